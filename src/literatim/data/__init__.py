@@ -1,0 +1,1 @@
+"""Labelled crops on disk, in the layouts that users bring."""

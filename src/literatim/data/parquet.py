@@ -1,0 +1,59 @@
+"""Parquet in the Hugging Face layout: `image` as {bytes, path}, and `text` or `label`."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from literatim.data.sample import Sample
+from literatim.errors import DataError
+
+_ROWS_AT_ONCE = 256
+
+
+def read_parquet(path: Path) -> Iterator[Sample]:
+    try:
+        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            image, label = _columns(path, file.schema_arrow)
+            batches = file.iter_batches(_ROWS_AT_ONCE, columns=[image, label])
+            rows = itertools.chain.from_iterable(batch.to_pylist() for batch in batches)
+            for number, row in enumerate(rows, 1):
+                origin = f"{path}:{number}"
+                if row[label] is None:
+                    raise DataError(f"{origin}: the label is null; a crop with no text has ''")
+                yield Sample(_image(row[image], path.parent), row[label], origin)
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{path}: not a readable Parquet file ({error})") from None
+
+
+def write_parquet(path: Path, rows: Iterable[Mapping[str, object]], **extra: pa.DataType) -> None:
+    """Each row has `image`, `text` and the `extra` columns."""
+    image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+    schema = pa.schema({"image": image, "text": pa.string(), **extra})
+    remaining = iter(rows)
+    with pq.ParquetWriter(path, schema) as writer:
+        while chunk := list(itertools.islice(remaining, 4 * _ROWS_AT_ONCE)):
+            writer.write_table(pa.Table.from_pylist(chunk, schema))
+
+
+def _columns(path: Path, schema: pa.Schema) -> tuple[str, str]:
+    names = {name.strip().lower(): name for name in schema.names}
+    image, label = names.get("image"), names.get("text") or names.get("label")
+    if not image or not label:
+        found = ", ".join(schema.names)
+        raise DataError(f"{path}: expected the columns image and text (or label), found {found}")
+    kind = schema.field(label).type
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        raise DataError(f"{path}: the column {label} holds {kind}, and labels must be strings")
+    return image, label
+
+
+def _image(cell: object, folder: Path) -> Path | bytes:
+    if isinstance(cell, dict):
+        cell = cell.get("bytes") or cell.get("path")
+    if isinstance(cell, str):
+        return folder / cell
+    return cell if isinstance(cell, bytes) else b""

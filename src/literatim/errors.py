@@ -1,0 +1,25 @@
+"""The errors that users can cause. Each message says what to do next."""
+
+
+class LiteratimError(Exception):
+    """Base of every error that literatim raises on purpose."""
+
+
+class ImageError(LiteratimError):
+    """An image can't be read: missing, damaged, empty or past a limit."""
+
+
+class ModelError(LiteratimError):
+    """A model folder or a checkpoint can't be opened."""
+
+
+class DataError(LiteratimError):
+    """A dataset, word list or font folder can't be used."""
+
+
+class OptionError(LiteratimError, ValueError):
+    """An option or a recipe is wrong, whatever the input."""
+
+
+class TrainingError(LiteratimError):
+    """A run stopped before its end. Its last checkpoint is intact."""

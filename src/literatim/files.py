@@ -1,0 +1,25 @@
+"""Where literatim keeps what it builds, and how it writes files that must never be half there."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """`$LITERATIM_CACHE`, or `literatim` in the user's cache folder."""
+    if chosen := os.environ.get("LITERATIM_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "literatim"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave either the old file or the whole new one, whenever the process dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Any input to pixels, and pixels to the network's input."""

@@ -1,0 +1,51 @@
+"""A crop becomes the network's input, by rules that look at that crop alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from literatim.imaging.load import Pixels
+from literatim.imaging.margins import Box, content_box
+
+
+@dataclass(frozen=True)
+class Fitted:
+    pixels: Pixels  # (height, width, 3)
+    box: Box  # the part of the crop that `pixels` shows
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """The settings travel with the weights, in the model folder."""
+
+    height: int = 32
+    widths: tuple[int, ...] = (48, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
+    # Text is drawn wider than it is, so that a narrow letter still spans two frames.
+    stretch: float = 1.25
+    # Squat crops hold slanted or curved words, which need more frames than their shape suggests.
+    extra_width: int = 32
+
+    def fit(self, image: Image.Image) -> Fitted:
+        """Trim empty margins and resize. A long line comes out wider than any of `widths`."""
+        box = (0.0, 0.0, float(image.width), float(image.height))
+        pixels = self._resize(image, box)
+        if inner := content_box(pixels, image.size):
+            return Fitted(self._resize(image, inner), inner)
+        return Fitted(pixels, box)
+
+    def width_for(self, aspect: float) -> int:
+        natural = self.height * aspect
+        wanted = max(natural + self.extra_width, natural * self.stretch)
+        if wanted > 1.1 * self.widths[-1]:
+            return self.height * math.ceil(min(wanted / self.height, _MAX_HEIGHTS))
+        return min(self.widths, key=lambda width: abs(width - wanted))
+
+    def _resize(self, image: Image.Image, box: Box) -> Pixels:
+        left, top, right, bottom = box
+        size = (self.width_for((right - left) / (bottom - top)), self.height)
+        return np.asarray(image.resize(size, Image.Resampling.BILINEAR, box, reducing_gap=2.0))
+
+
+_MAX_HEIGHTS = 400  # bounds the work when trimming leaves a sliver

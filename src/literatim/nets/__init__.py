@@ -1,0 +1,1 @@
+"""Networks, as PyTorch modules that know nothing of their training."""

@@ -1,0 +1,1 @@
+"""`Reader`, model folders and decoding."""

@@ -1,0 +1,1 @@
+"""Synthetic crops: strings, fonts and rendering."""

@@ -1,0 +1,90 @@
+"""Finds font files and samples them by family."""
+
+import hashlib
+import itertools
+import json
+import random
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from literatim.errors import DataError
+from literatim.files import cache_folder, write_atomically
+from literatim.synth.faces import Face, FontFace, builtin_face
+from literatim.synth.vetting import usable_characters
+
+# Never trained on, so that they can measure reading in unseen type. Relatives go with them.
+PLAIN_HELD_OUT = (
+    *("dejavu-core", "pt-sans", "pt-serif", "pt-mono", "karla", "lora", "cantarell"),
+    *("gelasio", "red-hat-text", "red-hat-mono", "sarabun", "domine"),
+)
+HELD_OUT = (
+    *PLAIN_HELD_OUT,
+    *("pt-sans-caption", "pt-sans-narrow", "pt-serif-caption", "red-hat-display"),
+    *("courgette", "patua-one", "righteous", "fjalla-one"),
+)
+
+_SUFFIXES = {".ttf", ".otf", ".woff"}
+
+
+def installed_folder() -> Path:
+    return cache_folder() / "fonts"
+
+
+class Fonts:
+    """Families of faces. One with many styles is drawn more often, but not in proportion."""
+
+    def __init__(self, families: Mapping[str, Sequence[FontFace]]) -> None:
+        self.families = dict(families) or {"builtin": [builtin_face()]}
+        self._faces = [face for faces in self.families.values() for face in faces]
+        self._cumulative = list(
+            itertools.accumulate(
+                len(faces) ** -0.5 for faces in self.families.values() for _ in faces
+            )
+        )
+
+    @classmethod
+    def for_training(cls, folder: Path | None = None) -> "Fonts":
+        """The families in `folder`, or else the installed ones, less the held-out ones."""
+        families = find_families(folder)
+        if folder and not families:
+            raise DataError(f"{folder}: no usable .ttf, .otf or .woff font here")
+        return cls({name: faces for name, faces in families.items() if name not in HELD_OUT})
+
+    @classmethod
+    def held_out(cls, folder: Path | None = None) -> "Fonts":
+        """Plain upright sans, serif and monospaced faces that no model is trained on."""
+        return cls(
+            {
+                name: [face for face in faces if "italic" not in face.name.lower()]
+                for name, faces in find_families(folder).items()
+                if name in PLAIN_HELD_OUT
+            }
+        )
+
+    def pick(self, rng: random.Random, text: str) -> Face | None:
+        """A face that covers `text`, or None if a few draws find none."""
+        for _ in range(12):
+            [face] = rng.choices(self._faces, cum_weights=self._cumulative)
+            if face.covers(text):
+                return face
+        return None
+
+
+def find_families(folder: Path | None = None) -> dict[str, list[FontFace]]:
+    """Each subfolder is a family, and so is each loose file. Verdicts are cached by content."""
+    folder = folder or installed_folder()
+    index = cache_folder() / "font-coverage-1.json"
+    known: dict[str, str] = json.loads(index.read_bytes()) if index.exists() else {}
+    count = len(known)
+    families: dict[str, list[FontFace]] = {}
+    for path in sorted(folder.rglob("*")):
+        if path.suffix.lower() in _SUFFIXES and path.is_file():
+            key = hashlib.sha1(path.read_bytes()).hexdigest()
+            if key not in known:
+                known[key] = usable_characters(path)
+            if known[key]:
+                family = path.relative_to(folder).parts[0]
+                families.setdefault(family, []).append(FontFace(path, known[key]))
+    if len(known) > count:
+        write_atomically(index, json.dumps(known, ensure_ascii=False).encode())
+    return families

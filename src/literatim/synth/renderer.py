@@ -1,0 +1,172 @@
+"""Draws labelled crops: a string, set in a face, placed in a scene, viewed, painted and degraded."""
+
+import random
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from literatim.errors import DataError
+from literatim.imaging.load import Pixels
+from literatim.synth import scene as scenes
+from literatim.synth.camera import HEIGHT, photograph
+from literatim.synth.degrade import degrade
+from literatim.synth.faces import CAP, Face
+from literatim.synth.fonts import Fonts
+from literatim.synth.layout import Floats, Ink, Spacing, set_row, stack
+from literatim.synth.lettering import DotMatrix, SevenSegment, Stencil
+from literatim.synth.paint import paint, paint_blank
+from literatim.synth.scene import Scene
+from literatim.synth.strings import Strings
+from literatim.synth.textures import Textures
+from literatim.synth.words import Words
+from literatim.text.charset import Charset
+
+_MAX_LENGTH = 26
+# Shares of all crops.
+_BLANKS, _PLATES, _DISPLAYS, _TWO_ROWS = 0.012, 0.025, 0.006, 0.03
+
+
+@dataclass(frozen=True)
+class Crop:
+    pixels: Pixels  # (height, width, 3)
+    rows: tuple[str, ...]
+    boxes: Floats  # (characters of `text`, 4): left, top, right, bottom
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.rows)
+
+
+@dataclass(frozen=True)
+class Materials:
+    """What crops are made of. Slow to load, and shared by any number of renderers."""
+
+    fonts: Fonts
+    words: Words
+    textures: Textures
+
+
+class Renderer:
+    """The same materials and seed give the same crops."""
+
+    def __init__(
+        self,
+        materials: Materials,
+        seed: int | str,
+        random_ratio: float = 0.5,
+        charset: Charset = Charset(),  # noqa: B008 (frozen)
+    ) -> None:
+        self._materials, self._charset = materials, charset
+        self._rng = random.Random(seed)
+        self._strings = Strings(materials.words, random_ratio, self._rng)
+
+    def draw(self) -> Crop:
+        for _ in range(1000):
+            kind = self._rng.random()
+            if kind < _BLANKS:
+                return self._blank()
+            kind -= _BLANKS
+            if kind < _PLATES:
+                crop = self._plate()
+            elif kind < _PLATES + _DISPLAYS:
+                crop = self._sign((self._strings.display(),), SevenSegment(self._rng))
+            elif kind < _PLATES + _DISPLAYS + _TWO_ROWS:
+                crop = self._sign((self._strings.draw(), self._strings.draw()))
+            else:
+                crop = self._sign((self._strings.draw(),))
+            if crop:
+                return crop
+        raise DataError("no font covers the strings to be drawn; install some: literatim fonts")
+
+    def _blank(self) -> Crop:
+        rng = self._rng
+        pixels = paint_blank(rng.randint(16, 240), HEIGHT, self._materials.textures, rng)
+        return Crop(degrade(pixels, CAP, 100, rng), ("",), np.zeros((0, 4), np.float32))
+
+    def _plate(self) -> Crop | None:
+        rng = self._rng
+        text = self._strings.plate()
+        if not (face := self._face(text)):
+            return None
+        rows = (text,)
+        if text.count(" ") == 1 and rng.random() < 0.2:
+            rows = tuple(text.split(" "))  # type: ignore[assignment]
+        ink = self._set(rows, face, Spacing(rng.uniform(0, 3), rng.uniform(1, 2)))
+        scene = Scene.around(ink, scenes.plate_margins(rng))
+        scenes.add_plate(scene, rows[0], lambda: self._other_text(face, text), rng)
+        return self._finish(scene, rows)
+
+    def _sign(self, rows: tuple[str, ...], face: Face | None = None) -> Crop | None:
+        rng = self._rng
+        text = " ".join(rows)
+        if not (face := self._face(text, face)):
+            return None
+        ink = self._set(rows, face, self._spacing(rows))
+        scene = Scene.around(ink, scenes.draw_margins(ink, rng))
+        if rng.random() < 0.25:
+            scenes.add_neighbours(scene, lambda: self._other_text(face, rows[0]), rng)
+        if rng.random() < 0.18:
+            scenes.add_rules(scene, rng)
+        return self._finish(scene, rows)
+
+    def _face(self, text: str, given: Face | None = None) -> Face | None:
+        """A face for `text`, or None if the text won't do."""
+        if len(text) > _MAX_LENGTH or self._charset.unknown(text):
+            return None
+        if given:
+            return given
+        rng = self._rng
+        face = self._materials.fonts.pick(rng, text)
+        kind = rng.random()
+        if face and kind < 0.03:
+            return DotMatrix(face, rng) if kind < 0.02 else Stencil(face, rng)
+        return face
+
+    def _spacing(self, rows: tuple[str, ...]) -> Spacing:
+        rng = self._rng
+        text = rows[0]
+        kind = rng.random()
+        tracking = rng.uniform(-1.8, 2) if kind < 0.8 else rng.uniform(2, 8)
+        if kind > 0.955 and len(text) < 10:
+            tracking = rng.uniform(8, 26)
+        spacing = Spacing(tracking, rng.uniform(0.85, 1.6))
+        if len(rows) > 1 or len(text) < 3:
+            return spacing
+        kind = rng.random()
+        if kind < 0.09:
+            most = min(0.3 * len(text), 2.5 if len(text) < 13 else 1.0)
+            return replace(spacing, bend=rng.uniform(0.2, 1) * most * rng.choice((1, 1, -1)))
+        if kind < 0.125 and text[0].isupper():
+            return replace(spacing, initial=rng.uniform(1.15, 1.5))
+        if 0.125 < kind < 0.145:
+            return replace(spacing, wobble=[rng.gauss(0, 2) for _ in text])
+        return spacing
+
+    def _set(self, rows: tuple[str, ...], face: Face, spacing: Spacing) -> Ink:
+        rng = self._rng
+        inks = [set_row(row, face, spacing) for row in rows]
+        if len(inks) == 1:
+            return inks[0]
+        if rng.random() < 0.3:
+            smaller = rng.randrange(2)
+            inks[smaller] = inks[smaller].scaled(rng.uniform(0.7, 1))
+        return stack(*inks, gap=rng.randint(3, 14), align=rng.choice((0, 0.5, 0.5)))  # type: ignore[misc]
+
+    def _other_text(self, face: Face, fallback: str) -> Ink:
+        word = self._strings.word()
+        word = word.upper() if self._rng.random() < 0.6 else word
+        return set_row(word if face.covers(word) else fallback, face, Spacing())
+
+    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> Crop:
+        rng = self._rng
+        if rng.random() < 0.15:  # bolder, as paint and light spread
+            kernel = np.ones((2, rng.choice((2, 3))), np.uint8)
+            scene.ink = np.asarray(cv2.dilate(scene.ink, kernel), np.uint8)
+        view = photograph(scene, rng)
+        painted, contrast = paint(view, self._materials.textures, rng)
+        pixels = degrade(painted, view.cap, contrast, rng)
+        height, width = pixels.shape[:2]
+        scale = np.array((width / painted.shape[1], height / painted.shape[0]) * 2, np.float32)
+        limits = np.array((width, height) * 2, np.float32)
+        return Crop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))

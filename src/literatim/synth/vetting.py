@@ -1,0 +1,62 @@
+"""Judges what a font really draws. Its character map can't be trusted to say."""
+
+import logging
+import string
+from pathlib import Path
+
+import cv2
+import numpy as np
+from fontTools.ttLib import TTFont, TTLibError
+
+from literatim.synth.faces import Face, FontFace, builtin_face
+from literatim.synth.layout import Floats
+
+_TWO_SHAPED = "abdeghqr"  # letters whose two cases look nothing alike
+_SAME_SHAPE = 0.72
+_MIN_LIKENESS = 0.25
+_REFERENCE = builtin_face()
+
+logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws
+
+
+def usable_characters(path: Path) -> str:
+    """What the font draws as itself: nothing in a symbol font, no lower case if that is capitals."""
+    try:
+        with path.open("rb") as file:
+            mapped = map(chr, sorted(TTFont(file, lazy=True).getBestCmap() or ()))
+        characters = "".join(filter(str.isprintable, mapped))
+        face = FontFace(path, characters)
+        face.glyph(" ")
+    except (TTLibError, OSError):
+        return ""
+    alphabets = [a for a in (string.ascii_lowercase, string.ascii_uppercase) if face.covers(a)]
+    if alphabets and not any(_looks_like_itself(face, alphabet) for alphabet in alphabets):
+        return ""
+    if len(alphabets) == 2:
+        alike = [_shape(face, c) @ _shape(face, c.upper()) for c in _TWO_SHAPED]
+        if np.median(alike) > _SAME_SHAPE:
+            return "".join(character for character in characters if not character.islower())
+    return characters
+
+
+def _looks_like_itself(face: Face, alphabet: str) -> bool:
+    """Whether each letter is nearer to the same letter of a plain face than to the others."""
+    reference = np.stack([_shape(_REFERENCE, letter) for letter in alphabet])
+    for slant in (0.0, 0.2, 0.45):
+        likeness = np.stack([_shape(face, letter, slant) for letter in alphabet]) @ reference.T
+        if likeness.diagonal().mean() - likeness.mean() > _MIN_LIKENESS:
+            return True
+    return False
+
+
+def _shape(face: Face, character: str, slant: float = 0.0) -> Floats:
+    """The glyph, set upright and stretched over a square, as a unit vector."""
+    mask = face.glyph(character).mask
+    height, width = mask.shape
+    shear = np.array(((1, slant, 0), (0, 1, 0)), np.float32)
+    upright = cv2.warpAffine(mask, shear, (width + height, height))
+    left, _, inked, _ = cv2.boundingRect(upright)
+    square = cv2.resize(upright[:, left : left + max(inked, 1)], (10, 10), None, 0, 0, cv2.INTER_AREA)
+    shape = cv2.GaussianBlur(square.astype(np.float32), (0, 0), 0.7).ravel()
+    shape = shape - shape.mean()
+    return shape / (np.linalg.norm(shape) + 1e-6)

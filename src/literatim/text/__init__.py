@@ -1,0 +1,1 @@
+"""Charsets, normalisation, scoring, word priors and patterns."""

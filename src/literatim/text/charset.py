@@ -1,0 +1,39 @@
+"""The characters that a model can read, and their class numbers."""
+
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+BLANK = 0  # CTC's "no character"; a charset's classes count from 1
+
+ASCII = string.digits + string.ascii_letters + string.punctuation + " "
+ACCENTED = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿœßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞŸŒ"
+WESTERN = ASCII + ACCENTED + "€£°"
+
+
+@dataclass(frozen=True)
+class Charset:
+    characters: str = WESTERN
+
+    def __post_init__(self) -> None:
+        if len(set(self.characters)) != len(self.characters):
+            raise ValueError("a charset holds each character once")
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {character: number for number, character in enumerate(self.characters, 1)}
+
+    @property
+    def classes(self) -> int:
+        return len(self.characters) + 1
+
+    def unknown(self, text: str) -> str:
+        """The characters of `text` that this charset lacks, each once."""
+        return "".join(sorted(set(text) - self.index.keys()))
+
+    def encode(self, text: str) -> list[int]:
+        return [self.index[character] for character in text]
+
+    def decode(self, classes: Iterable[int]) -> str:
+        return "".join(self.characters[number - 1] for number in classes)

@@ -1,0 +1,1 @@
+"""Objectives, the trainer, recipes and export."""

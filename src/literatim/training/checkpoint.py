@@ -1,0 +1,97 @@
+"""A run's state in one safetensors file, replaced atomically. Nothing in it is a pickle."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from literatim.errors import ModelError
+from literatim.files import write_atomically
+from literatim.reading.config import WEIGHTS, ModelConfig
+
+CHECKPOINT = "checkpoint.safetensors"
+_FORMAT_VERSION = 1
+
+
+@dataclass
+class Position:
+    """How far this run has come."""
+
+    step: int = 0
+    samples: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    config: ModelConfig  # its history is that of the weights before this run
+    position: Position
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def capture(
+        cls,
+        config: ModelConfig,
+        position: Position,
+        network: nn.Module,
+        optimisers: Sequence[Optimizer],
+    ) -> "Checkpoint":
+        tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+        for number, optimiser in enumerate(optimisers):
+            for parameter, state in optimiser.state_dict()["state"].items():
+                for name, value in state.items():
+                    # Running means need few digits, and the file must stay small enough to carry.
+                    small = value.bfloat16() if value.ndim else value
+                    tensors[f"optimiser{number}/{parameter}/{name}"] = small
+        return cls(config, position, tensors)
+
+    def save(self, path: Path) -> None:
+        metadata = {
+            "format_version": str(_FORMAT_VERSION),
+            "config": self.config.to_json(),
+            "position": json.dumps(asdict(self.position)),
+        }
+        tensors = {name: value.cpu().contiguous() for name, value in self.tensors.items()}
+        write_atomically(path, safetensors.torch.save(tensors, metadata))
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        tensors, metadata = _read(path)
+        if metadata.get("format_version") != str(_FORMAT_VERSION):
+            raise ModelError(f"{path}: not a checkpoint that this version of literatim can open")
+        config = ModelConfig.from_json(metadata["config"], path)
+        return cls(config, Position(**json.loads(metadata["position"])), tensors)
+
+    @property
+    def weights(self) -> dict[str, Tensor]:
+        return self._under("network/")
+
+    def restore(self, optimisers: Sequence[Optimizer]) -> None:
+        for number, optimiser in enumerate(optimisers):
+            state: dict[int, dict[str, Tensor]] = {}
+            for key, value in self._under(f"optimiser{number}/").items():
+                parameter, name = key.split("/")
+                state.setdefault(int(parameter), {})[name] = value
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+    def _under(self, prefix: str) -> dict[str, Tensor]:
+        return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+
+def load_weights(folder: Path) -> dict[str, Tensor]:
+    """The weights of a model folder."""
+    return _read(folder / WEIGHTS)[0]
+
+
+def _read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+    try:
+        with safe_open(path, "pt") as file:
+            return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"{path}: can't be read ({error})") from None

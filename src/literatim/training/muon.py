@@ -1,0 +1,63 @@
+"""Muon for the hidden matrices and AdamW for the rest, at one shared rate."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim import AdamW, Optimizer
+
+_MOMENTUM = 0.95
+_QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024: steep at zero, so five steps suffice
+
+
+def build_optimisers(network: nn.Module, weight_decay: float) -> list[Optimizer]:
+    """Layers that touch pixels or classes, or mix no channels, are not hidden matrices."""
+    hidden, others = [], []
+    for name, parameter in network.named_parameters():
+        is_matrix = parameter.ndim > 1 and parameter.shape[1] > 3
+        (hidden if is_matrix and not name.startswith("head.") else others).append(parameter)
+    groups = [
+        {"params": [p for p in others if p.ndim > 1], "weight_decay": weight_decay},
+        {"params": [p for p in others if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return [Muon(hidden, weight_decay), AdamW(groups, betas=(0.9, 0.98))]
+
+
+class Muon(Optimizer):
+    """Unlike PyTorch's, it takes convolution kernels, and avoids bfloat16, slow on most CPUs."""
+
+    def __init__(self, parameters: Iterable[Tensor], weight_decay: float) -> None:
+        super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            by_shape: dict[torch.Size, list[Tensor]] = {}
+            for parameter in group["params"]:
+                by_shape.setdefault(parameter.shape, []).append(parameter)
+            for alike in by_shape.values():
+                updates = _orthogonalise(torch.stack([self._nesterov(p) for p in alike]))
+                as_adam = 0.2 * max(updates.shape[1:]) ** 0.5  # the size of AdamW's update
+                for parameter, update in zip(alike, updates, strict=True):
+                    parameter.mul_(1 - group["lr"] * group["weight_decay"])
+                    parameter.add_(update.reshape(parameter.shape), alpha=-group["lr"] * as_adam)
+
+    def _nesterov(self, parameter: Tensor) -> Tensor:
+        assert parameter.grad is not None
+        gradient = parameter.grad.flatten(1)
+        state = self.state[parameter]
+        if not state:
+            state["momentum"] = torch.zeros_like(gradient)
+        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
+
+
+def _orthogonalise(matrices: Tensor) -> Tensor:  # (count, rows, columns)
+    tall = matrices.shape[1] > matrices.shape[2]
+    x = matrices.mT if tall else matrices
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    a, b, c = _QUINTIC
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.mT if tall else x

@@ -1,0 +1,60 @@
+"""Scores a network during its run, on held-out real crops and on matched pairs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from PIL import Image
+
+from literatim.data.holdout import Part
+from literatim.imaging.load import Pixels
+from literatim.imaging.resize import Preprocessing
+from literatim.synth.pairs import matched_sets
+from literatim.text.protocol import Protocol
+from literatim.text.reliance import measure_reliance
+from literatim.training.objectives import Objective
+from literatim.training.sources import Sources
+
+_BATCH = 64
+
+
+class Validation:
+    def __init__(self, sources: Sources, preprocessing: Preprocessing, pairs: int) -> None:
+        def fit(crop: Pixels) -> Pixels:
+            return preprocessing.fit(Image.fromarray(crop)).pixels
+
+        real = sources.real.parts[Part.VALIDATION]
+        self._labels = [crop.label for crop in real]
+        self._crops = [fit(crop.pixels) for crop in real]
+        sets = list(matched_sets(sources.unseen_fonts, sources.materials.words, pairs, seed=0))
+        self._written = [each.strings for each in sets]
+        self._pairs = [fit(image) for each in sets for image in each.images]
+
+    def run(self, objective: Objective, device: torch.device) -> dict[str, float]:
+        """Percentages. A growing `gap` means that the network is learning words."""
+        scores = {}
+        objective.eval()
+        if self._labels:
+            read = _transcribe(objective, self._crops, device)
+            for name, protocol in (("accuracy", Protocol.FOLDED), ("exact", Protocol.EXACT)):
+                scores[name] = 100 * sum(map(protocol.matches, self._labels, read)) / len(read)
+        if self._written:
+            pairs = measure_reliance(self._written, _transcribe(objective, self._pairs, device))
+            scores |= {"words": pairs.words, "gap": pairs.gap, "autocorrected": pairs.autocorrected}
+        objective.train()
+        return scores
+
+
+@torch.no_grad()
+def _transcribe(objective: Objective, crops: Sequence[Pixels], device: torch.device) -> list[str]:
+    by_width = defaultdict(list)
+    for number, crop in enumerate(crops):
+        by_width[crop.shape[1]].append(number)
+    read: dict[int, str] = {}
+    for numbers in by_width.values():
+        for start in range(0, len(numbers), _BATCH):
+            chosen = numbers[start : start + _BATCH]
+            pixels = torch.from_numpy(np.stack([crops[number] for number in chosen]))
+            read.update(zip(chosen, objective.transcribe(pixels.to(device)), strict=True))
+    return [read[number] for number in range(len(crops))]
