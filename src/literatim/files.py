@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from literatim.errors import OptionError
+
 
 def cache_folder() -> Path:
     """`$LITERATIM_CACHE`, or `literatim` in the user's cache folder."""
@@ -23,3 +25,8 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def require_free(out: Path, advice: str = "choose another name") -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise OptionError(f"{out} is not empty, and is never overwritten; {advice}")

@@ -4,6 +4,7 @@ Training machines may lack pydantic, and reading must start without it.
 """
 
 import dataclasses
+import inspect
 import types
 import typing
 from collections.abc import Mapping
@@ -13,30 +14,34 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def parse(kind: type[T], values: object, where: str = "") -> T:
-    """Raises `ValueError` for an unknown key, a missing one or a value of the wrong type."""
+def parse(kind: type[T], values: object, where: str = "", folder: Path = Path()) -> T:
+    """Raises `ValueError` for a wrong key or type. Relative paths start at `folder`."""
     if not isinstance(values, Mapping):
         raise ValueError(f"{where.rstrip('.') or 'the top level'} must be a table")
     hints = typing.get_type_hints(kind)
     if unknown := sorted(values.keys() - hints.keys()):
         raise ValueError(f"unknown setting {where}{unknown[0]}; known: {', '.join(hints)}")
-    fields = {key: _convert(hints[key], value, where + key) for key, value in values.items()}
-    try:
-        return kind(**fields)
-    except TypeError as error:
-        raise ValueError(str(error)) from None
+    fields = {
+        key: _convert(hints[key], value, where + key, folder) for key, value in values.items()
+    }
+    for name, parameter in inspect.signature(kind).parameters.items():
+        if name not in fields and parameter.default is parameter.empty:
+            raise ValueError(f"the setting {where}{name} is missing")
+    return kind(**fields)
 
 
-def _convert(hint: Any, value: object, name: str) -> object:
+def _convert(hint: Any, value: object, name: str, folder: Path) -> object:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is types.UnionType:  # always `something | None`
-        return None if value is None else _convert(arguments[0], value, name)
+        return None if value is None else _convert(arguments[0], value, name, folder)
     if dataclasses.is_dataclass(hint):
-        return parse(typing.cast(type, hint), value, f"{name}.")
+        return parse(typing.cast(type, hint), value, f"{name}.", folder)
     if origin is tuple and isinstance(value, list | tuple):
-        return tuple(_convert(arguments[0], item, name) for item in value)
-    if (hint, type(value)) in ((float, int), (Path, str)):
-        return hint(value)
+        return tuple(_convert(arguments[0], item, name, folder) for item in value)
+    if hint is Path and isinstance(value, str):
+        return folder / Path(value).expanduser()
+    if hint is float and type(value) is int:
+        return float(value)
     if type(value) is (origin or hint):
         return value
     raise ValueError(f"{name} must be of type {(origin or hint).__name__}, not {value!r}")

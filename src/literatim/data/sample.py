@@ -9,3 +9,12 @@ class Sample:
     image: Path | bytes  # not yet opened: a bad image must not end the dataset
     label: str
     origin: str  # the file, with the line or row
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """A rendered crop, ready to be written."""
+
+    png: bytes
+    label: str
+    boxes: list[list[float]]  # for each character: left, top, right, bottom

@@ -1,7 +1,7 @@
 """Walks a folder for images."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 SUFFIXES = frozenset(
@@ -10,17 +10,36 @@ SUFFIXES = frozenset(
 )
 
 
-def find_images(folder: Path) -> Iterator[Path]:
-    """Every image below `folder`, sorted, holding only the names of the folders being walked.
+def find_images(
+    folder: str | Path, on_error: Callable[[OSError], None] | None = None
+) -> Iterator[str]:
+    """Every image below `folder`, sorted, holding only the names in the folders being walked.
 
-    Hidden files and folders are passed over, and links to folders are not followed.
+    Hidden files and folders are passed over, and links to folders are not followed. A folder
+    that can't be listed goes to `on_error`, if given.
     """
-    for name in sorted(os.listdir(folder)):  # noqa: PTH208 (names are smaller than paths)
-        path = folder / name
-        if name.startswith("."):
-            continue
-        if path.is_dir():
-            if not path.is_symlink():
-                yield from find_images(path)
-        elif path.suffix.lower() in SUFFIXES:
+    names, subfolders = [], set()
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    subfolders.add(entry.name)
+                elif (
+                    "." + entry.name.rpartition(".")[2].lower() not in SUFFIXES
+                    or "." not in entry.name
+                ):
+                    continue
+                names.append(entry.name)
+    except OSError as error:
+        if on_error is None:
+            raise
+        on_error(error)
+    names.sort()
+    for name in names:
+        path = os.path.join(folder, name)  # noqa: PTH118 (pathlib keeps every name it has seen)
+        if name in subfolders:
+            yield from find_images(path, on_error)
+        else:
             yield path

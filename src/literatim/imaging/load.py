@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from literatim.errors import ImageError
 
@@ -27,11 +27,12 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
     try:
         image = _open(source)
         _check_pixels(*image.size)
-        image.load()
-        if image.getexif().get(0x0112, 1) != 1:
-            image = ImageOps.exif_transpose(image)
-        if image.width > MAX_ASPECT * image.height:
+        # Asked of the base class, which goes by the header; a PNG would decode itself to answer.
+        if image.width > MAX_ASPECT * image.height and _orientation(Image.Image.getexif(image)) < 5:
             raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
+        image.load()
+        if _orientation(image.getexif()) != 1:
+            image = ImageOps.exif_transpose(image)
         return _to_rgb(image)
     except Image.DecompressionBombError:
         cause = _TOO_LARGE
@@ -40,6 +41,12 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # what Pillow's decoders raise
         cause = getattr(error, "strerror", None) or str(error)
     raise ImageError(f"{name or _describe(source)}: {cause}")
+
+
+def _orientation(exif: Image.Exif) -> int:
+    """1 is upright; from 5 on, width and height are swapped."""
+    value = exif.get(ExifTags.Base.Orientation)
+    return value if isinstance(value, int) else 1
 
 
 def _open(source: ImageSource) -> Image.Image:

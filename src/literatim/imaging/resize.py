@@ -27,6 +27,13 @@ class Preprocessing:
     # Squat crops hold slanted or curved words, which need more frames than their shape suggests.
     extra_width: int = 32
 
+    def __post_init__(self) -> None:
+        steps = (self.height, *self.widths)
+        if not self.widths or any(size < 16 or size % 16 for size in steps):
+            raise ValueError("height and widths must be multiples of 16")
+        if sorted(self.widths) != list(self.widths) or self.widths[-1] < 128 or self.stretch <= 0:
+            raise ValueError("widths must rise to 128 or more, and stretch must be positive")
+
     def fit(self, image: Image.Image) -> Fitted:
         """Trim empty margins and resize. A long line comes out wider than any of `widths`."""
         box = (0.0, 0.0, float(image.width), float(image.height))

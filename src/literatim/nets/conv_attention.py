@@ -31,7 +31,11 @@ class ConvAttention(nn.Module):
     def __init__(self, settings: ConvAttentionSettings, height: int, classes: int) -> None:
         super().__init__()
         first, second, third = settings.channels
-        entries = (_conv(3, first, 4, 2), _conv(first, second, 3, 2), _conv(second, third, 3, (2, 1)))
+        entries = (
+            _conv(3, first, 4, 2),
+            _conv(first, second, 3, 2),
+            _conv(second, third, 3, (2, 1)),
+        )
         self.features = nn.Sequential(
             *(
                 nn.Sequential(entry, *(_Residual(channels) for _ in range(blocks)))
@@ -42,18 +46,21 @@ class ConvAttention(nn.Module):
         )
         self.columns = nn.Linear(third * height // 8, settings.width)
         self.context = nn.Sequential(
-            *(_Layer(settings.width, settings.heads, settings.hidden) for _ in range(settings.layers))
+            *(
+                _Layer(settings.width, settings.heads, settings.hidden)
+                for _ in range(settings.layers)
+            )
         )
         self.norm = nn.LayerNorm(settings.width)
         self.head = nn.Linear(settings.width, ROWS * classes)
         self.classes = classes
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """uint8 (batch, height, width, 3) to log-probabilities (batch, rows, frames, classes)."""
+        """uint8 (batch, height, width, 3) to logits (batch, rows, frames, classes)."""
         maps = self.features(standardise(pixels))
         frames = self.context(self.columns(maps.permute(0, 3, 2, 1).flatten(2)))
         logits = self.head(self.norm(frames)).float()
-        return logits.reshape(pixels.shape[0], -1, ROWS, self.classes).transpose(1, 2).log_softmax(3)
+        return logits.reshape(pixels.shape[0], -1, ROWS, self.classes).transpose(1, 2)
 
 
 def standardise(pixels: Tensor) -> Tensor:

@@ -7,7 +7,9 @@ from typing import Any
 
 from literatim import settings
 from literatim.errors import ModelError
+from literatim.files import write_atomically
 from literatim.imaging.resize import Preprocessing
+from literatim.reading.confidence import Calibration
 from literatim.text.charset import Charset
 
 FORMAT_VERSION = 1
@@ -24,10 +26,18 @@ class History:
 
 
 @dataclass(frozen=True)
+class Context:
+    weight: float = 0.6  # of the word prior, at context 1
+    default: float = 0.25
+
+
+@dataclass(frozen=True)
 class ModelConfig:
     charset: str
     preprocessing: Preprocessing
     architecture: dict[str, Any]
+    context: Context = field(default_factory=Context)
+    calibration: Calibration = field(default_factory=Calibration)
     history: History = field(default_factory=History)
     format_version: int = FORMAT_VERSION
 
@@ -36,6 +46,9 @@ class ModelConfig:
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / CONFIG, self.to_json().encode())
 
     @classmethod
     def from_json(cls, text: str | bytes, origin: Path) -> "ModelConfig":

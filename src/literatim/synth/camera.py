@@ -28,11 +28,13 @@ def photograph(scene: Scene, rng: random.Random) -> View:
     width = right - left
     stretch = min(max(math.exp(rng.gauss(-0.14, 0.2)), 0.48), 1.5)
     shear, turn, recede = 0.0, rng.gauss(0, 0.012), 0.0
+    if rng.random() < 0.1:  # extended lettering, or a wall seen nearly edge on
+        stretch = rng.choice((rng.uniform(0.36, 0.6), rng.uniform(1.2, 1.9)))
     kind = rng.random()
     if kind < 0.4:
         shear, turn, recede = rng.gauss(0, 0.14), rng.gauss(0, 0.05), rng.gauss(0, 0.15)
-    if kind < 0.1:
-        shear, turn, recede = rng.gauss(0, 0.25), rng.uniform(-0.5, 0.5), rng.gauss(0, 0.3)
+    if kind < 0.12:
+        shear, turn, recede = rng.gauss(0, 0.25), rng.uniform(-0.6, 0.6), rng.gauss(0, 0.3)
     # A long row turned far would leave letters too small for its crop.
     steepest = math.asin(min(1.7 * CAP / (width * stretch), 1))
     turn = min(max(turn, -steepest), steepest)

@@ -61,6 +61,11 @@ class Fonts:
             }
         )
 
+    def describe(self) -> str:
+        if "builtin" in self.families:
+            return "fonts: Pillow's own alone; `literatim fonts` installs hundreds"
+        return f"fonts: {len(self._faces):,} faces of {len(self.families):,} families"
+
     def pick(self, rng: random.Random, text: str) -> Face | None:
         """A face that covers `text`, or None if a few draws find none."""
         for _ in range(12):

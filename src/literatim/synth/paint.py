@@ -19,6 +19,9 @@ def paint(view: View, textures: Textures, rng: random.Random) -> tuple[Pixels, f
     """The RGB image, and the contrast of its text in grey levels."""
     ink = view.ink
     height, width = ink.shape
+    if rng.random() < 0.06:  # flaking paint, or a failing print head
+        wear = _variation(textures, rng, ink.shape, rng.uniform(0.2, 0.5))[0]
+        ink = ink * (wear + np.float32(0.85)).clip(0.15, 1)
     ground, fill = _colours(rng)
     contrast = max(abs(float(_LUMA @ (fill - ground).ravel())), FAINT)
     planes = np.empty((3, height, width), np.float32)
@@ -57,6 +60,9 @@ def paint(view: View, textures: Textures, rng: random.Random) -> tuple[Pixels, f
         spread = rng.uniform(0.05, 0.28)
         light = [[1 + rng.gauss(0, spread) for _ in range(4)] for _ in range(2)]
         planes *= cv2.resize(np.array(light, np.float32).clip(0.5, 1.4), (width, height))
+    if ground.max() < 130 and rng.random() < 0.12:  # lit letters bleed into the dark, and clip
+        planes = np.stack([cv2.blur(plane, (3, 3)) for plane in planes])
+        planes += (planes - planes.min()) * np.float32(rng.uniform(0.3, 1.2))
     if rng.random() < 0.04:  # a wire or a twig in front
         wire = np.zeros((height, width), np.uint8)
         ends = (rng.randrange(width), -2), (rng.randint(-width, 2 * width), height + 2)
@@ -89,6 +95,10 @@ def _vary_fill(
         change = np.array([rng.uniform(-0.7, 0.7) * contrast for _ in range(3)], np.float32)
         after = np.arange(view.ink.shape[1]) > view.boxes[rng.randrange(len(view.boxes)), 0]
         return fill + change[:, None, None] * after
+    if kind < 0.215:  # a colour for each letter
+        shifts = [[rng.uniform(-0.7, 0.7) * contrast for _ in view.boxes] for _ in range(3)]
+        letter = np.searchsorted(np.sort(view.boxes[1:, 0]), np.arange(view.ink.shape[1]))
+        return fill + np.array(shifts, np.float32)[:, None, letter]
     return fill
 
 

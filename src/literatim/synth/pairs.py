@@ -45,7 +45,7 @@ def matched_sets(
 
 
 def render_plain(text: str, face: Face, seed: int, severity: float) -> Pixels:
-    """Grey on grey, with none of the training pipeline's effects. The seed sets all but the text."""
+    """Grey on grey, with none of the training effects. The seed sets all but the text."""
     rng = random.Random(seed)
     ink = set_row(text, face, Spacing())
     mask = np.zeros((_HEIGHT, ink.mask.shape[1] + CAP // 2), np.uint8)

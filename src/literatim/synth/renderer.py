@@ -1,4 +1,4 @@
-"""Draws labelled crops: a string, set in a face, placed in a scene, viewed, painted and degraded."""
+"""Draws labelled crops: a string is set, placed in a scene, viewed, painted and degraded."""
 
 import random
 from dataclasses import dataclass, replace
@@ -160,8 +160,8 @@ class Renderer:
 
     def _finish(self, scene: Scene, rows: tuple[str, ...]) -> Crop:
         rng = self._rng
-        if rng.random() < 0.15:  # bolder, as paint and light spread
-            kernel = np.ones((2, rng.choice((2, 3))), np.uint8)
+        if rng.random() < 0.2:  # bolder, as paint and light spread
+            kernel = np.ones(rng.choice(((2, 2), (2, 3), (2, 3), (3, 3), (2, 4))), np.uint8)
             scene.ink = np.asarray(cv2.dilate(scene.ink, kernel), np.uint8)
         view = photograph(scene, rng)
         painted, contrast = paint(view, self._materials.textures, rng)

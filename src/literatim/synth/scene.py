@@ -42,7 +42,7 @@ def draw_margins(text: Ink, rng: random.Random) -> tuple[float, float, float, fl
     kind = rng.random()
     uniform = rng.uniform
     if kind < 0.5:
-        sides = [uniform(-0.03, 0.14) for _ in range(4)]
+        sides = [uniform(-0.05, 0.14) for _ in range(4)]
     elif kind < 0.87:
         sides = [uniform(0, 0.4) for _ in range(4)]
     elif kind < 0.975:

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from PIL import Image, ImageDraw, ImageFont
 
 from literatim.imaging.load import Pixels
+from literatim.synth.fonts import Fonts
 
 _WIDTH, _CROP, _ROW, _GAP = 1280, 40, 58, 8
 
 
-def contact_sheet(crops: Iterable[tuple[Pixels, str]], rows: int = 16) -> Image.Image:
+def contact_sheet(crops: Iterable[tuple[Pixels, str]], fonts: Fonts, rows: int = 16) -> Image.Image:
     """As many of the crops as fit in `rows` rows, each above its label."""
     sheet = Image.new("RGB", (_WIDTH, rows * _ROW + _GAP), "white")
     draw, font = ImageDraw.Draw(sheet), ImageFont.load_default(11)
+    for face in fonts.families.get("open-sans", ()):  # Pillow's own font has no accents
+        if face.path and face.name.endswith("400-normal"):
+            font = ImageFont.truetype(face.path, 11)
     x = y = _GAP
     for pixels, label in crops:
         width = max(round(pixels.shape[1] * _CROP / pixels.shape[0]), 1)

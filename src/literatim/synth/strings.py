@@ -16,7 +16,20 @@ _STREETS = ("St", "St.", "Street", "Rd", "Road", "Ave", "Avenue", "Lane", "Blvd"
 _NUMBERS = (
     *("##/##/####", "##-##-##", "##.##.20##", "20##-##-##", "##:##", "#:##", "##:##:##", "##/##"),
     *("###-####", "(###)", "###-###-####", "+## ### ####", "0## ### ###", "#,###", "##,###"),
-    *("##%", "#.#%", "##°C", "##°", "##kg", "###ml", "#.#L", "##km", "##th", "##mm", "#x##", "No.##"),
+    *(
+        "##%",
+        "#.#%",
+        "##°C",
+        "##°",
+        "##kg",
+        "###ml",
+        "#.#L",
+        "##km",
+        "##th",
+        "##mm",
+        "#x##",
+        "No.##",
+    ),
     *("19##", "20##", "19##", "20##", "#.###", "-#.##", "#-##", "#am", "#pm", "#/#", "#=#+#"),
 )
 _PLATES = (
@@ -57,9 +70,9 @@ class Strings:
             return self.code()
         if kind < 0.17:
             return "".join(rng.choices(WESTERN[: rng.choice((62, 94))], k=rng.randint(1, 9)))
-        if kind < 0.21:
+        if kind < 0.23:
             return rng.choice(WESTERN[: rng.choice((62, 62, 94))])
-        return self._repeats() if kind < 0.24 else self._phrase(self._non_word)
+        return self._repeats() if kind < 0.26 else self._phrase(self._non_word)
 
     def word(self) -> str:
         return self._words.draw(self._rng)

@@ -35,7 +35,7 @@ class Textures:
         return patch.transpose(2, 0, 1).astype(np.float32, order="C")
 
 
-def _photo(path: Path) -> Pixels:
+def _photo(path: str) -> Pixels:
     image = load_image(path)
     image.thumbnail((_MAX_PHOTO_SIDE, _MAX_PHOTO_SIDE))
     return np.asarray(image)

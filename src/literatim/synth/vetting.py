@@ -13,14 +13,14 @@ from literatim.synth.layout import Floats
 
 _TWO_SHAPED = "abdeghqr"  # letters whose two cases look nothing alike
 _SAME_SHAPE = 0.72
-_MIN_LIKENESS = 0.25
+_MIN_LIKENESS = 0.12  # scripts and blackletter score above this, symbols about zero
 _REFERENCE = builtin_face()
 
 logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws
 
 
 def usable_characters(path: Path) -> str:
-    """What the font draws as itself: nothing in a symbol font, no lower case if that is capitals."""
+    """What the font draws as itself: nothing if it draws symbols, no lower case if capitals."""
     try:
         with path.open("rb") as file:
             mapped = map(chr, sorted(TTFont(file, lazy=True).getBestCmap() or ()))
@@ -56,7 +56,9 @@ def _shape(face: Face, character: str, slant: float = 0.0) -> Floats:
     shear = np.array(((1, slant, 0), (0, 1, 0)), np.float32)
     upright = cv2.warpAffine(mask, shear, (width + height, height))
     left, _, inked, _ = cv2.boundingRect(upright)
-    square = cv2.resize(upright[:, left : left + max(inked, 1)], (10, 10), None, 0, 0, cv2.INTER_AREA)
+    square = cv2.resize(
+        upright[:, left : left + max(inked, 1)], (10, 10), None, 0, 0, cv2.INTER_AREA
+    )
     shape = cv2.GaussianBlur(square.astype(np.float32), (0, 0), 0.7).ravel()
     shape = shape - shape.mean()
     return shape / (np.linalg.norm(shape) + 1e-6)

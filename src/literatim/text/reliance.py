@@ -36,10 +36,14 @@ def measure_reliance(written: Sequence[Matched[str]], read: Sequence[str]) -> Re
     answers = [Matched(*read[start : start + 3]) for start in range(0, len(read), 3)]
 
     def percent(label: str, answer: str) -> float:
-        return 100 * sum(
-            Protocol.FOLDED.matches(getattr(strings, label), getattr(readings, answer))
-            for strings, readings in zip(written, answers, strict=True)
-        ) / len(written)
+        return (
+            100
+            * sum(
+                Protocol.FOLDED.matches(getattr(strings, label), getattr(readings, answer))
+                for strings, readings in zip(written, answers, strict=True)
+            )
+            / len(written)
+        )
 
     return Reliance(
         words=percent("word", "word"),

@@ -1,19 +1,19 @@
 """A run's state in one safetensors file, replaced atomically. Nothing in it is a pickle."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import safetensors.torch
-import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from literatim.errors import ModelError
 from literatim.files import write_atomically
-from literatim.reading.config import WEIGHTS, ModelConfig
+from literatim.nets.architectures import build_network
+from literatim.reading.config import WEIGHTS, History, ModelConfig
 
 CHECKPOINT = "checkpoint.safetensors"
 _FORMAT_VERSION = 1
@@ -68,6 +68,19 @@ class Checkpoint:
         config = ModelConfig.from_json(metadata["config"], path)
         return cls(config, Position(**json.loads(metadata["position"])), tensors)
 
+    @classmethod
+    def of_model(cls, folder: Path) -> "Checkpoint":
+        """The start of a new run from a model folder's weights."""
+        config, (weights, _) = ModelConfig.load(folder), _read(folder / WEIGHTS)
+        return cls(config, Position(), {f"network/{name}": w for name, w in weights.items()})
+
+    @property
+    def model_config(self) -> ModelConfig:
+        """The config of a model made from these weights, with this run added to its history."""
+        before, run = self.config.history, self.position
+        minutes = round(before.minutes + run.seconds / 60, 2)
+        return replace(self.config, history=History(before.samples + run.samples, minutes))
+
     @property
     def weights(self) -> dict[str, Tensor]:
         return self._under("network/")
@@ -84,12 +97,21 @@ class Checkpoint:
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
 
 
-def load_weights(folder: Path) -> dict[str, Tensor]:
-    """The weights of a model folder."""
-    return _read(folder / WEIGHTS)[0]
+def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> nn.Module:
+    """With no weights, a new network."""
+    network = build_network(
+        config.architecture, config.preprocessing.height, len(config.charset) + 1
+    )
+    try:
+        network.load_state_dict(weights, strict=bool(weights))
+    except RuntimeError as error:
+        raise ModelError(
+            f"the weights do not fit the architecture in the config: {error}"
+        ) from None
+    return network
 
 
-def _read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     try:
         with safe_open(path, "pt") as file:
             return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118

@@ -18,7 +18,7 @@ def build_accelerator() -> Accelerator:
     else:
         _keep_freed_memory()
         bf16 = torch.cpu._is_avx512_bf16_supported()
-    sharing = DistributedDataParallelKwargs(broadcast_buffers=False, gradient_as_bucket_view=True)
+    sharing = DistributedDataParallelKwargs(gradient_as_bucket_view=True)
     return Accelerator(
         cpu=not torch.cuda.is_available(),
         mixed_precision="bf16" if bf16 else "no",

@@ -30,7 +30,7 @@ class CtcObjective(Objective):
     """The frames of all rows, end to end, spell the label; row two starts with its space."""
 
     def forward(self, batch: Batch) -> Tensor:
-        scores = self.network(batch.pixels)  # (batch, rows, frames, classes)
+        scores = self.network(batch.pixels).log_softmax(3)  # (batch, rows, frames, classes)
         labels = batch.labels
         placed = [i for i, label in enumerate(labels) if label.first_row is not None]
         free = [i for i, label in enumerate(labels) if label.first_row is None]

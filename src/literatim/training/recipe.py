@@ -1,15 +1,19 @@
 """Recipe files: what to train, on what, and for how long."""
 
+import json
 import tomllib
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from literatim import settings
 from literatim.errors import OptionError
+from literatim.files import write_atomically
 from literatim.imaging.resize import Preprocessing
-from literatim.text.charset import WESTERN
+from literatim.text.charset import WESTERN, Charset
 
+RECIPE = "recipe.json"
 _BUILT_IN = Path(__file__).with_name("recipes")
 
 
@@ -19,9 +23,14 @@ class NewModel:
     charset: str = WESTERN
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
 
+    def __post_init__(self) -> None:
+        Charset(self.charset)
+
 
 @dataclass(frozen=True)
 class Data:
+    real: tuple[Path, ...] = ()
+    bundle: Path | None = None  # in place of real, fonts and backgrounds
     random_ratio: float = 0.5  # of the synthetic strings
     fonts: Path | None = None  # the installed ones, unless given
     backgrounds: Path | None = None
@@ -63,7 +72,8 @@ class Schedule:
 @dataclass(frozen=True)
 class Recipe:
     schedule: Schedule
-    model: NewModel | None = None  # without it, the run continues from a model folder
+    model: NewModel | None = None
+    start: Path | None = None  # a model folder to go on from; with neither, the bundled model
     data: Data = field(default_factory=Data)
     objective: str = "ctc"
     seed: int = 0
@@ -71,6 +81,38 @@ class Recipe:
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
     pairs: int = 300  # matched sets in each validation
+    calibration_pairs: int = 3000  # and in choosing the default context
+
+    def __post_init__(self) -> None:
+        if self.workers < 0 or min(self.pairs, self.calibration_pairs) < 1:
+            raise ValueError("workers can't be negative, and pairs must be positive")
+
+    def reading_from(
+        self,
+        real: Sequence[Path] | None,
+        fonts: Path | None,
+        backgrounds: Path | None,
+        bundle: Path | None,
+    ) -> "Recipe":
+        """The same recipe, with those of its paths replaced that are given."""
+        own = self.data
+        data = replace(
+            own,
+            real=tuple(real or own.real),
+            fonts=fonts or own.fonts,
+            backgrounds=backgrounds or own.backgrounds,
+            bundle=bundle or own.bundle,
+        )
+        return replace(self, data=data)
+
+    def save(self, run: Path) -> None:
+        """Keep it with its run, so that resuming needs no other argument."""
+        text = json.dumps(asdict(self), indent=2, default=lambda path: str(path.resolve()))
+        write_atomically(run / RECIPE, text.encode())
+
+    @classmethod
+    def saved_in(cls, run: Path) -> "Recipe | None":
+        return _parse(run / RECIPE, json.loads) if (run / RECIPE).is_file() else None
 
     def lasting(self, minutes: float) -> "Recipe":
         try:
@@ -85,13 +127,14 @@ def load_recipe(name: str | Path) -> Recipe:
     path = built_in.get(str(name), Path(name))
     if not path.is_file():
         raise OptionError(f"{name}: no such recipe file; built in: {', '.join(built_in)}")
+    return _parse(path, tomllib.loads)
+
+
+def _parse(path: Path, loads: Callable[[str], object]) -> Recipe:
     try:
-        recipe = settings.parse(Recipe, tomllib.loads(path.read_text("utf-8-sig")))
+        return settings.parse(Recipe, loads(path.read_text("utf-8-sig")), folder=path.parent)
     except ValueError as error:
         raise OptionError(f"{path}: {error}") from None
-    data = recipe.data
-    fonts, backgrounds = (p and path.parent / p.expanduser() for p in (data.fonts, data.backgrounds))
-    return replace(recipe, data=replace(data, fonts=fonts, backgrounds=backgrounds))
 
 
 def _require_share(name: str, value: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from literatim.data.holdout import Part, part_of
 from literatim.data.layouts import find_datasets
-from literatim.errors import ImageError
+from literatim.errors import DataError, ImageError
 from literatim.imaging.load import Pixels, load_image
 from literatim.synth.fonts import Fonts
 from literatim.synth.renderer import Materials
@@ -29,6 +29,11 @@ class RealCrops:
     parts: dict[Part, list[RealCrop]] = field(default_factory=lambda: {p: [] for p in Part})
     left_out: list[str] = field(default_factory=list)  # each with its place and its reason
 
+    def describe(self) -> list[str]:
+        counts = ", ".join(f"{len(crops):,} for {part}" for part, crops in self.parts.items())
+        lines = [f"left out {reason}" for reason in self.left_out]
+        return [*lines, f"real crops: {counts}, {len(self.left_out):,} left out"]
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -36,11 +41,12 @@ class Sources:
     unseen_fonts: Fonts
     real: RealCrops
 
+    def describe(self) -> list[str]:
+        return [*self.real.describe(), self.materials.fonts.describe()]
 
-def load_sources(
-    data: Data, datasets: Iterable[Path], charset: Charset, words: Words | None = None
-) -> Sources:
-    real = load_real(datasets, charset)
+
+def load_sources(data: Data, charset: Charset, words: Words | None = None) -> Sources:
+    real = load_real(data.real, charset)
     fonts = Fonts.for_training(data.fonts)
     materials = Materials(fonts, words or Words.western(), Textures(data.backgrounds))
     return Sources(materials, Fonts.held_out(data.fonts), real)
@@ -63,4 +69,6 @@ def load_real(paths: Iterable[Path], charset: Charset) -> RealCrops:
                 real.left_out.append(f"{sample.origin}: too narrow for its label; is it turned?")
                 continue
             real.parts[part_of(label)].append(RealCrop(np.asarray(image), label))
+    if real.left_out and not any(real.parts.values()):
+        raise DataError(f"no crop can be used; the first: {real.left_out[0]}")
     return real

@@ -14,10 +14,9 @@ from torch.utils.data import DataLoader
 
 from literatim.data.holdout import Part
 from literatim.errors import TrainingError
-from literatim.nets.architectures import build_network
 from literatim.reading.config import ModelConfig
 from literatim.text.charset import Charset
-from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position
+from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network
 from literatim.training.muon import build_optimisers
 from literatim.training.objectives import build_objective
 from literatim.training.recipe import Recipe
@@ -48,10 +47,7 @@ class Trainer:
         self._position = replace(start.position)
         self._charset = Charset(start.config.charset)
         torch.manual_seed(recipe.seed)
-        height = start.config.preprocessing.height
-        self._network = build_network(start.config.architecture, height, self._charset.classes)
-        if start.tensors:
-            self._network.load_state_dict(start.weights)
+        self._network = restore_network(start.config, start.weights)
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._objective = build_objective(recipe.objective, self._network, self._charset)
         self._shared = on.prepare(self._objective)

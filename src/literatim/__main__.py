@@ -1,0 +1,3 @@
+from literatim.cli import main
+
+main()

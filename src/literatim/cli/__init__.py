@@ -1,0 +1,61 @@
+"""The `literatim` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import os
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from literatim.cli import calibrate, evaluate, export, fonts, pack, read, synth, train
+from literatim.cli.console import say
+from literatim.errors import LiteratimError, OptionError
+
+app = typer.Typer(
+    help="Reads text in photos letter for letter.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("read")(read.command)
+app.command("eval")(evaluate.command)
+app.command("synth")(synth.command)
+app.command("fonts")(fonts.command)
+app.command("train")(train.command)
+app.command("calibrate")(calibrate.command)
+app.command("export")(export.command)
+app.command("pack")(pack.command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(metadata.version("literatim"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0, with 1 if an input failed, or with 2 for a wrong call."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="literatim")
+    except (LiteratimError, OSError) as error:
+        say(f"error: {_describe(error)}")
+        sys.exit(2 if isinstance(error, OptionError) else 1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{os.fsdecode(error.filename)}: {error.strerror}"
+    return str(error)

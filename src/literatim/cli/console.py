@@ -1,0 +1,55 @@
+"""Messages and progress bars, which go to standard error, and missing extras."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Protocol
+
+from literatim.errors import OptionError
+
+_ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
+
+
+class Update(Protocol):
+    def __call__(self, done: float | None = None, note: str = "") -> None:
+        """Move the bar to `done`, or on by one."""
+
+
+def printable(text: str) -> str:
+    """A file's name can hold line breaks and terminal commands. They are shown, not obeyed."""
+    return text.translate(_ESCAPES)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def progress(title: str, total: float | None, wanted: bool = True) -> Iterator[Update]:
+    """A bar in a terminal, and nothing elsewhere."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda done=None, note="": None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    ending = bars.TimeRemainingColumn() if total else bars.TextColumn("{task.completed}")
+    columns = (title, bars.BarColumn(), ending, bars.TextColumn("{task.description}", markup=False))
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done=None, note="": bar.update(
+            task, completed=done, advance=1 if done is None else None, description=note
+        )
+
+
+@contextlib.contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Around the imports that need an extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise OptionError(
+            f"this command needs the extra '{name}' ({error.name} is missing). "
+            f"In literatim's source folder, run: pip install '.[{name}]'"
+        ) from None

@@ -1,0 +1,33 @@
+"""`literatim pack`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from literatim.cli import options
+from literatim.cli.console import extra, progress, say
+from literatim.files import require_free
+from literatim.text.charset import Charset
+
+
+def command(
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The bundle to write.")],
+    data: options.RealData = None,
+    recipe: Annotated[str, typer.Option(help="The recipe that it is for.")] = "default-gpu",
+    fonts: options.Fonts = None,
+    backgrounds: options.Backgrounds = None,
+) -> None:
+    """Pack fonts, words, backgrounds and real crops into one file, for `train --bundle`."""
+    with extra("train"):
+        from literatim.training.bundle import pack
+        from literatim.training.recipe import load_recipe
+
+    require_free(out)
+    plan = load_recipe(recipe).reading_from(data, fonts, backgrounds, None)
+    charset = Charset(plan.model.charset) if plan.model else Charset()
+    with progress("packing fonts", None) as update:
+        real = pack(plan.data, charset, out, update)
+    for line in real.describe():
+        say(line)
+    print(f"{out}: {out.stat().st_size / 1e6:.1f} MB")

@@ -1,0 +1,68 @@
+"""`literatim synth`"""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from PIL import Image
+
+from literatim.cli import options
+from literatim.cli.console import extra, progress, say
+from literatim.errors import OptionError
+from literatim.files import require_free
+
+
+def command(
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A new .parquet file, or a new folder for images and a list."),
+    ] = None,
+    count: Annotated[int, typer.Option(min=1, help="Crops to write.")] = 1000,
+    preview: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Draw a contact sheet, such as sheet.png.")
+    ] = None,
+    seed: int = 0,
+    random_ratio: Annotated[
+        float, typer.Option(callback=options.check_share, help="Share of strings that are random.")
+    ] = 0.5,
+    fonts: options.Fonts = None,
+    backgrounds: options.Backgrounds = None,
+) -> None:
+    """Render labelled crops, with a box for each character."""
+    if not out and not preview:
+        raise OptionError("nothing to do: give --out, --preview or both")
+    if preview and Image.registered_extensions().get(preview.suffix.lower()) not in Image.SAVE:
+        raise OptionError(f"{preview}: the preview needs an image's name, such as sheet.png")
+    with extra("synth"):
+        from literatim.data.sample import Drawn
+        from literatim.data.writers import write_dataset
+        from literatim.synth.fonts import Fonts
+        from literatim.synth.renderer import Materials, Renderer
+        from literatim.synth.sheet import contact_sheet
+        from literatim.synth.textures import Textures
+        from literatim.synth.words import Words
+
+    if out:
+        require_free(out)
+    materials = Materials(Fonts.for_training(fonts), Words.western(), Textures(backgrounds))
+    say(materials.fonts.describe())
+    if preview:
+        crops = iter(Renderer(materials, seed, random_ratio).draw, None)
+        contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts).save(preview)
+    if out:
+        renderer = Renderer(materials, seed, random_ratio)
+        with progress("rendering", count) as update:
+
+            def drawn() -> Iterator[Drawn]:
+                for _ in range(count):
+                    crop, png = renderer.draw(), io.BytesIO()
+                    Image.fromarray(crop.pixels).save(png, "PNG", compress_level=1)
+                    yield Drawn(
+                        png.getvalue(), crop.text, crop.boxes.astype(float).round(1).tolist()
+                    )
+                    update()
+
+            write_dataset(out, drawn())
+        say(f"wrote {count} crops to {out}")

@@ -1,0 +1,29 @@
+"""One self-contained HTML page of an evaluation, with pictures of the misread crops."""
+
+import base64
+import io
+from pathlib import Path
+
+import jinja2
+
+from literatim.imaging.load import ImageSource, load_image
+from literatim.measure.evaluation import Evaluation
+
+
+def render_report(evaluation: Evaluation) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters["thumbnail"] = _thumbnail
+    return environment.get_template("report.html").render(evaluation=evaluation)
+
+
+def _thumbnail(source: ImageSource) -> str:
+    image = load_image(source)
+    image.thumbnail((640, 96))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=90)
+    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()

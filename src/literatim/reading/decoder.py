@@ -1,0 +1,106 @@
+"""From what the network saw to a reading: the one place where word knowledge comes in."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from literatim.reading import beam
+from literatim.reading.alignment import place
+from literatim.reading.beam import Hypothesis
+from literatim.reading.confidence import Calibration, Evidence
+from literatim.reading.constraint import Constraint, build_constraint
+from literatim.reading.results import Alternative, Reading
+from literatim.reading.sight import Sight
+from literatim.text.charset import Charset
+from literatim.text.prior import WordPrior
+
+_SIGHT_WIDTH, _CONTEXT_WIDTH = 6, 12
+_RIVALS = 12  # allowed texts that are weighed against each other
+# The weight of the readings that a constraint forbids. Were it zero, the best allowed text would
+# get all the probability, however little it resembled the image.
+_MISFIT = 0.02
+
+
+class Choice(NamedTuple):
+    text: str
+    literal: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Decoder:
+    charset: Charset
+    calibration: Calibration
+    prior: WordPrior | None = None
+    weight: float = 0.0
+    constraint: Constraint | None = None
+    alternatives: int = 0
+
+    def read(self, sight: Sight) -> Reading:
+        text, literal, evidence = self.choose(sight)
+        confidence = self.calibration.confidence(evidence) if evidence.sight else 0.0
+        alternatives = self._alternatives(sight, text, confidence) if self.alternatives else ()
+        if self.constraint:
+            merged = replace(sight, frames=self.constraint.merge(sight.frames))
+            chars = place(text, self.constraint.encode(text), literal, merged)
+        else:
+            chars = place(text, self.charset.encode(text), literal, sight)
+        return Reading(text, confidence, literal, chars, alternatives)
+
+    def choose(self, sight: Sight) -> Choice:
+        steps = beam.steps_of(sight.frames, self.charset)
+        found = beam.search(steps, _SIGHT_WIDTH)
+        literal = _tidy(found[0].text)
+        if self.constraint:
+            return Choice(*self._constrained(sight, self.constraint, literal))
+        # Sight that leaves one candidate, or one far ahead, needs no second search.
+        if self.prior and len(found) > 1 and found[1].sight > (1 - beam.CLEAR) * found[0].sight / 5:
+            found = beam.search(steps, _CONTEXT_WIDTH, self.prior, self.weight)
+        text = _tidy(found[0].text)
+        return Choice(text, literal, _evidence(found, [h for h in found if _tidy(h.text) == text]))
+
+    def _constrained(
+        self, sight: Sight, constraint: Constraint, literal: str
+    ) -> tuple[str, str, Evidence]:
+        found = self._weigh(constraint.best(sight.frames, _RIVALS, within=1 - beam.CLEAR))
+        if not found:
+            return "", literal, Evidence(0, 0)
+        allowed = sum(hypothesis.sight for hypothesis in found)
+        scale = 1 / (allowed + _MISFIT * max(1 - allowed, 0))
+        seen, posterior = _evidence(found, found[:1])
+        return found[0].text, literal, Evidence(seen * scale, posterior * scale)
+
+    def _alternatives(self, sight: Sight, text: str, confidence: float) -> tuple[Alternative, ...]:
+        """They share out the chance that `text` is wrong, and may differ from clear characters."""
+        constraint = self.constraint or build_constraint(self.charset, None, None, None)
+        found = self._weigh(
+            constraint.best(sight.frames, 2 * self.alternatives + _RIVALS, within=0)
+        )
+        if not self.constraint:
+            found = [
+                hypothesis for hypothesis in found if hypothesis.text == _tidy(hypothesis.text)
+            ]
+        others = [hypothesis for hypothesis in found if hypothesis.text != text]
+        total = sum(hypothesis.score for hypothesis in others) or 1
+        return tuple(
+            Alternative(other.text, min((1 - confidence) * other.score / total, confidence))
+            for other in others[: self.alternatives]
+        )
+
+    def _weigh(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
+        scores = [self.prior.score(text) if self.prior else 0 for text, _ in texts]
+        found = [
+            Hypothesis(text, seen, seen * math.exp(self.weight * (score - max(scores))))
+            for (text, seen), score in zip(texts, scores, strict=True)
+        ]
+        return sorted(found, key=lambda hypothesis: -hypothesis.score)
+
+
+def _evidence(found: list[Hypothesis], chosen: list[Hypothesis]) -> Evidence:
+    """The prior moves probability among the texts found. What lies outside them stays there."""
+    share = sum(h.score for h in chosen) / (sum(h.score for h in found) or 1)
+    return Evidence(sum(h.sight for h in chosen), share * sum(h.sight for h in found))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())

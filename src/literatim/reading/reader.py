@@ -1,0 +1,156 @@
+"""`Reader`, the public way in."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, overload
+
+import numpy as np
+from PIL import Image
+
+from literatim.errors import ImageError, OptionError
+from literatim.imaging.load import ImageSource
+from literatim.reading.config import BUNDLED
+from literatim.reading.model import Model, OnnxModel
+from literatim.reading.options import Options, build_decoder
+from literatim.reading.pipeline import Pipeline
+from literatim.reading.results import Reading
+from literatim.text.word_lists import WordSource, gather_words
+
+_MAX_DEFAULT_THREADS = 4  # beyond this they wait for the interpreter's lock
+
+
+class Reader:
+    """Reads crops of text. One reader may be shared by any number of threads.
+
+    Args:
+        model: A model folder. The bundled model, unless given.
+        threads: How many threads `read_all` works on. One for each core, up to four, unless given.
+    """
+
+    def __init__(
+        self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
+    ) -> None:
+        if threads is not None and not (isinstance(threads, int) and threads >= 1):
+            raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
+        self._threads = threads or min(_cores(), _MAX_DEFAULT_THREADS)
+        self._model: Model = OnnxModel(BUNDLED if model is None else Path(model))
+
+    def read(
+        self,
+        image: ImageSource,
+        *,
+        context: float | None = None,
+        language: str = "en",
+        vocabulary: WordSource | None = None,
+        lexicon: WordSource | None = None,
+        pattern: str | None = None,
+        allow: str | None = None,
+        rotate: bool = False,
+        alternatives: int = 0,
+    ) -> Reading:
+        """Read one crop: a word, a line, or two short rows.
+
+        Args:
+            image: A path, the bytes of an image file, a PIL image or a uint8 RGB array.
+            context: How much to trust word knowledge, from 0 (sight alone) to 1 (what is most
+                accurate on ordinary words). The model's own light default, unless given.
+            language: Whose words `context` draws on, as a code such as "de".
+            vocabulary: Words of your own for `context` to prefer: strings, or a `Path`.
+            lexicon: A closed list. The text is one of its entries, matched in any case.
+            pattern: A regular expression that the whole text must match.
+            allow: The only characters that the text may hold.
+            rotate: Also try the image upside down and on either side.
+            alternatives: How many next best texts to return.
+
+        Raises:
+            ImageError: The image is missing, damaged or past a limit.
+            OptionError: A keyword is wrong.
+        """
+        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
+        return _or_raise(self._pipeline(options, rotate).read(image))
+
+    @overload
+    def read_all(
+        self,
+        images: Iterable[ImageSource],
+        *,
+        context: float | None = ...,
+        language: str = ...,
+        vocabulary: WordSource | None = ...,
+        lexicon: WordSource | None = ...,
+        pattern: str | None = ...,
+        allow: str | None = ...,
+        rotate: bool = ...,
+        alternatives: int = ...,
+        return_errors: Literal[False] = ...,
+    ) -> Iterator[Reading]: ...
+
+    @overload
+    def read_all(
+        self,
+        images: Iterable[ImageSource],
+        *,
+        context: float | None = ...,
+        language: str = ...,
+        vocabulary: WordSource | None = ...,
+        lexicon: WordSource | None = ...,
+        pattern: str | None = ...,
+        allow: str | None = ...,
+        rotate: bool = ...,
+        alternatives: int = ...,
+        return_errors: Literal[True],
+    ) -> Iterator[Reading | ImageError]: ...
+
+    def read_all(
+        self,
+        images: Iterable[ImageSource],
+        *,
+        context: float | None = None,
+        language: str = "en",
+        vocabulary: WordSource | None = None,
+        lexicon: WordSource | None = None,
+        pattern: str | None = None,
+        allow: str | None = None,
+        rotate: bool = False,
+        alternatives: int = 0,
+        return_errors: bool = False,
+    ) -> Iterator[Reading | ImageError]:
+        """Read many crops: lazily, in batches and in order, with the results that `read` gives.
+
+        The keywords are those of `read`. A bad image raises `ImageError` when its turn comes.
+        With `return_errors`, that error is yielded in its place and the rest are still read.
+        """
+        one_array = isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2:] == (3,))
+        if one_array or isinstance(images, str | bytes | os.PathLike | Image.Image):
+            raise OptionError("read_all takes many images, such as a list; use read for one")
+        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
+        results = self._pipeline(options, rotate).stream(images, self._threads)
+        return results if return_errors else map(_or_raise, results)
+
+    def _pipeline(self, options: Options, rotate: bool) -> Pipeline:
+        return Pipeline(self._model, build_decoder(self._model.config, options), rotate)
+
+
+def _options(
+    context: float | None,
+    language: str,
+    vocabulary: WordSource | None,
+    lexicon: WordSource | None,
+    pattern: str | None,
+    allow: str | None,
+    alternatives: int,
+) -> Options:
+    preferred = None if vocabulary is None else gather_words(vocabulary, "vocabulary")
+    closed = None if lexicon is None else gather_words(lexicon, "lexicon")
+    return Options(context, language, preferred, closed, pattern, allow, alternatives)
+
+
+def _or_raise(result: Reading | ImageError) -> Reading:
+    if isinstance(result, ImageError):
+        raise result
+    return result
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
