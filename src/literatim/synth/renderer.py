@@ -89,9 +89,7 @@ class Renderer:
         text = self._strings.plate()
         if not (face := self._face(text)):
             return None
-        rows = (text,)
-        if text.count(" ") == 1 and rng.random() < 0.2:
-            rows = tuple(text.split(" "))  # type: ignore[assignment]
+        rows = tuple(text.split(" ")) if text.count(" ") == 1 and rng.random() < 0.2 else (text,)
         ink = self._set(rows, face, Spacing(rng.uniform(0, 3), rng.uniform(1, 2)))
         scene = Scene.around(ink, scenes.plate_margins(rng))
         scenes.add_plate(scene, rows[0], lambda: self._other_text(face, text), rng)
@@ -151,7 +149,7 @@ class Renderer:
         if rng.random() < 0.3:
             smaller = rng.randrange(2)
             inks[smaller] = inks[smaller].scaled(rng.uniform(0.7, 1))
-        return stack(*inks, gap=rng.randint(3, 14), align=rng.choice((0, 0.5, 0.5)))  # type: ignore[misc]
+        return stack(inks[0], inks[1], gap=rng.randint(3, 14), align=rng.choice((0, 0.5, 0.5)))
 
     def _other_text(self, face: Face, fallback: str) -> Ink:
         word = self._strings.word()

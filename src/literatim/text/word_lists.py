@@ -27,7 +27,7 @@ def gather_words(source: WordSource, option: str) -> tuple[str, ...]:
 
 def clean_words(entries: Iterable[str], option: str) -> list[str]:
     """NFC, with single spaces, and without empty entries or repeats."""
-    cleaned = {}
+    cleaned: dict[str, None] = {}
     for entry in entries:
         if not isinstance(entry, str):
             raise OptionError(f"{option} entries must be strings, not {entry!r}")

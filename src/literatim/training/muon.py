@@ -11,9 +11,12 @@ _MOMENTUM = 0.95
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024: steep at zero, so five steps suffice
 
 
-def build_optimisers(network: nn.Module, weight_decay: float) -> list[Optimizer]:
+def build_optimisers(
+    network: nn.Module, weight_decay: float, precision: torch.dtype = torch.float32
+) -> list[Optimizer]:
     """Layers that touch pixels or classes, or mix no channels, are not hidden matrices."""
-    hidden, others = [], []
+    hidden: list[Tensor] = []
+    others: list[Tensor] = []
     for name, parameter in network.named_parameters():
         is_matrix = parameter.ndim > 1 and parameter.shape[1] > 3
         (hidden if is_matrix and not name.startswith("head.") else others).append(parameter)
@@ -21,14 +24,17 @@ def build_optimisers(network: nn.Module, weight_decay: float) -> list[Optimizer]
         {"params": [p for p in others if p.ndim > 1], "weight_decay": weight_decay},
         {"params": [p for p in others if p.ndim <= 1], "weight_decay": 0.0},
     ]
-    return [Muon(hidden, weight_decay), AdamW(groups, betas=(0.9, 0.98))]
+    return [Muon(hidden, weight_decay, precision), AdamW(groups, betas=(0.9, 0.98))]
 
 
 class Muon(Optimizer):
-    """Unlike PyTorch's, it takes convolution kernels, and avoids bfloat16, slow on most CPUs."""
+    """Unlike PyTorch's, it takes convolution kernels, and needs no bfloat16, slow on most CPUs."""
 
-    def __init__(self, parameters: Iterable[Tensor], weight_decay: float) -> None:
+    def __init__(
+        self, parameters: Iterable[Tensor], weight_decay: float, precision: torch.dtype
+    ) -> None:
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
+        self._precision = precision
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -37,7 +43,8 @@ class Muon(Optimizer):
             for parameter in group["params"]:
                 by_shape.setdefault(parameter.shape, []).append(parameter)
             for alike in by_shape.values():
-                updates = _orthogonalise(torch.stack([self._nesterov(p) for p in alike]))
+                steps = torch.stack([self._nesterov(p) for p in alike])
+                updates = _orthogonalise(steps.to(self._precision))
                 as_adam = 0.2 * max(updates.shape[1:]) ** 0.5  # the size of AdamW's update
                 for parameter, update in zip(alike, updates, strict=True):
                     parameter.mul_(1 - group["lr"] * group["weight_decay"])

@@ -51,7 +51,8 @@ class Trainer:
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._objective = build_objective(recipe.objective, self._network, self._charset)
         self._shared = on.prepare(self._objective)
-        self._optimisers = build_optimisers(self._network, recipe.schedule.weight_decay)
+        precision = torch.bfloat16 if on.mixed_precision == "bf16" else torch.float32
+        self._optimisers = build_optimisers(self._network, recipe.schedule.weight_decay, precision)
         start.restore(self._optimisers)
         self._validation = Validation(sources, start.config.preprocessing, recipe.pairs)
         self._loss = math.nan

@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The folder of real crops. docs/benchmarks.md describes it.
+DATA ?= ../shared/data
+
+.PHONY: demo test format install-check bench words examples
+
+demo: .venv/base
+	$(BIN)/literatim read examples
+
+test: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+format: .venv/dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+install-check:
+	$(PYTHON) scripts/check_install.py
+
+bench: .venv/dev
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.peers $(DATA)/test
+	$(BIN)/python -m benchmarks.context
+	$(BIN)/python -m benchmarks.footprint $(DATA)/test
+	$(BIN)/python -m benchmarks.quality $(DATA)
+
+words: .venv/dev
+	$(BIN)/python -c "from literatim.text.word_table import rebuild_bundled; rebuild_bundled()"
+
+examples: .venv/dev
+	$(BIN)/python scripts/draw_examples.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+.venv/dev: pyproject.toml requirements-dev.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@

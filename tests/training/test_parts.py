@@ -1,0 +1,107 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from support import CHARSET, CONFIG, draw, seen
+
+from literatim import Reader
+from literatim.files import write_atomically
+from literatim.nets.architectures import build_network
+from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.reading.model import OnnxModel
+from literatim.training import calibration
+from literatim.training.checkpoint import Checkpoint, restore_network
+from literatim.training.muon import _orthogonalise, build_optimisers
+from literatim.training.objectives import CtcObjective
+from literatim.training.recipe import Schedule, load_recipe
+from literatim.training.sources import RealCrop
+from literatim.training.stream import Batch, Label
+
+
+def test_a_small_network_learns_one_and_two_rows(recipe):
+    torch.manual_seed(0)
+    network = build_network(load_recipe(recipe).model.architecture, 32, CHARSET.classes)
+    objective, optimisers = CtcObjective(network, CHARSET), build_optimisers(network, 0)
+    images = np.stack([draw(text).resize((48, 32)) for text in ("ab", "11", "a\nb", "ba")])
+    labels = [Label("ab", 2), Label("11", 2), Label("a b", 1), Label("ba", None)]
+    batch = Batch(torch.from_numpy(images), labels)
+    for _ in range(150):
+        objective(batch).backward()
+        for optimiser in optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = 0.01
+            optimiser.step()
+            optimiser.zero_grad()
+    assert objective.transcribe(batch.pixels) == ["ab", "11", "a b", "ba"]
+    assert network(batch.pixels)[:3, 1].argmax(2).any(1).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 48), (1, 48, 16)])
+def test_muon_evens_out_singular_values(shape):
+    torch.manual_seed(0)
+    values = torch.linalg.svdvals(
+        _orthogonalise(torch.randn(shape) * torch.logspace(0, 1, shape[2]))
+    )
+    assert 0.6 < values.min() <= values.max() < 1.25
+
+
+def test_the_rate_warms_up_holds_and_decays_to_zero():
+    schedule = Schedule(samples=1000, rate=1, warmup_steps=10, decay=0.2)
+    points = [(4, 0), (50, 0.5), (80, 0.8), (90, 0.9), (100, 1)]
+    assert [schedule.rate_at(*point) for point in points] == pytest.approx([0.5, 1, 1, 0.5, 0])
+
+
+@pytest.mark.parametrize("name", ["default-cpu", "default-gpu"])
+def test_the_default_recipes_describe_the_bundled_model(name):
+    model, bundled = load_recipe(name).model, ModelConfig.load(BUNDLED)
+    assert (model.architecture, model.charset) == (bundled.architecture, bundled.charset)
+    assert model.preprocessing == bundled.preprocessing
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    write_atomically(tmp_path / "file", b"old")
+    monkeypatch.setattr("os.fsync", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        write_atomically(tmp_path / "file", b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_onnx_equals_pytorch_at_every_width(run, tmp_path):
+    assert run("export", BUNDLED, tmp_path / "float").status == 0
+    source, exported = Checkpoint.of_model(BUNDLED), OnnxModel(tmp_path / "float")
+    network = restore_network(source.config, source.weights).eval()
+    for width in source.config.preprocessing.widths:
+        pixels = np.stack([draw(text).resize((width, 32)) for text in ("Hi", "Quay 7", "a\nb")])
+        with torch.no_grad():
+            expected = network(torch.from_numpy(pixels)).softmax(3).numpy()
+        assert np.abs(exported.run(pixels) - expected).max() < 1e-4
+
+
+def test_int8_is_smaller_and_reads_alike(run, tmp_path):
+    assert run("export", BUNDLED, out := tmp_path / "int8", "--int8").status == 0
+    assert (out / "model.onnx").stat().st_size < (out / "model.safetensors").stat().st_size / 3
+    assert Reader(out).read(draw("Harbour 27")).text == "Harbour 27"
+
+
+def test_calibration_corrects_a_network_that_is_too_sure():
+    rng = np.random.default_rng(0)
+    sights = [seen({"7": 0.99, "1": 0.01})] * 300 + [seen({"7": 0.7, "1": 0.3})] * 300
+    right = np.concatenate((rng.permutation(300) < 240, rng.permutation(300) < 120))
+    crops = [RealCrop(None, "7" if ok else "1") for ok in right]
+    config = replace(CONFIG, calibration=calibration._fit(CONFIG, crops, sights))
+    decoder = calibration.build_decoder(config, calibration.Options())
+    assert [decoder.read(sights[at]).confidence for at in (0, -1)] == pytest.approx(
+        [0.8, 0.4], abs=0.03
+    )
+
+
+def test_the_calibrate_command_rewrites_the_config_or_asks_for_more(run, crops, tmp_path):
+    model = shutil.copytree(BUNDLED, tmp_path / "model")
+    done = run("calibrate", model, crops)
+    assert (done.status, "too few crops" in done.err) == (1, True)
+    assert ModelConfig.load(model) == ModelConfig.load(BUNDLED)
+    run("synth", "--out", tmp_path / "more.parquet", "--count", 800)
+    assert run("calibrate", model, tmp_path / "more.parquet", "--pairs", 10).status == 0
+    assert 30 <= ModelConfig.load(model).calibration.crops < 120

@@ -1,0 +1,143 @@
+"""Whole runs of a tiny network, through the command."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from support import SANS, draw
+
+from literatim import Reader
+from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.training import objectives, trainer
+from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+
+
+def test_a_run_leaves_a_model_folder_and_a_log(run, recipe, crops, tmp_path):
+    (crops / "labels.txt").write_text(
+        (crops / "labels.txt").read_text() + "0.png\tЖ\ngone.png\tx\n"
+    )
+    done = run("train", crops, "--recipe", recipe, "--out", out := tmp_path / "run")
+    assert (done.status, done.out) == (0, f"{out}\n")
+    assert "labels.txt:11: the charset lacks 'Ж'" in done.err
+    assert "labels.txt:12: No such file" in done.err
+    entry = json.loads((out / "log.jsonl").read_text())
+    assert entry.keys() >= {"loss", "words", "gap", "autocorrected"}
+    assert ModelConfig.load(out).history.samples == entry["samples"] >= 200
+    assert 0 <= Reader(out).read(draw("A1")).confidence <= 1
+
+    again = run("train", "--recipe", recipe, "--out", out)
+    assert (again.status, "never overwritten" in again.err) == (2, True)
+
+
+def test_the_bundled_model_can_be_trained_further(run, recipe, crops, tmp_path):
+    recipe.write_text(
+        "pairs = 2\ncalibration_pairs = 4\n[schedule]\nsamples = 8\nbatch = 8\nrate = 1e-5"
+    )
+    assert run("train", crops, "--recipe", recipe, "--out", tmp_path / "run").status == 0
+    assert (
+        ModelConfig.load(tmp_path / "run").history.samples
+        > ModelConfig.load(BUNDLED).history.samples
+    )
+    assert Reader(tmp_path / "run").read(draw("Harbour")).text == "Harbour"
+
+
+def test_real_crops_come_in_only_with_the_decay(run, recipe, crops, tmp_path, monkeypatch):
+    steps, step = [], trainer.Trainer._step
+
+    def spy(self, batch):
+        steps.append((self.progress, any(label.first_row is None for label in batch.labels)))
+        step(self, batch)
+
+    monkeypatch.setattr(trainer.Trainer, "_step", spy)
+    run("train", crops, "--recipe", recipe, "--out", tmp_path / "run")
+    assert min(progress for progress, real in steps if real) >= 0.5
+
+
+def test_a_killed_run_resumes_with_its_optimiser_and_no_other_argument(run, recipe, tmp_path):
+    out = tmp_path / "run"
+    command = [sys.executable, "-m", "literatim", "train", "--recipe", recipe, "--out", out]
+    with subprocess.Popen([*command, "--minutes", "2"], stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (out / CHECKPOINT).exists():
+            time.sleep(0.05)
+        time.sleep(0.3)
+        process.kill()
+    killed = Checkpoint.load(out / CHECKPOINT).position
+    assert (
+        run("train", "--out", out, "--resume", "--minutes", (killed.seconds + 0.3) / 60).status == 0
+    )
+    end = Checkpoint.load(out / CHECKPOINT)
+    assert end.tensors["optimiser1/0/step"] == end.position.step > killed.step
+
+
+def test_a_nan_stops_the_run_and_spares_the_checkpoint(run, recipe, tmp_path, monkeypatch):
+    factors, forward = iter([1, 1, 1, float("nan")]), objectives.CtcObjective.forward
+    monkeypatch.setattr(objectives.CtcObjective, "forward", lambda *a: forward(*a) * next(factors))
+    done = run("train", "--recipe", recipe, "--out", tmp_path / "run")
+    assert (done.status, "not finite at step 4" in done.err) == (1, True)
+    last = Checkpoint.load(tmp_path / "run" / CHECKPOINT)
+    assert last.position.step == 3
+    assert all(torch.isfinite(tensor).all() for tensor in last.tensors.values())
+
+
+def test_two_processes_run_from_a_bundle_alone(run, recipe, crops, tmp_path):
+    (fonts := tmp_path / "fonts").mkdir()
+    shutil.copy(SANS, fonts)
+    bundle = tmp_path / "bundle.zip"
+    assert run("pack", crops, "--fonts", fonts, "--backgrounds", crops, "--out", bundle).status == 0
+    shutil.rmtree(fonts)
+    shutil.rmtree(crops)
+    (absent := tmp_path / "absent").mkdir()
+    for name in ("wordfreq", "rapidfuzz", "lmdb"):
+        (absent / f"{name}.py").write_text("raise ModuleNotFoundError")
+    recipe.write_text("workers = 1\n" + recipe.read_text())
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+    launch = (
+        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    )
+    train = [
+        "-m",
+        "literatim",
+        "train",
+        "--recipe",
+        recipe,
+        "--bundle",
+        bundle,
+        "--out",
+        tmp_path / "run",
+    ]
+    done = subprocess.run(
+        [sys.executable, *launch.split(), *train],
+        env=os.environ | {"PYTHONPATH": str(absent)},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert (done.returncode, done.stdout) == (0, f"{tmp_path / 'run'}\n"), done.stderr
+    assert "1 faces of 1 families" in done.stderr
+    assert "in 2 process" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("batch = 8", "bach = 8", "unknown setting schedule.bach"),
+        ("batch = 8", 'batch = "8"', "schedule.batch must be of type int"),
+        ("samples = 200", "", "minutes or samples"),
+        ("decay = 0.5", "decay = 2", "from 0 to 1"),
+        ("heads = 2", "heads = 5", "multiple of heads"),
+        ('"conv-attention"', '"other"', "known: conv-attention"),
+        ("[schedule]", "[schedule", "tiny.toml"),
+    ],
+)
+def test_a_wrong_recipe_is_a_wrong_call(run, recipe, tmp_path, old, new, cause):
+    recipe.write_text(recipe.read_text().replace(old, new))
+    done = run("train", "--recipe", recipe, "--out", tmp_path / "run")
+    assert (done.status, cause in done.err) == (2, True), done.err
+    assert not (tmp_path / "run").exists()
