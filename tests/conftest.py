@@ -7,6 +7,7 @@ from support import FakeModel
 
 from literatim import Reader
 from literatim.cli import main
+from literatim.reading.ctc.recogniser import CtcEngine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,7 +35,7 @@ def words():
 def fake(monkeypatch):
     """Every Reader gets a model that reads the stripes of `support.striped`."""
     model = FakeModel()
-    monkeypatch.setattr("literatim.reading.reader.OnnxModel", lambda folder: model)
+    monkeypatch.setattr("literatim.reading.reader.open_engine", lambda *_: CtcEngine(model))
     return model
 
 

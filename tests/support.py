@@ -9,8 +9,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from literatim.imaging.resize import Preprocessing
 from literatim.reading.config import ModelConfig
-from literatim.reading.options import Options, build_decoder
-from literatim.reading.sight import Sight
+from literatim.reading.ctc.recogniser import build_decoder
+from literatim.reading.ctc.sight import Sight
+from literatim.reading.options import Options
 from literatim.text.charset import Charset
 
 CHARSET = Charset()

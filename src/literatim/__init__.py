@@ -1,6 +1,6 @@
 """Reads text in photos letter for letter. The names here are the whole Python interface."""
 
-from literatim.errors import ImageError, LiteratimError, ModelError, OptionError
+from literatim.errors import ImageError, LiteratimError, ModelError, OptionError, TooLongWarning
 from literatim.reading.reader import Reader
 from literatim.reading.results import Alternative, Char, Reading
 
@@ -13,4 +13,5 @@ __all__ = [
     "OptionError",
     "Reader",
     "Reading",
+    "TooLongWarning",
 ]

@@ -23,3 +23,14 @@ class OptionError(LiteratimError, ValueError):
 
 class TrainingError(LiteratimError):
     """A run stopped before its end. Its last checkpoint is intact."""
+
+
+class TooLongWarning(UserWarning):
+    """A crop may hold more characters than the model can read."""
+
+
+def missing_extra(job: str, extra: str, error: ModuleNotFoundError) -> OptionError:
+    return OptionError(
+        f"{job} needs the extra '{extra}' ({error.name} is missing). "
+        f"In literatim's source folder, run: pip install '.[{extra}]'"
+    )

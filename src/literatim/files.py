@@ -5,6 +5,8 @@ from pathlib import Path
 
 from literatim.errors import OptionError
 
+_PARTIAL = ".*.partial"
+
 
 def cache_folder() -> Path:
     """`$LITERATIM_CACHE`, or `literatim` in the user's cache folder."""
@@ -28,5 +30,11 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def require_free(out: Path, advice: str = "choose another name") -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if out.exists() and (not out.is_dir() or any(not p.match(_PARTIAL) for p in out.iterdir())):
         raise OptionError(f"{out} is not empty, and is never overwritten; {advice}")
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Remove what `write_atomically` left when its process was killed."""
+    for path in folder.glob(_PARTIAL):
+        path.unlink()

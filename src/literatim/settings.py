@@ -30,6 +30,18 @@ def parse(kind: type[T], values: object, where: str = "", folder: Path = Path())
     return kind(**fields)
 
 
+def choose(
+    kinds: Mapping[str, tuple[Any, type]], table: Mapping[str, Any], where: str
+) -> tuple[Any, Any]:
+    """The entry of `kinds` that the table's `name` picks, with the rest parsed as its settings."""
+    options = dict(table)
+    name = options.pop("name", None)
+    if not isinstance(name, str) or name not in kinds:
+        raise ValueError(f"{where}name is {name!r}; known: {', '.join(kinds)}")
+    build, kind = kinds[name]
+    return build, parse(kind, options, where)
+
+
 def _convert(hint: Any, value: object, name: str, folder: Path) -> object:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is types.UnionType:  # always `something | None`

@@ -103,7 +103,7 @@ def test_constraints_combine():
 
 
 def test_a_large_lexicon_is_searched_and_not_scanned(monkeypatch):
-    monkeypatch.setattr("literatim.reading.exact.MAX_PREFIXES", 20)
+    monkeypatch.setattr("literatim.reading.ctc.exact.MAX_PREFIXES", 20)
     entries = ["".join(letters) for letters in itertools.product("ABCDEFGHIJ", repeat=5)]
     assert decode(seen("JA", {"0": 0.8, "D": 0.2}, "ED"), lexicon=entries).text == "JADED"
 

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from strategies import frames, patterns
 
 from literatim import OptionError
-from literatim.reading import beam, exact
 from literatim.reading.confidence import Calibration
 from literatim.reading.constraint import build_constraint
-from literatim.reading.decoder import Decoder
-from literatim.reading.sight import Sight
+from literatim.reading.ctc import beam, exact
+from literatim.reading.ctc.decoder import Decoder
+from literatim.reading.ctc.sight import Sight
 from literatim.text.charset import Charset
 from literatim.text.prior import WordPrior
 from literatim.text.word_table import table_for

@@ -10,7 +10,7 @@ from literatim import Reader
 from literatim.files import write_atomically
 from literatim.nets.architectures import build_network
 from literatim.reading.config import BUNDLED, ModelConfig
-from literatim.reading.model import OnnxModel
+from literatim.reading.ctc.model import OnnxModel
 from literatim.training import calibration
 from literatim.training.checkpoint import Checkpoint, restore_network
 from literatim.training.muon import _orthogonalise, build_optimisers

@@ -3,14 +3,26 @@
 import io
 import os
 import sys
+import warnings
 from importlib import metadata
 from typing import Annotated
 
 import typer
 
-from literatim.cli import calibrate, evaluate, export, fonts, pack, read, synth, train
+from literatim.cli import (
+    calibrate,
+    check,
+    convert,
+    evaluate,
+    export,
+    fonts,
+    pack,
+    read,
+    synth,
+    train,
+)
 from literatim.cli.console import say
-from literatim.errors import LiteratimError, OptionError
+from literatim.errors import LiteratimError, OptionError, TooLongWarning
 
 app = typer.Typer(
     help="Reads text in photos letter for letter.",
@@ -21,6 +33,8 @@ app = typer.Typer(
 )
 app.command("read")(read.command)
 app.command("eval")(evaluate.command)
+app.command("check")(check.command)
+app.command("convert")(convert.command)
 app.command("synth")(synth.command)
 app.command("fonts")(fonts.command)
 app.command("train")(train.command)
@@ -49,7 +63,9 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="literatim")
+        # `read` prints this warning itself, with the file's name.
+        with warnings.catch_warnings(action="ignore", category=TooLongWarning):
+            app(arguments, prog_name="literatim")
     except (LiteratimError, OSError) as error:
         say(f"error: {_describe(error)}")
         sys.exit(2 if isinstance(error, OptionError) else 1)

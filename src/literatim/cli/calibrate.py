@@ -7,9 +7,8 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.errors import DataError
+from literatim.errors import DataError, OptionError
 from literatim.reading.config import ModelConfig
-from literatim.text.charset import Charset
 
 
 def command(
@@ -20,14 +19,17 @@ def command(
 ) -> None:
     """Choose a model's context weights and fit its confidence, as `train` does at its end."""
     with extra("train"):
-        from literatim.synth.fonts import Fonts
-        from literatim.synth.words import Words
         from literatim.training.calibration import MIN_CROPS, calibrate, has_enough
-        from literatim.training.sources import load_real
+        from literatim.training.recipe import Data
+        from literatim.training.sources import load_sources
 
-    real = load_real(data, Charset(ModelConfig.load(model).charset))
-    for line in real.describe():
+    with options.model_errors():
+        config = ModelConfig.load(model)
+    if config.decoding.method != "ctc":
+        raise OptionError("a PARSeq model has no word prior, and keeps its own confidence")
+    sources = load_sources(Data(real=tuple(data), fonts=fonts), config)
+    for line in sources.real.describe():
         say(line)
-    if not has_enough(real):
+    if not has_enough(sources.real):
         raise DataError(f"too few crops: each held-out part needs {MIN_CROPS}, so about 500 in all")
-    print(calibrate(model, real, Fonts.held_out(fonts), Words.western(), pairs).describe())
+    print(calibrate(model, sources, pairs).describe())

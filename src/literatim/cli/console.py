@@ -2,11 +2,12 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
 
-from literatim.errors import OptionError
+from literatim.errors import missing_extra
 
+T = TypeVar("T")
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
 
@@ -43,13 +44,17 @@ def progress(title: str, total: float | None, wanted: bool = True) -> Iterator[U
         )
 
 
+def counted(title: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
+    with progress(title, total) as update:
+        for item in items:
+            yield item
+            update()
+
+
 @contextlib.contextmanager
 def extra(name: str) -> Iterator[None]:
     """Around the imports that need an extra."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise OptionError(
-            f"this command needs the extra '{name}' ({error.name} is missing). "
-            f"In literatim's source folder, run: pip install '.[{name}]'"
-        ) from None
+        raise missing_extra("this command", name, error) from None

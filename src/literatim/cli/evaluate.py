@@ -1,18 +1,14 @@
 """`literatim eval`"""
 
 import json
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import extra, printable, progress, say
-from literatim.errors import ImageError
+from literatim.cli.console import counted, extra, printable, say
 from literatim.files import write_atomically
-from literatim.imaging.load import ImageSource
-from literatim.reading.results import Reading
 from literatim.text.protocol import Protocol
 
 _HEADINGS = {
@@ -27,9 +23,7 @@ _HEADINGS = {
 
 
 def command(
-    data: Annotated[
-        list[Path], typer.Argument(help="Parquet files, text lists, or their folders.")
-    ],
+    data: Annotated[list[Path], typer.Argument(help="Labelled crops, in any layout.")],
     charset: Annotated[
         Protocol,
         typer.Option(
@@ -42,6 +36,8 @@ def command(
         Path | None, typer.Option(dir_okay=False, help="Write a page of the misread crops.")
     ] = None,
     model: options.Model = None,
+    decode: options.Decode = None,
+    refine: options.Refine = None,
     context: options.Context = None,
     language: options.Language = "en",
     vocabulary: options.Vocabulary = None,
@@ -54,17 +50,20 @@ def command(
         typer.Option(callback=options.check_share, help="Also score accepting from this up."),
     ] = None,
     threads: options.Threads = None,
+    labels_in_names: options.LabelsInNames = False,
 ) -> None:
     """Score a model on labelled crops, set by set and pooled."""
     with extra("eval"):
         from literatim.data.layouts import find_datasets
         from literatim.measure.evaluation import evaluate
-        from literatim.measure.report import render_report
+        from literatim.measure.report import render_page
 
-    datasets = [dataset for path in data for dataset in find_datasets(path)]
+    datasets = [dataset for path in data for dataset in find_datasets(path, labels_in_names)]
     read_all = options.open_reader(
         model,
         threads,
+        decode=decode,
+        refine=refine,
         context=context,
         language=language,
         vocabulary=vocabulary,
@@ -73,14 +72,7 @@ def command(
         allow=allow,
         rotate=rotate,
     )
-    with progress("reading", None) as update:
-
-        def counted(images: Iterable[ImageSource]) -> Iterator[Reading | ImageError]:
-            for result in read_all(images):
-                update()
-                yield result
-
-        evaluation = evaluate(counted, datasets, charset)
+    evaluation = evaluate(lambda images: counted("reading", read_all(images)), datasets, charset)
     for failure in evaluation.failures:
         say(f"error: {failure}")
     sets = [result.summary(min_confidence) for result in evaluation.sets]
@@ -90,7 +82,7 @@ def command(
     else:
         _print_table([*sets, pooled] if len(sets) > 1 else sets, charset)
     if report:
-        write_atomically(report, render_report(evaluation).encode(errors="backslashreplace"))
+        write_atomically(report, render_page("evaluation", evaluation=evaluation))
     if not pooled["samples"]:
         say("error: no sample could be scored")
     raise typer.Exit(int(bool(evaluation.failures) or not pooled["samples"]))

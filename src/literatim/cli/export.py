@@ -5,31 +5,30 @@ from typing import Annotated
 
 import typer
 
-from literatim.cli.console import extra
+from literatim.cli import options
+from literatim.cli.console import extra, say
 from literatim.files import require_free
-from literatim.text.charset import Charset
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="A model folder, or a run's checkpoint file.")],
+    model: Annotated[str, typer.Argument(help="Any model, or a run's checkpoint.safetensors.")],
     out: Annotated[Path, typer.Argument(help="The new model folder.")],
     int8: Annotated[bool, typer.Option("--int8", help="Quantise. Otherwise float32.")] = False,
     data: Annotated[
-        list[Path] | None, typer.Option(help="Labelled crops to set int8's ranges by as well.")
+        list[Path] | None,
+        typer.Option(help="Crops, labelled or not, to compare int8 with float32 on."),
     ] = None,
 ) -> None:
     """Write a model folder."""
     with extra("train"):
-        from literatim.training.checkpoint import Checkpoint
-        from literatim.training.export import int8_crops, write_model
-        from literatim.training.recipe import Data
-        from literatim.training.sources import load_sources
+        from literatim.training.conversion import agreement, export, images_in
 
     require_free(out)
-    source = Checkpoint.load(model) if model.is_file() else Checkpoint.of_model(model)
-    crops = None
-    if int8:
-        sources = load_sources(Data(real=tuple(data or ())), Charset(source.config.charset))
-        crops = int8_crops(sources, source.config)
-    write_model(out, source.model_config, source.weights, crops)
+    images = images_in(data or ())
+    with options.model_errors():
+        export(model, out, int8, images)
+    if int8 and images:
+        say(agreement(out, images).describe())
+    elif int8:
+        say("to see how often int8 agrees with float32, give some of your crops with --data")
     print(out)

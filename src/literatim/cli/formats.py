@@ -79,6 +79,8 @@ class Printer:
         }
         if self.min_confidence is not None:
             record["accepted"] = self._accepts(result)
+        if result.warning:
+            record["warning"] = result.warning
         if result.alternatives:
             record["alternatives"] = [
                 {"text": other.text, "confidence": float(f"{other.confidence:.4g}")}

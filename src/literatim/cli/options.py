@@ -1,8 +1,10 @@
 """Options that several commands share."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from typer import Argument, Option
 
@@ -16,7 +18,17 @@ if TYPE_CHECKING:
 _WORDS = "Word knowledge and constraints"
 
 Model = Annotated[
-    Path | None, Option(metavar="DIR", help="A model folder, in place of the bundled model.")
+    str | None, Option(help="A model folder, parseq, parseq-tiny, or a PARSeq checkpoint file.")
+]
+Decode = Annotated[
+    str | None,
+    Option(metavar="ar|nar", help="Left to right, or all at once.", rich_help_panel="PARSeq"),
+]
+Refine = Annotated[
+    int | None, Option(help="How often the text is read again.", rich_help_panel="PARSeq")
+]
+LabelsInNames = Annotated[
+    bool, Option("--labels-in-names", help="Take labels from file names, as in 12_label_345.jpg.")
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")]
 Rotate = Annotated[bool, Option("--rotate", help="Also try upside down and on either side.")]
@@ -50,23 +62,33 @@ RealData = Annotated[
 ]
 
 
-def open_reader(
-    model: Path | None,
-    threads: int | None,
-    *,
-    context: float | None,
-    language: str,
-    vocabulary: Path | None,
-    lexicon: Path | None,
-    pattern: str | None,
-    allow: str | None,
-    rotate: bool,
-    alternatives: int = 0,
-) -> "ReadAll":
+@contextlib.contextmanager
+def model_errors() -> Iterator[None]:
+    """The model is an argument and not an input, so one that won't open is a wrong call."""
     try:
-        reader = Reader(model, threads=threads)
+        yield
     except ModelError as error:
         raise OptionError(str(error)) from None
+
+
+def open_reader(
+    model: str | None,
+    threads: int | None = None,
+    *,
+    decode: str | None = None,
+    refine: int | None = None,
+    context: float | None = None,
+    language: str = "en",
+    vocabulary: Path | None = None,
+    lexicon: Path | None = None,
+    pattern: str | None = None,
+    allow: str | None = None,
+    rotate: bool = False,
+    alternatives: int = 0,
+) -> "ReadAll":
+    mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
+    with model_errors():
+        reader = Reader(model, threads=threads, decode=mode, refine=refine)
     return partial(
         reader.read_all,
         context=context,

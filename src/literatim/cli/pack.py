@@ -8,7 +8,6 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, progress, say
 from literatim.files import require_free
-from literatim.text.charset import Charset
 
 
 def command(
@@ -22,12 +21,14 @@ def command(
     with extra("train"):
         from literatim.training.bundle import pack
         from literatim.training.recipe import load_recipe
+        from literatim.training.start import starting_point
 
     require_free(out)
-    plan = load_recipe(recipe).reading_from(data, fonts, backgrounds, None)
-    charset = Charset(plan.model.charset) if plan.model else Charset()
+    plan = load_recipe(recipe).with_data(
+        real=tuple(data or ()), fonts=fonts, backgrounds=backgrounds
+    )
     with progress("packing fonts", None) as update:
-        real = pack(plan.data, charset, out, update)
+        real = pack(plan.data, starting_point(plan).config, out, update)
     for line in real.describe():
         say(line)
     print(f"{out}: {out.stat().st_size / 1e6:.1f} MB")

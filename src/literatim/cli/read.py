@@ -22,6 +22,8 @@ def command(
     ],
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
     model: options.Model = None,
+    decode: options.Decode = None,
+    refine: options.Refine = None,
     context: options.Context = None,
     language: options.Language = "en",
     vocabulary: options.Vocabulary = None,
@@ -42,6 +44,8 @@ def command(
     read_all = options.open_reader(
         model,
         threads,
+        decode=decode,
+        refine=refine,
         context=context,
         language=language,
         vocabulary=vocabulary,
@@ -69,6 +73,8 @@ def command(
             if isinstance(result := known or result, ImageError):
                 say(f"error: {result}")
                 failed = True
+            elif result.warning:
+                say(f"warning: {name}: {result.warning}")
             printer.print(name, result)
             update()
     raise typer.Exit(int(failed))

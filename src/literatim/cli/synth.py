@@ -9,7 +9,7 @@ import typer
 from PIL import Image
 
 from literatim.cli import options
-from literatim.cli.console import extra, progress, say
+from literatim.cli.console import counted, extra, say
 from literatim.errors import OptionError
 from literatim.files import require_free
 
@@ -17,7 +17,7 @@ from literatim.files import require_free
 def command(
     out: Annotated[
         Path | None,
-        typer.Option(help="A new .parquet file, or a new folder for images and a list."),
+        typer.Option(help="A new NAME.parquet, NAME.lmdb or folder."),
     ] = None,
     count: Annotated[int, typer.Option(min=1, help="Crops to write.")] = 1000,
     preview: Annotated[
@@ -36,7 +36,7 @@ def command(
     if preview and Image.registered_extensions().get(preview.suffix.lower()) not in Image.SAVE:
         raise OptionError(f"{preview}: the preview needs an image's name, such as sheet.png")
     with extra("synth"):
-        from literatim.data.sample import Drawn
+        from literatim.data.sample import Record
         from literatim.data.writers import write_dataset
         from literatim.synth.fonts import Fonts
         from literatim.synth.renderer import Materials, Renderer
@@ -53,16 +53,12 @@ def command(
         contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts).save(preview)
     if out:
         renderer = Renderer(materials, seed, random_ratio)
-        with progress("rendering", count) as update:
 
-            def drawn() -> Iterator[Drawn]:
-                for _ in range(count):
-                    crop, png = renderer.draw(), io.BytesIO()
-                    Image.fromarray(crop.pixels).save(png, "PNG", compress_level=1)
-                    yield Drawn(
-                        png.getvalue(), crop.text, crop.boxes.astype(float).round(1).tolist()
-                    )
-                    update()
+        def drawn() -> Iterator[Record]:
+            for _ in counted("rendering", range(count), count):
+                crop, png = renderer.draw(), io.BytesIO()
+                Image.fromarray(crop.pixels).save(png, "PNG", compress_level=1)
+                yield Record(png.getvalue(), crop.text, crop.boxes.astype(float).round(1).tolist())
 
-            write_dataset(out, drawn())
+        write_dataset(out, drawn(), with_boxes=True)
         say(f"wrote {count} crops to {out}")

@@ -1,7 +1,6 @@
 """`literatim train`"""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,24 +9,33 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, progress, say
 from literatim.errors import OptionError
+from literatim.reading.config import ModelConfig
+from literatim.reading.locate import model_folder
 
 
 def command(
     out: Annotated[Path, typer.Option(help="The folder for checkpoints, and at last the model.")],
     data: options.RealData = None,
     recipe: Annotated[
-        str | None, typer.Option(help="A TOML file, or default-cpu, default-gpu or fine-tune.")
+        str | None, typer.Option(help="A TOML file, or a built-in recipe such as default-cpu.")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="The length of the whole run.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
     start: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="Start from this model's weights.")
+        str | None, typer.Option("--from", metavar="MODEL", help="Start from this model's weights.")
+    ] = None,
+    pattern: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="Also render texts that match this.")
+    ] = None,
+    words: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also render these words, one a line.")
     ] = None,
     fonts: options.Fonts = None,
     backgrounds: options.Backgrounds = None,
     bundle: Annotated[
         Path | None, typer.Option(help="Take all data from this file of `literatim pack`.")
     ] = None,
+    labels_in_names: options.LabelsInNames = False,
 ) -> None:
     """Train a model: the bundled one further, unless a recipe says otherwise."""
     with extra("train"):
@@ -38,9 +46,22 @@ def command(
     if bundle and (data or fonts or backgrounds):
         raise OptionError("a bundle holds all of a run's data: give no DATA, fonts or backgrounds")
     saved = Recipe.saved_in(out) if resume else None
-    plan = load_recipe(recipe) if recipe else saved or load_recipe("fine-tune")
-    plan = plan.reading_from(data, fonts, backgrounds, bundle)
-    plan = replace(plan, start=start or plan.start)
+    if not (recipe or saved or data or bundle or fonts or pattern or words):
+        raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")
+    with options.model_errors():
+        is_parseq = start and ModelConfig.load(model_folder(start)).decoding.method == "parseq"
+    usual = "fine-tune-parseq" if is_parseq else "fine-tune"
+    plan = (load_recipe(recipe) if recipe else saved or load_recipe(usual)).with_data(
+        real=tuple(data or ()),
+        fonts=fonts,
+        backgrounds=backgrounds,
+        bundle=bundle,
+        pattern=pattern,
+        words=words,
+        labels_in_names=labels_in_names,
+    )
+    if start:
+        plan = plan.starting_from(start)
     if minutes is not None:
         plan = plan.lasting(minutes)
 
@@ -55,7 +76,6 @@ def command(
                 scores = ", ".join(f"{name} {value:.1f}" for name, value in status.scores.items())
                 say(f"{at.seconds / 60:.1f} min: {note}; {scores}")
 
-        result = train(plan, out, resume, watch, say)
-    if result:
-        say(result.describe())
+        wrote = train(plan, out, resume, watch, say)
+    if wrote:
         print(out)

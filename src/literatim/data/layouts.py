@@ -1,19 +1,27 @@
 """Opens a dataset, whatever its layout. A new layout is one file and one line in the table."""
 
+import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from literatim.data.json_labels import read_json, read_json_lines
+from literatim.data.lmdb_set import DATABASE, read_lmdb
+from literatim.data.loose_files import BESIDE, read_beside, read_names
 from literatim.data.parquet import read_parquet
-from literatim.data.sample import Sample
+from literatim.data.sample import NoLabelsError, Sample
 from literatim.data.text_list import read_text_list
 from literatim.errors import DataError
 
-_LAYOUTS: dict[str, Callable[[Path], Iterator[Sample]]] = {
+_Layout = Callable[[Path], Iterator[Sample]]
+_LAYOUTS: dict[str, _Layout] = {
     ".parquet": read_parquet,
     ".txt": read_text_list,
     ".tsv": read_text_list,
+    ".csv": read_text_list,
+    ".json": read_json,
+    ".jsonl": read_json_lines,
 }
 
 
@@ -22,18 +30,64 @@ class Dataset:
     """Streams its samples anew on every pass. Labels are NFC."""
 
     path: Path
+    layout: _Layout
 
     def __iter__(self) -> Iterator[Sample]:
-        for sample in _LAYOUTS[self.path.suffix.lower()](self.path):
+        for sample in self.layout(self.path):
             yield replace(sample, label=unicodedata.normalize("NFC", sample.label))
 
 
-def find_datasets(path: Path) -> list[Dataset]:
-    """The dataset that `path` is, or each one that lies directly in that folder."""
+def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:
+    """The dataset that `path` is, or those in that folder, or else those in its subfolders."""
     if not path.exists():
         raise DataError(f"{path}: no such file or folder")
-    files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
-    found = [Dataset(file) for file in files if file.suffix.lower() in _LAYOUTS]
-    if not found:
-        raise DataError(f"{path}: expected a {', '.join(_LAYOUTS)} file, or a folder that has one")
-    return found
+    if labels_in_names:
+        if not path.is_dir():
+            raise DataError(f"{path}: with labels in file names, give the folder of images")
+        return [Dataset(path, read_names)]
+    if path.name == DATABASE:
+        path = path.parent
+    if found := _in_folder(path) if path.is_dir() else _as_file(path):
+        return found
+    raise NoLabelsError(
+        f"{path}: no labels found. Expected a {', '.join(_LAYOUTS)} file that names images, LMDB, "
+        f"or {BESIDE} files; for labels in the images' own names, add --labels-in-names"
+    )
+
+
+def samples_in(paths: Iterable[Path], labels_in_names: bool = False) -> Iterator[Sample]:
+    """A wrong path is an error at once, and not when its turn comes."""
+    datasets = [dataset for path in paths for dataset in find_datasets(path, labels_in_names)]
+    return (sample for dataset in datasets for sample in dataset)
+
+
+def _as_file(path: Path) -> list[Dataset]:
+    layout = _LAYOUTS.get(path.suffix.lower())
+    return [Dataset(path, layout)] if layout else []
+
+
+def _in_folder(folder: Path) -> list[Dataset]:
+    if (folder / DATABASE).is_file():
+        return [Dataset(folder, read_lmdb)]
+    files, subfolders = [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name.lower()
+            if name.startswith((".", "~$", "__macosx")):
+                continue
+            if name.endswith(BESIDE):
+                return [Dataset(folder, read_beside)]
+            if entry.is_dir(follow_symlinks=False):
+                subfolders.append(Path(entry.path))
+            elif name.endswith(tuple(_LAYOUTS)):
+                files.append(Path(entry.path))
+    found = [each for file in sorted(files) for each in _as_file(file) if _has_labels(each)]
+    return found or [each for subfolder in sorted(subfolders) for each in _in_folder(subfolder)]
+
+
+def _has_labels(dataset: Dataset) -> bool:
+    try:
+        next(iter(dataset), None)
+    except NoLabelsError:
+        return False
+    return True

@@ -1,7 +1,14 @@
 """What every dataset layout yields."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+
+from literatim.errors import DataError, ImageError
+
+
+class NoLabelsError(DataError):
+    """A file that holds no labels at all. In a folder it is passed over, as a README would be."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,11 +17,32 @@ class Sample:
     label: str
     origin: str  # the file, with the line or row
 
+    @classmethod
+    def listed(cls, labels: Path, place: int | str, image: str, label: str) -> "Sample":
+        """The image's path starts at the label file's folder, or at `images` in it (docTR)."""
+        name = image.strip().replace("\\", "/")
+        beside, below = labels.parent / name, labels.parent / "images" / name
+        found = below if not os.path.exists(beside) and os.path.exists(below) else beside  # noqa: PTH110 (pathlib raises on odd names)
+        return cls(found, label, f"{labels}:{place}")
+
+    @property
+    def name(self) -> str:
+        """For a message about its image."""
+        if isinstance(self.image, bytes) or str(self.image) == self.origin:
+            return self.origin
+        return f"{self.origin}: {self.image}"
+
+    def content(self) -> bytes:
+        try:
+            return self.image if isinstance(self.image, bytes) else self.image.read_bytes()
+        except (OSError, ValueError) as error:
+            raise ImageError(f"{self.name}: {getattr(error, 'strerror', error)}") from None
+
 
 @dataclass(frozen=True, slots=True)
-class Drawn:
-    """A rendered crop, ready to be written."""
+class Record:
+    """A crop that is ready to be written."""
 
-    png: bytes
+    content: bytes  # of an image file
     label: str
-    boxes: list[list[float]]  # for each character: left, top, right, bottom
+    boxes: list[list[float]] | None = None  # for each character: left, top, right, bottom

@@ -1,49 +1,49 @@
-"""A text list: `path<TAB>label` on each line, or `path label` split at the first space."""
+"""Label files with a crop on each line: text lists, ICDAR's ground truth, and CSV."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from literatim.data.sample import Sample
+from literatim.data.columns import IMAGE_NAME, SUFFIX
+from literatim.data.sample import NoLabelsError, Sample
+from literatim.data.table import Lines, read_table, separator_of
 from literatim.errors import DataError
-from literatim.imaging.files import SUFFIXES
 
-_SUFFIX = "|".join(re.escape(suffix) for suffix in sorted(SUFFIXES))
-_IMAGE_NAME = re.compile(rf"(?:{_SUFFIX})\b", re.IGNORECASE)
-_SPACED = re.compile(rf"\s*(.+?(?:{_SUFFIX}))(?: (.*))?", re.IGNORECASE)
-_FORM = "expected an image's path, a tab or a space, and the label"
+_SPACED = re.compile(rf"\s*(.+?{SUFFIX})(?:\s(.*))?", re.IGNORECASE)
+_ICDAR = re.compile(rf'\s*(.+?{SUFFIX}),\s*"(.*)"\s*', re.IGNORECASE)
+_FORM = "expected an image's path, then a tab, comma, semicolon or space, then the label"
 
 
 def read_text_list(path: Path) -> Iterator[Sample]:
-    """Lines above the first that names an image are a title or a header. Paths are relative."""
-    started = False
-    for number, line in _lines(path):
-        if not line.strip() or not (started or _IMAGE_NAME.search(line)):
-            continue
-        started = True
-        origin = f"{path}:{number}"
-        image, label = _split(line, origin)
-        yield Sample(path.parent / image.replace("\\", "/"), label.strip(), origin)
-    if not started:
-        raise DataError(f"{path}: no line names an image; {_FORM}")
+    """Lines above the first that names an image are a title or a header."""
+    lines, above = numbered_lines(path), ""
+    for number, line in lines:
+        if IMAGE_NAME.search(line):
+            lines = itertools.chain([(number, line)], lines)
+            break
+        above = line if re.search(r"\w", line) else above
+    else:
+        raise NoLabelsError(f"{path}: no line names an image; {_FORM}")
+    if path.suffix.lower() != ".csv" and _ICDAR.fullmatch(line) and ', "' in line:
+        yield from _read_lines(path, lines, _ICDAR, lambda text: re.sub(r'\\(["\\])', r"\1", text))
+    elif separator := separator_of(above, line):
+        yield from read_table(path, above, lines, separator)
+    else:
+        yield from _read_lines(path, lines, _SPACED, str.strip)
 
 
-def _split(line: str, origin: str) -> tuple[str, str]:
-    if "\t" in line:
-        cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
-        if len(cells) > 2:
-            raise DataError(f"{origin}: {len(cells)} columns, so the label is unclear; {_FORM}")
-        if len(cells) == 2 and not _IMAGE_NAME.search(cells[0]) and _IMAGE_NAME.search(cells[1]):
-            cells.reverse()
-        if len(cells) == 2:
-            return cells[0], cells[1]
-        line = cells[0]
-    if match := _SPACED.fullmatch(line):
-        return match[1], match[2] or ""
-    raise DataError(f"{origin}: {_FORM}, found {line[:60]!r}")
+def _read_lines(
+    path: Path, lines: Lines, form: re.Pattern[str], decode: Callable[[str], str]
+) -> Iterator[Sample]:
+    for number, line in lines:
+        if match := form.fullmatch(line):
+            yield Sample.listed(path, number, match[1], decode(match[2] or ""))
+        elif line.strip():
+            raise DataError(f"{path}:{number}: {_FORM}, as on the first line; found {line[:60]!r}")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path) -> Lines:
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(file, 1):

@@ -1,31 +1,58 @@
-"""Writes rendered crops as Parquet, or as a folder with a text list."""
+"""Writes crops as Parquet, as LMDB, or as a folder of images with `metadata.jsonl`."""
 
+import io
 import json
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+from PIL import Image
 
+from literatim.data.lmdb_set import write_lmdb
 from literatim.data.parquet import write_parquet
-from literatim.data.sample import Drawn
+from literatim.data.sample import Record
+from literatim.files import require_free
+
+_SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "JPEG2000": "jp2"}
 
 
-def write_dataset(out: Path, crops: Iterable[Drawn]) -> None:
-    named = ((f"images/{number:08}.png", crop) for number, crop in enumerate(crops))
-    if out.suffix.lower() == ".parquet":
-        out.parent.mkdir(parents=True, exist_ok=True)
-        rows = (
-            {"image": {"bytes": crop.png, "path": name}, "text": crop.label, "boxes": crop.boxes}
-            for name, crop in named
-        )
-        write_parquet(out, rows, boxes=pa.list_(pa.list_(pa.float32())))
-        return
-    (out / "images").mkdir(parents=True)
-    with (
-        (out / "labels.txt").open("w", encoding="utf-8") as labels,
-        (out / "boxes.jsonl").open("w") as boxes,
-    ):
-        for name, crop in named:
-            (out / name).write_bytes(crop.png)
-            print(name, crop.label, sep="\t", file=labels)
-            print(json.dumps({"path": name, "boxes": crop.boxes}), file=boxes)
+def write_dataset(out: Path, records: Iterable[Record], with_boxes: bool = False) -> None:
+    """The suffix of `out` picks the layout. It appears whole or not at all."""
+    require_free(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.resolve().parent, prefix=".") as scratch:
+        partial, suffix = Path(scratch, "dataset"), out.suffix.lower()
+        if suffix == ".parquet":
+            rows = (
+                {"image": {"bytes": r.content, "path": name}, "text": r.label, "boxes": r.boxes}
+                for name, r in _named(records)
+            )
+            extra = {"boxes": pa.list_(pa.list_(pa.float32()))} if with_boxes else {}
+            write_parquet(partial, rows, **extra)
+        elif suffix == ".lmdb":
+            write_lmdb(partial, records)
+        else:
+            _write_folder(partial, records, with_boxes)
+        if out.is_dir() and partial.is_dir():  # it may be someone's working directory
+            for entry in partial.iterdir():
+                entry.rename(out / entry.name)
+        else:
+            partial.rename(out)
+
+
+def _write_folder(folder: Path, records: Iterable[Record], with_boxes: bool) -> None:
+    """JSON, unlike a text list, keeps any label as it is."""
+    (folder / "images").mkdir(parents=True)
+    with (folder / "metadata.jsonl").open("w", encoding="utf-8") as labels:
+        for name, record in _named(records):
+            (folder / name).write_bytes(record.content)
+            boxes = {"boxes": record.boxes} if with_boxes else {}
+            entry = {"file_name": name, "text": record.label, **boxes}
+            print(json.dumps(entry, ensure_ascii=False), file=labels)
+
+
+def _named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+    for number, record in enumerate(records):
+        kind = Image.open(io.BytesIO(record.content)).format or "png"
+        yield f"images/{number:08}.{_SUFFIXES.get(kind, kind.lower())}", record

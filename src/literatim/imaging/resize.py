@@ -26,8 +26,14 @@ class Preprocessing:
     stretch: float = 1.25
     # Squat crops hold slanted or curved words, which need more frames than their shape suggests.
     extra_width: int = 32
+    # As PARSeq's authors do: the whole crop at the one width, whatever its shape, and bicubic.
+    fixed: bool = False
 
     def __post_init__(self) -> None:
+        if self.fixed:
+            if len(self.widths) != 1 or not all(0 < s <= 4096 for s in (self.height, *self.widths)):
+                raise ValueError("a fixed size is a height and one width, each from 1 to 4096")
+            return
         steps = (self.height, *self.widths)
         if not self.widths or any(size < 16 or size % 16 for size in steps):
             raise ValueError("height and widths must be multiples of 16")
@@ -37,6 +43,9 @@ class Preprocessing:
     def fit(self, image: Image.Image) -> Fitted:
         """Trim empty margins and resize. A long line comes out wider than any of `widths`."""
         box = (0.0, 0.0, float(image.width), float(image.height))
+        if self.fixed:
+            size = (self.widths[0], self.height)
+            return Fitted(np.asarray(image.resize(size, Image.Resampling.BICUBIC)), box)
         pixels = self._resize(image, box)
         if inner := content_box(pixels, image.size):
             return Fitted(self._resize(image, inner), inner)

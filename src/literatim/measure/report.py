@@ -1,4 +1,4 @@
-"""One self-contained HTML page of an evaluation, with pictures of the misread crops."""
+"""Self-contained HTML pages, with their pictures inside."""
 
 import base64
 import io
@@ -7,18 +7,17 @@ from pathlib import Path
 import jinja2
 
 from literatim.imaging.load import ImageSource, load_image
-from literatim.measure.evaluation import Evaluation
 
 
-def render_report(evaluation: Evaluation) -> str:
+def render_page(page: str, /, **values: object) -> bytes:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("pages")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
     environment.filters["thumbnail"] = _thumbnail
-    return environment.get_template("report.html").render(evaluation=evaluation)
+    return environment.get_template(f"{page}.html").render(values).encode(errors="backslashreplace")
 
 
 def _thumbnail(source: ImageSource) -> str:

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from literatim.imaging.resize import Preprocessing
+from literatim.nets.network import Network
+from literatim.reading.config import Decoding
+
 STRIDE = 4  # pixels of input to a frame
 ROWS = 2  # of text; each has its own frames
 
@@ -25,10 +29,10 @@ class ConvAttentionSettings:
             raise ValueError("width must be a multiple of heads")
 
 
-class ConvAttention(nn.Module):
+class Frames(nn.Module):
     """Nothing in it knows an absolute position, so it takes any width."""
 
-    def __init__(self, settings: ConvAttentionSettings, height: int, classes: int) -> None:
+    def __init__(self, settings: ConvAttentionSettings, height: int) -> None:
         super().__init__()
         first, second, third = settings.channels
         entries = (
@@ -52,15 +56,31 @@ class ConvAttention(nn.Module):
             )
         )
         self.norm = nn.LayerNorm(settings.width)
+
+    def encode(self, pixels: Tensor, positions: Tensor | None = None) -> Tensor:
+        """uint8 (batch, height, width, 3) to features (batch, frames, width)."""
+        maps = self.features(standardise(pixels))
+        frames = self.columns(maps.permute(0, 3, 2, 1).flatten(2))
+        return self.norm(self.context(frames if positions is None else frames + positions))
+
+
+class ConvAttention(Frames, Network):
+    decoding = Decoding("ctc")
+
+    def __init__(
+        self, settings: ConvAttentionSettings, preprocessing: Preprocessing, classes: int
+    ) -> None:
+        super().__init__(settings, preprocessing.height)
         self.head = nn.Linear(settings.width, ROWS * classes)
         self.classes = classes
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """uint8 (batch, height, width, 3) to logits (batch, rows, frames, classes)."""
-        maps = self.features(standardise(pixels))
-        frames = self.context(self.columns(maps.permute(0, 3, 2, 1).flatten(2)))
-        logits = self.head(self.norm(frames)).float()
+        """Logits (batch, rows, frames, classes)."""
+        logits = self.head(self.encode(pixels)).float()
         return logits.reshape(pixels.shape[0], -1, ROWS, self.classes).transpose(1, 2)
+
+    def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
+        new.unflatten(0, (ROWS, -1))[:, : len(old) // ROWS] = old.unflatten(0, (ROWS, -1))
 
 
 def standardise(pixels: Tensor) -> Tensor:

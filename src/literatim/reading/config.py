@@ -14,6 +14,7 @@ from literatim.text.charset import Charset
 
 FORMAT_VERSION = 1
 CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
+DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
 BUNDLED = Path(__file__).parent.parent / "model"
 
 
@@ -32,10 +33,21 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Decoding:
+    """How the graph's output becomes text. All but `method` concern PARSeq alone."""
+
+    method: str = "ctc"
+    max_length: int = 0  # 0 is no limit
+    mode: str = "ar"  # the defaults of `decode` and `refine`
+    refinements: int = 1
+
+
+@dataclass(frozen=True)
 class ModelConfig:
     charset: str
     preprocessing: Preprocessing
     architecture: dict[str, Any]
+    decoding: Decoding = field(default_factory=Decoding)
     context: Context = field(default_factory=Context)
     calibration: Calibration = field(default_factory=Calibration)
     history: History = field(default_factory=History)

@@ -9,12 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from literatim.errors import OptionError
-from literatim.reading.exact import best_texts
-from literatim.reading.sight import Frames
+from literatim.reading.ctc.exact import best_texts
+from literatim.reading.ctc.sight import Frames
 from literatim.text.automata import DEAD, Automaton, Table, Trie
 from literatim.text.charset import BLANK, Charset
 from literatim.text.pattern import compile_pattern
 from literatim.text.word_lists import clean_words
+
+# The weight of the readings that a constraint forbids. Were it zero, the best allowed text would
+# get all the probability, however little it resembled the image.
+_MISFIT = 0.02
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,11 @@ class Constraint:
             (self.charset.decode(classes), chance * share / total) for classes, share in cased
         ]
         return shares or [(spellings[0], chance / len(spellings))]
+
+
+def fit_scale(allowed: float) -> float:
+    """What a text's probability grows by, given that all allowed texts together have `allowed`."""
+    return 1 / (allowed + _MISFIT * max(1 - allowed, 0))
 
 
 def build_constraint(

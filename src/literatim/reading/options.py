@@ -1,23 +1,17 @@
-"""The keywords of reading: checked once, and built into a decoder."""
+"""The keywords of reading, checked once."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
 
 from literatim.errors import OptionError
-from literatim.reading.config import ModelConfig
-from literatim.reading.constraint import build_constraint
-from literatim.reading.decoder import Decoder
+from literatim.reading.constraint import Constraint, build_constraint
 from literatim.text.charset import Charset
-from literatim.text.prior import WordPrior
-from literatim.text.word_lists import clean_words
-from literatim.text.word_table import table_for
 
 MAX_ALTERNATIVES = 100
 
 # Programs pass the same options crop after crop, and a long list takes a while to prepare.
 _constraint = lru_cache(8)(build_constraint)
-_table = lru_cache(4)(table_for)
 
 
 @dataclass(frozen=True)
@@ -44,29 +38,7 @@ class Options:
             raise OptionError("a lexicon is a closed list, so a vocabulary can't add words to it")
 
 
-def build_decoder(config: ModelConfig, options: Options) -> Decoder:
-    charset = Charset(config.charset)
-    context = config.context.default if options.context is None else float(options.context)
-    constraint = prior = None
-    if (options.allow, options.pattern, options.lexicon) != (None, None, None):
-        constraint = _constraint(charset, options.allow, options.pattern, options.lexicon)
-    if context or options.language != "en" or options.vocabulary is not None:
-        prior = _prior(charset, options.language, options.vocabulary)
-    # A lexicon is all the word knowledge there is: its common words deserve no favour.
-    weight = context * config.context.weight if options.lexicon is None else 0
-    return Decoder(
-        charset,
-        config.calibration,
-        prior if weight else None,
-        weight,
-        constraint,
-        options.alternatives,
-    )
-
-
-@lru_cache(4)
-def _prior(charset: Charset, language: str, vocabulary: tuple[str, ...] | None) -> WordPrior:
-    table = _table(language)
-    if language != "en" and table.alphabet[0] not in charset.characters.lower():
-        raise OptionError(f"the model's charset lacks the letters of the language {language!r}")
-    return WordPrior(table, () if vocabulary is None else clean_words(vocabulary, "vocabulary"))
+def constraint_for(charset: Charset, options: Options) -> Constraint | None:
+    if (options.allow, options.pattern, options.lexicon) == (None, None, None):
+        return None
+    return _constraint(charset, options.allow, options.pattern, options.lexicon)

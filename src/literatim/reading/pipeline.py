@@ -10,11 +10,9 @@ from typing import TypeAlias
 
 from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
-from literatim.imaging.resize import Fitted
-from literatim.reading.decoder import Decoder
-from literatim.reading.model import Model
+from literatim.imaging.resize import Fitted, Preprocessing
+from literatim.reading.engines import Recogniser
 from literatim.reading.results import Reading
-from literatim.reading.sight import Sight, look
 
 _CHUNK = 32
 _TURNS = (0, 90, 180, 270)
@@ -25,8 +23,8 @@ _Prepared: TypeAlias = list[Fitted] | ImageError  # one crop for each turn
 
 @dataclass(frozen=True)
 class Pipeline:
-    model: Model
-    decoder: Decoder
+    preprocessing: Preprocessing
+    recogniser: Recogniser
     rotate: bool
 
     def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Reading | ImageError]:
@@ -57,7 +55,7 @@ class Pipeline:
             image = load_image(source)
         except ImageError as error:
             return error
-        fit = self.model.config.preprocessing.fit
+        fit = self.preprocessing.fit
         return (
             [fit(image.rotate(turn, expand=True)) for turn in _TURNS]
             if self.rotate
@@ -68,26 +66,19 @@ class Pipeline:
         self, items: Sequence[ImageSource | _Prepared]
     ) -> list[Reading | ImageError]:
         prepared = [i if isinstance(i, list | ImageError) else self._prepare(i) for i in items]
-        crops = [crop for turns in prepared if isinstance(turns, list) for crop in turns]
-        sights = iter(look(self.model, crops))
-        return [
-            self._best_turn([next(sights) for _ in turns]) if isinstance(turns, list) else turns
-            for turns in prepared
-        ]
+        loaded = [turns for turns in prepared if isinstance(turns, list)]
+        best = [self._best_turn(turns) if self.rotate else 0 for turns in loaded]
+        read = self.recogniser.read([turns[n] for turns, n in zip(loaded, best, strict=True)])
+        readings = (
+            replace(r, rotation=_TURNS[n]) if n else r for r, n in zip(read, best, strict=True)
+        )
+        return [next(readings) if isinstance(turns, list) else turns for turns in prepared]
 
-    def _best_turn(self, sights: list[Sight]) -> Reading:
-        if len(sights) == 1:
-            return self.decoder.read(sights[0])
+    def _best_turn(self, turns: list[Fitted]) -> int:
         # A word on its side can pass for one clear letter, so count letters, not just certainty.
-        by_sight = Decoder(self.decoder.charset, self.decoder.calibration)
         merits = [
-            sum(
-                2 * char.confidence**2 - 1
-                for char in by_sight.read(sight).chars
-                if char.text != " "
-            )
-            for sight in sights
+            sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
+            for reading in self.recogniser.by_sight().read(turns)
         ]
         merits[0] += _UPRIGHT_FAVOUR
-        best = merits.index(max(merits))
-        return replace(self.decoder.read(sights[best]), rotation=_TURNS[best])
+        return merits.index(max(merits))

@@ -1,18 +1,18 @@
 """`Reader`, the public way in."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Literal, overload
 
 import numpy as np
 from PIL import Image
 
-from literatim.errors import ImageError, OptionError
+from literatim.errors import ImageError, OptionError, TooLongWarning
 from literatim.imaging.load import ImageSource
-from literatim.reading.config import BUNDLED
-from literatim.reading.model import Model, OnnxModel
-from literatim.reading.options import Options, build_decoder
+from literatim.reading.engines import open_engine
+from literatim.reading.locate import model_folder
+from literatim.reading.options import Options
 from literatim.reading.pipeline import Pipeline
 from literatim.reading.results import Reading
 from literatim.text.word_lists import WordSource, gather_words
@@ -24,17 +24,31 @@ class Reader:
     """Reads crops of text. One reader may be shared by any number of threads.
 
     Args:
-        model: A model folder. The bundled model, unless given.
-        threads: How many threads `read_all` works on. One for each core, up to four, unless given.
+        model: A model folder, "parseq", "parseq-tiny", or a PARSeq checkpoint file. The bundled
+            model, unless given.
+        threads: How many threads to work on. One for each core, up to four, unless given.
+        decode: For PARSeq: "ar", from left to right, or "nar", all characters at once.
+        refine: For PARSeq: how often the text is read again. 1 after "ar" and 2 after "nar",
+            unless given.
+
+    Raises:
+        ModelError: The model can't be found, downloaded or opened.
+        OptionError: A keyword is wrong, or can't apply to this model.
     """
 
     def __init__(
-        self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        threads: int | None = None,
+        decode: Literal["ar", "nar"] | None = None,
+        refine: int | None = None,
     ) -> None:
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
-        self._threads = threads or min(_cores(), _MAX_DEFAULT_THREADS)
-        self._model: Model = OnnxModel(BUNDLED if model is None else Path(model))
+        threads = threads or min(_cores(), _MAX_DEFAULT_THREADS)
+        self._engine = open_engine(model_folder(model), threads, decode, refine)
+        self._threads = 1 if self._engine.threads_share_a_crop else threads
 
     def read(
         self,
@@ -68,7 +82,7 @@ class Reader:
             OptionError: A keyword is wrong.
         """
         options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
-        return _or_raise(self._pipeline(options, rotate).read(image))
+        return _or_raise(_warned(self._pipeline(options, rotate).read(image)))
 
     @overload
     def read_all(
@@ -125,11 +139,11 @@ class Reader:
         if one_array or isinstance(images, str | bytes | os.PathLike | Image.Image):
             raise OptionError("read_all takes many images, such as a list; use read for one")
         options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
-        results = self._pipeline(options, rotate).stream(images, self._threads)
+        results = map(_warned, self._pipeline(options, rotate).stream(images, self._threads))
         return results if return_errors else map(_or_raise, results)
 
     def _pipeline(self, options: Options, rotate: bool) -> Pipeline:
-        return Pipeline(self._model, build_decoder(self._model.config, options), rotate)
+        return Pipeline(self._engine.config.preprocessing, self._engine.recogniser(options), rotate)
 
 
 def _options(
@@ -144,6 +158,12 @@ def _options(
     preferred = None if vocabulary is None else gather_words(vocabulary, "vocabulary")
     closed = None if lexicon is None else gather_words(lexicon, "lexicon")
     return Options(context, language, preferred, closed, pattern, allow, alternatives)
+
+
+def _warned(result: Reading | ImageError) -> Reading | ImageError:
+    if isinstance(result, Reading) and result.warning:
+        warnings.warn(result.warning, TooLongWarning, stacklevel=2)
+    return result
 
 
 def _or_raise(result: Reading | ImageError) -> Reading:

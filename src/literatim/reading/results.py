@@ -34,3 +34,14 @@ class Reading:
     """The next best texts, best first, if they were asked for."""
     rotation: int = 0
     """The degrees that `rotate` turned the image by, anticlockwise."""
+    warning: str | None = None
+    """Why the text may be incomplete: the crop may hold more than a PARSeq model can read."""
+
+
+def share_out(confidence: float, others: dict[str, float], count: int) -> tuple[Alternative, ...]:
+    """The other texts, best first, divide the chance that the reading is wrong by their scores."""
+    total = sum(others.values()) or 1
+    return tuple(
+        Alternative(text, min((1 - confidence) * score / total, confidence))
+        for text, score in list(others.items())[:count]
+    )

@@ -10,14 +10,12 @@ from cv2.typing import MatLike
 from literatim.imaging.load import Pixels
 from literatim.synth.degrade import degrade
 
-_MAX_HEIGHT = 48
 
-
-def augment(pixels: Pixels, rng: random.Random) -> Pixels:
+def augment(pixels: Pixels, rng: random.Random, max_height: int = 48) -> Pixels:
     image: MatLike = pixels
-    if image.shape[0] > _MAX_HEIGHT:
-        width = max(round(image.shape[1] * _MAX_HEIGHT / image.shape[0]), 1)
-        image = cv2.resize(image, (width, _MAX_HEIGHT), interpolation=cv2.INTER_AREA)
+    if image.shape[0] > max_height:
+        width = max(round(image.shape[1] * max_height / image.shape[0]), 1)
+        image = cv2.resize(image, (width, max_height), interpolation=cv2.INTER_AREA)
     cap = 0.5 * image.shape[0]
     if rng.random() < 0.8:
         image = _recut(image, rng)

@@ -45,10 +45,14 @@ class Fonts:
     @classmethod
     def for_training(cls, folder: Path | None = None) -> "Fonts":
         """The families in `folder`, or else the installed ones, less the held-out ones."""
-        families = find_families(folder)
-        if folder and not families:
-            raise DataError(f"{folder}: no usable .ttf, .otf or .woff font here")
+        families = cls.of_user(folder).families if folder else find_families()
         return cls({name: faces for name, faces in families.items() if name not in HELD_OUT})
+
+    @classmethod
+    def of_user(cls, folder: Path) -> "Fonts":
+        if not (families := find_families(folder)):
+            raise DataError(f"{folder}: no usable .ttf, .otf or .woff font here")
+        return cls(families)
 
     @classmethod
     def held_out(cls, folder: Path | None = None) -> "Fonts":

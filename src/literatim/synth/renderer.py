@@ -1,6 +1,7 @@
 """Draws labelled crops: a string is set, placed in a scene, viewed, painted and degraded."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -15,6 +16,7 @@ from literatim.synth.faces import CAP, Face
 from literatim.synth.fonts import Fonts
 from literatim.synth.layout import Floats, Ink, Spacing, set_row, stack
 from literatim.synth.lettering import DotMatrix, SevenSegment, Stencil
+from literatim.synth.own_strings import OwnStrings
 from literatim.synth.paint import paint, paint_blank
 from literatim.synth.scene import Scene
 from literatim.synth.strings import Strings
@@ -22,9 +24,10 @@ from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.charset import Charset
 
-_MAX_LENGTH = 26
+MAX_LENGTH = 26
 # Shares of all crops.
 _BLANKS, _PLATES, _DISPLAYS, _TWO_ROWS = 0.012, 0.025, 0.006, 0.03
+_OWN_PLATES = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,11 @@ class Renderer:
         materials: Materials,
         seed: int | str,
         random_ratio: float = 0.5,
-        charset: Charset = Charset(),  # noqa: B008 (frozen)
+        charset: Charset | None = None,
+        max_length: int = MAX_LENGTH,
     ) -> None:
-        self._materials, self._charset = materials, charset
+        """With a charset, strings that hold other characters are never drawn."""
+        self._materials, self._charset, self._max_length = materials, charset, max_length
         self._rng = random.Random(seed)
         self._strings = Strings(materials.words, random_ratio, self._rng)
 
@@ -68,13 +73,13 @@ class Renderer:
                 return self._blank()
             kind -= _BLANKS
             if kind < _PLATES:
-                crop = self._plate()
+                crop = self._plate(self._strings.plate())
             elif kind < _PLATES + _DISPLAYS:
-                crop = self._sign((self._strings.display(),), SevenSegment(self._rng))
+                crop = self.sign((self._strings.display(),), SevenSegment(self._rng))
             elif kind < _PLATES + _DISPLAYS + _TWO_ROWS:
-                crop = self._sign((self._strings.draw(), self._strings.draw()))
+                crop = self.sign((self._strings.draw(), self._strings.draw()))
             else:
-                crop = self._sign((self._strings.draw(),))
+                crop = self.sign((self._strings.draw(),))
             if crop:
                 return crop
         raise DataError("no font covers the strings to be drawn; install some: literatim fonts")
@@ -84,9 +89,8 @@ class Renderer:
         pixels = paint_blank(rng.randint(16, 240), HEIGHT, self._materials.textures, rng)
         return Crop(degrade(pixels, CAP, 100, rng), ("",), np.zeros((0, 4), np.float32))
 
-    def _plate(self) -> Crop | None:
+    def _plate(self, text: str) -> Crop | None:
         rng = self._rng
-        text = self._strings.plate()
         if not (face := self._face(text)):
             return None
         rows = tuple(text.split(" ")) if text.count(" ") == 1 and rng.random() < 0.2 else (text,)
@@ -95,7 +99,8 @@ class Renderer:
         scenes.add_plate(scene, rows[0], lambda: self._other_text(face, text), rng)
         return self._finish(scene, rows)
 
-    def _sign(self, rows: tuple[str, ...], face: Face | None = None) -> Crop | None:
+    def sign(self, rows: tuple[str, ...], face: Face | None = None) -> Crop | None:
+        """A crop of given rows, or None if they are too long or no font covers them."""
         rng = self._rng
         text = " ".join(rows)
         if not (face := self._face(text, face)):
@@ -110,7 +115,7 @@ class Renderer:
 
     def _face(self, text: str, given: Face | None = None) -> Face | None:
         """A face for `text`, or None if the text won't do."""
-        if len(text) > _MAX_LENGTH or self._charset.unknown(text):
+        if len(text) > self._max_length or (self._charset and self._charset.unknown(text)):
             return None
         if given:
             return given
@@ -168,3 +173,29 @@ class Renderer:
         scale = np.array((width / painted.shape[1], height / painted.shape[0]) * 2, np.float32)
         limits = np.array((width, height) * 2, np.float32)
         return Crop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))
+
+
+class OwnRenderer(Renderer):
+    """Draws only the user's kind of strings, as signs and on plates."""
+
+    def __init__(
+        self,
+        materials: Materials,
+        strings: Sequence[OwnStrings],
+        seed: str,
+        max_length: int = MAX_LENGTH,
+    ) -> None:
+        super().__init__(materials, seed, max_length=max_length)
+        self._own = strings
+
+    def draw(self) -> Crop:
+        rng = self._rng
+        for _ in range(1000):
+            text = " ".join(rng.choice(self._own).draw(rng).split())
+            on_plate = text == text.upper() and 3 < len(text) < 11 and rng.random() < _OWN_PLATES
+            if text and (crop := self._plate(text) if on_plate else self.sign((text,))):
+                return crop
+        raise DataError(
+            f"no font covers text such as {text!r}, or it is over {self._max_length} characters; "
+            "give --fonts a folder of fonts that do"
+        )

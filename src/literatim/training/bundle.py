@@ -12,36 +12,40 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image
 
+from literatim.data.layouts import samples_in
 from literatim.data.parquet import write_parquet
 from literatim.errors import DataError
 from literatim.files import write_atomically
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
+from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import find_families
 from literatim.synth.words import Words
 from literatim.text.charset import Charset
+from literatim.training.real import RealCrops, load_real
 from literatim.training.recipe import Data
-from literatim.training.sources import RealCrops, Sources, load_real, load_sources
+from literatim.training.sources import Sources, load_sources
 
 _FONTS, _BACKGROUNDS, _REAL, _WORDS = "fonts", "backgrounds", "real.parquet", "words.json"
 
 
-def pack(data: Data, charset: Charset, out: Path, tick: Callable[[], None]) -> RealCrops:
+def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -> RealCrops:
     """`tick` is called for each font, which is where the time goes."""
-    real = load_real(data.real, charset)
+    real = load_real(samples_in(data.real, data.labels_in_names), config)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as bundle:
         bundle.writestr(_WORDS, json.dumps(Words.western().weights))
-        for name, content in _fonts(data.fonts, charset):
+        for name, content in _fonts(data.fonts, Charset(config.charset)):
             bundle.writestr(f"{_FONTS}/{name}", content)
             tick()
         if data.backgrounds:
             for number, path in enumerate(find_images(data.backgrounds)):
                 bundle.writestr(f"{_BACKGROUNDS}/{number:05}.jpg", _jpeg(load_image(path), 512))
-        if crops := [crop for part in real.parts.values() for crop in part]:
+        if real:
             rows = (
                 {"image": {"bytes": _jpeg(Image.fromarray(crop.pixels), 48)}, "text": crop.label}
-                for crop in crops
+                for part in real.parts.values()
+                for crop in part
             )
             with tempfile.TemporaryDirectory() as scratch:
                 write_parquet(Path(scratch, _REAL), rows)
@@ -50,7 +54,7 @@ def pack(data: Data, charset: Charset, out: Path, tick: Callable[[], None]) -> R
     return real
 
 
-def unpack(data: Data, charset: Charset, scratch: Path) -> Sources:
+def unpack(data: Data, config: ModelConfig, scratch: Path) -> Sources:
     """The sources of `data.bundle`. Its fonts are read from `scratch` while they are in use."""
     assert data.bundle
     try:
@@ -64,7 +68,7 @@ def unpack(data: Data, charset: Charset, scratch: Path) -> Sources:
         for path in (scratch / _FONTS, scratch / _BACKGROUNDS, scratch / _REAL)
     )
     unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=(real,) if real else ())
-    return load_sources(unpacked, charset, words)
+    return load_sources(unpacked, config, words)
 
 
 def _fonts(folder: Path | None, charset: Charset) -> Iterator[tuple[str, bytes]]:

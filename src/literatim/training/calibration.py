@@ -11,17 +11,19 @@ from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
 from literatim.reading.confidence import Calibration
 from literatim.reading.config import Context, ModelConfig
-from literatim.reading.decoder import Decoder
-from literatim.reading.model import Model, OnnxModel
-from literatim.reading.options import Options, build_decoder
-from literatim.reading.sight import Sight, look
+from literatim.reading.ctc.decoder import Decoder
+from literatim.reading.ctc.model import Model, OnnxModel
+from literatim.reading.ctc.recogniser import build_decoder
+from literatim.reading.ctc.sight import Sight, look
+from literatim.reading.options import Options
 from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
 from literatim.text.reliance import measure_reliance
 from literatim.text.trust import calibration_error
-from literatim.training.sources import RealCrop, RealCrops
+from literatim.training.real import RealCrop, RealCrops
+from literatim.training.sources import Sources
 
 MIN_CROPS = 30  # in each held-out part; with fewer, the model keeps the settings that it has
 PAIRS_SEED = 1
@@ -50,19 +52,25 @@ def has_enough(real: RealCrops) -> bool:
     return all(len(real.parts[part]) >= MIN_CROPS for part in (Part.CALIBRATION, Part.VALIDATION))
 
 
-def calibrate(folder: Path, real: RealCrops, fonts: Fonts, words: Words, pairs: int) -> Calibrated:
-    """Rewrite the folder's config. Nothing that was trained on takes part."""
+def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
+    """Rewrite the folder's config. Nothing that was trained on takes part.
+
+    With no `pairs`, the dial keeps its ends and its default, unless that harms the held-out crops.
+    """
     model = OnnxModel(folder)
-    config, error = model.config, None
-    fitting, checking = real.parts[Part.CALIBRATION], real.parts[Part.VALIDATION]
-    if enough := has_enough(real):
-        held_out = [*fitting, *checking]
-        sights = see(model, [crop.pixels for crop in held_out])
-        weight = _best_weight(config, held_out, sights)
-        config = replace(config, context=replace(config.context, weight=weight))
-    severity = find_severity(model, fonts, words, min(pairs, 300))
-    default = _default_context(model, config, fonts, words, pairs, severity)
-    config = replace(config, context=Context(config.context.weight, default))
+    config, error, enough = model.config, None, has_enough(sources.real)
+    fitting, checking = sources.held_out(Part.CALIBRATION), sources.held_out(Part.VALIDATION)
+    held_out = [*fitting, *checking]
+    sights = see(model, [crop.pixels for crop in held_out])
+    if pairs:
+        weight = _best_weight(config, held_out, sights) if enough else config.context.weight
+        config = replace(config, context=Context(weight))
+        fonts, words = sources.unseen_fonts, sources.materials.words
+        severity = find_severity(model, fonts, words, min(pairs, 300))
+        default = _default_context(model, config, fonts, words, pairs, severity)
+        config = replace(config, context=Context(weight, default))
+    if _right(config, None, held_out, sights) < _right(config, 0, held_out, sights):
+        config = replace(config, context=replace(config.context, default=0.0))
     if enough:
         config = replace(config, calibration=_fit(config, fitting, sights[: len(fitting)]))
         decoder = build_decoder(config, Options())
@@ -71,6 +79,13 @@ def calibrate(folder: Path, real: RealCrops, fonts: Fonts, words: Words, pairs: 
         error = calibration_error([reading.confidence for reading in readings], right)
     config.save(folder)
     return Calibrated(config, error)
+
+
+def _right(
+    config: ModelConfig, context: float | None, crops: Sequence[RealCrop], sights: Sequence[Sight]
+) -> int:
+    texts = _texts(build_decoder(config, Options(context=context)), sights)
+    return sum(map(_exact, (crop.label for crop in crops), texts))
 
 
 def see(model: Model, crops: Sequence[Pixels]) -> list[Sight]:

@@ -13,7 +13,9 @@ from torch.optim import Optimizer
 from literatim.errors import ModelError
 from literatim.files import write_atomically
 from literatim.nets.architectures import build_network
+from literatim.nets.network import Network
 from literatim.reading.config import WEIGHTS, History, ModelConfig
+from literatim.training.averaging import averaged_weights
 
 CHECKPOINT = "checkpoint.safetensors"
 _FORMAT_VERSION = 1
@@ -41,8 +43,10 @@ class Checkpoint:
         position: Position,
         network: nn.Module,
         optimisers: Sequence[Optimizer],
+        average: Mapping[str, Tensor],
     ) -> "Checkpoint":
         tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+        tensors |= {f"average/{name}": value for name, value in average.items()}
         for number, optimiser in enumerate(optimisers):
             for parameter, state in optimiser.state_dict()["state"].items():
                 for name, value in state.items():
@@ -71,7 +75,10 @@ class Checkpoint:
     @classmethod
     def of_model(cls, folder: Path) -> "Checkpoint":
         """The start of a new run from a model folder's weights."""
-        config, (weights, _) = ModelConfig.load(folder), _read(folder / WEIGHTS)
+        return cls.of_weights(ModelConfig.load(folder), _read(folder / WEIGHTS)[0])
+
+    @classmethod
+    def of_weights(cls, config: ModelConfig, weights: Mapping[str, Tensor]) -> "Checkpoint":
         return cls(config, Position(), {f"network/{name}": w for name, w in weights.items()})
 
     @property
@@ -85,6 +92,15 @@ class Checkpoint:
     def weights(self) -> dict[str, Tensor]:
         return self._under("network/")
 
+    @property
+    def average(self) -> dict[str, Tensor]:
+        return self._under("average/")
+
+    @property
+    def model_weights(self) -> dict[str, Tensor]:
+        """What a model made now would have: the averaged weights, once averaging has begun."""
+        return averaged_weights(self.average) or self.weights
+
     def restore(self, optimisers: Sequence[Optimizer]) -> None:
         for number, optimiser in enumerate(optimisers):
             state: dict[int, dict[str, Tensor]] = {}
@@ -97,11 +113,9 @@ class Checkpoint:
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
 
 
-def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> nn.Module:
+def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> Network:
     """With no weights, a new network."""
-    network = build_network(
-        config.architecture, config.preprocessing.height, len(config.charset) + 1
-    )
+    network = build_network(config.architecture, config.preprocessing, len(config.charset) + 1)
     try:
         network.load_state_dict(weights, strict=bool(weights))
     except RuntimeError as error:

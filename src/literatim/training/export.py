@@ -1,56 +1,97 @@
-"""Writes a network as a model folder, with an ONNX graph in float32 or static int8."""
+"""Writes a network as a model folder, with ONNX graphs in float32 or int8."""
 
-import contextlib
 import io
-import itertools
-import logging
-import tempfile
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import onnx
 import safetensors.torch
 import torch
-from onnxruntime import quantization
 from torch import Tensor, nn
 
 from literatim.files import write_atomically
 from literatim.imaging.load import Pixels
-from literatim.reading.config import GRAPH, WEIGHTS, ModelConfig
-from literatim.text.charset import Charset
+from literatim.nets.network import Network
+from literatim.nets.parseq import Parseq
+from literatim.nets.two_stream import KeysValues
+from literatim.reading.config import DECODER_GRAPH, GRAPH, WEIGHTS, ModelConfig
+from literatim.reading.parseq.graphs import cache_names
 from literatim.training.checkpoint import restore_network
-from literatim.training.sources import Sources
-from literatim.training.stream import Stream
+from literatim.training.quantise import quantise_dynamically, quantise_statically
 
 _OPSET = 17
-_INT8_CROPS = 200
-
-
-def int8_crops(sources: Sources, config: ModelConfig) -> list[Pixels]:
-    """Training crops, half of them real, to set the ranges of int8."""
-    stream = Stream(sources, Charset(config.charset), config.preprocessing, 1, 0.5, 0.5, "int8")
-    return [pixels for pixels, _ in itertools.islice(stream.examples(), _INT8_CROPS)]
+_Axes = dict[str, dict[int, str]]  # for each input or output, in order: its axes that vary
 
 
 def write_model(
     folder: Path,
     config: ModelConfig,
     weights: Mapping[str, Tensor],
-    int8_crops: Sequence[Pixels] | None = None,
+    int8: Sequence[Pixels] | None = None,
 ) -> None:
-    """`int8_crops` are network inputs that set the range of each activation. None keeps float32."""
-    graph = _trace(restore_network(config, weights), config)
-    if int8_crops is not None:
-        graph = _quantise(graph, int8_crops)
+    """None keeps float32. Otherwise `int8` holds the inputs that set a CTC network's ranges."""
+    network = restore_network(config, weights).eval()
+    preprocessing = config.preprocessing
+    pixels = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
+    if isinstance(network, Parseq):
+        graphs = _parseq_graphs(network, pixels, int8 is not None)
+    else:
+        graphs = {GRAPH: _ctc_graph(network, pixels, int8)}
+    scores = graphs.get(DECODER_GRAPH, graphs[GRAPH]).graph.output[0]
+    scores.type.tensor_type.shape.dim[-1].dim_value = len(config.charset) + 1
     tensors = {name: value.cpu().contiguous() for name, value in weights.items()}
     write_atomically(folder / WEIGHTS, safetensors.torch.save(tensors))
-    write_atomically(folder / GRAPH, graph.SerializeToString())
+    for name, graph in graphs.items():
+        write_atomically(folder / name, graph.SerializeToString())
     config.save(folder)
 
 
+def _ctc_graph(network: Network, pixels: Tensor, int8: Sequence[Pixels] | None) -> onnx.ModelProto:
+    inputs, outputs = (
+        {"pixels": {0: "batch", 2: "width"}},
+        {"probabilities": {0: "batch", 2: "frames"}},
+    )
+    graph = _trace(_Probabilities(network), (pixels,), inputs, outputs)
+    return graph if int8 is None else quantise_statically(graph, int8)
+
+
+def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onnx.ModelProto]:
+    """The decoder stays in float32: it is a small part of the work, and it sees a whole batch."""
+    layers, batch = len(network.decoder.layers), {0: "batch"}
+
+    def cache(kind: str) -> _Axes:
+        return {n: batch | {2 if "values" in n else 3: kind} for n in cache_names(kind, layers)}
+
+    image = dict.fromkeys(cache_names("image", layers), batch)
+    if int8:
+        single: _Axes = {name: {} for name in image}
+        encoder = quantise_dynamically(_trace(network, (pixels[:1],), {"pixels": {}}, single))
+    else:
+        encoder = _trace(network, (pixels,), {"pixels": batch}, image)
+    with torch.no_grad():
+        seen = network(pixels)
+    past = [part for keys, values in seen for part in (keys[..., :1], values[:, :, :1])]
+    two, sees = torch.arange(2), torch.ones(2, 2, 3, dtype=torch.bool)
+    question = {
+        "tokens": batch | {1: "new"},
+        "slots": {0: "new"},
+        "asked": {0: "queries"},
+        "query_sees": batch | {1: "queries", 2: "context"},
+        "context_sees": batch | {1: "new", 2: "context"},
+    }
+    example = (two.repeat(2, 1), two, two.clone(), sees, sees.clone())
+    decoder = _trace(
+        _Answers(network),
+        (*(part for pair in seen for part in pair), *example, *past),
+        image | question | cache("past"),
+        dict.fromkeys(("logits", "places"), batch | {1: "queries"}) | cache("context"),
+    )
+    return {GRAPH: encoder, DECODER_GRAPH: decoder}
+
+
 class _Probabilities(nn.Module):
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
@@ -58,74 +99,37 @@ class _Probabilities(nn.Module):
         return self.network(pixels).softmax(3)
 
 
-def _trace(network: nn.Module, config: ModelConfig) -> onnx.ModelProto:
-    preprocessing = config.preprocessing
-    example = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
+class _Answers(nn.Module):
+    """The decoder, with its keys and values as flat lists of tensors."""
+
+    def __init__(self, network: Parseq) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        count = 2 * len(self.network.decoder.layers)
+        image, past = (
+            list(map(KeysValues, flat[::2], flat[1::2]))
+            for flat in (inputs[:count], inputs[-count:])
+        )
+        logits, gaze, context = self.network.decoder(image, *inputs[count:-count], past)
+        return logits, self.network.places(gaze), *(part for pair in context for part in pair)
+
+
+def _trace(
+    module: nn.Module, example: tuple[Tensor, ...], inputs: _Axes, outputs: _Axes
+) -> onnx.ModelProto:
     buffer = io.BytesIO()
     # The tracing exporter takes a second where its successor takes twenty, and records no paths.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Probabilities(network).eval(),
-            (example,),
+            module.eval(),
+            example,
             buffer,  # type: ignore[arg-type]
-            input_names=["pixels"],
-            output_names=["probabilities"],
-            dynamic_axes={
-                "pixels": {0: "batch", 2: "width"},
-                "probabilities": {0: "batch", 2: "frames"},
-            },
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=inputs | outputs,
             opset_version=_OPSET,
             dynamo=False,
         )
-    graph = onnx.load_from_string(buffer.getvalue())
-    graph.graph.output[0].type.tensor_type.shape.dim[3].dim_value = len(config.charset) + 1
-    return graph
-
-
-def _quantise(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx.ModelProto:
-    """The convolutional trunk runs in int8 throughout. After it, only products with weights do."""
-    constants = {tensor.name for tensor in graph.graph.initializer}
-    chosen = [
-        node.name
-        for node in graph.graph.node
-        if ("/features/" in node.name and node.op_type in ("Conv", "Relu", "Add"))
-        or (node.op_type == "MatMul" and node.input[1] in constants)
-    ]
-    with tempfile.TemporaryDirectory() as scratch, _quiet():
-        source, target = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
-        onnx.save(graph, source)
-        quantization.quantize_static(
-            source,
-            target,
-            _Feed(crops),
-            op_types_to_quantize=["Conv", "Relu", "Add", "MatMul"],
-            nodes_to_quantize=chosen,
-            per_channel=True,
-            reduce_range=True,  # 7-bit weights: without VNNI, sums of 8-bit products saturate
-            activation_type=quantization.QuantType.QUInt8,
-            extra_options={
-                "OpTypesToExcludeOutputQuantization": ["MatMul"],
-                # The mean of the crops' extremes: one freak crop must not coarsen every other.
-                "CalibMovingAverage": True,
-            },
-        )
-        return onnx.load(target)
-
-
-class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, crops: Sequence[Pixels]) -> None:
-        self._crops = iter(crops)
-
-    def get_next(self) -> dict[str, Pixels] | None:
-        crop = next(self._crops, None)
-        return None if crop is None else {"pixels": crop[None]}
-
-
-@contextlib.contextmanager
-def _quiet() -> Iterator[None]:
-    """The quantiser logs advice on the root logger."""
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(logging.NOTSET)
+    return onnx.load_from_string(buffer.getvalue())

@@ -1,5 +1,6 @@
 """Muon for the hidden matrices and AdamW for the rest, at one shared rate."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,23 +8,29 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
+_OUTER = re.compile(r"\b(head|embedding|positions)\b")
 _MOMENTUM = 0.95
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024: steep at zero, so five steps suffice
 
 
 def build_optimisers(
-    network: nn.Module, weight_decay: float, precision: torch.dtype = torch.float32
+    network: nn.Module,
+    weight_decay: float,
+    precision: torch.dtype = torch.float32,
+    muon: bool = True,
 ) -> list[Optimizer]:
-    """Layers that touch pixels or classes, or mix no channels, are not hidden matrices."""
+    """Not the layers that touch pixels, positions or classes, nor those that mix no channels."""
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     for name, parameter in network.named_parameters():
         is_matrix = parameter.ndim > 1 and parameter.shape[1] > 3
-        (hidden if is_matrix and not name.startswith("head.") else others).append(parameter)
+        (hidden if muon and is_matrix and not _OUTER.search(name) else others).append(parameter)
     groups = [
         {"params": [p for p in others if p.ndim > 1], "weight_decay": weight_decay},
         {"params": [p for p in others if p.ndim <= 1], "weight_decay": 0.0},
     ]
+    if not muon:
+        return [AdamW(groups)]
     return [Muon(hidden, weight_decay, precision), AdamW(groups, betas=(0.9, 0.98))]
 
 

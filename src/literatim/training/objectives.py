@@ -8,14 +8,20 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from literatim.errors import OptionError
+from literatim.nets.network import Network
+from literatim.nets.parseq import Parseq, TorchSteps
+from literatim.reading.parseq.modes import END, decode, spelled
 from literatim.text.charset import BLANK, Charset
+from literatim.training.permutations import draw_orders, masks_of
 from literatim.training.stream import Batch
+
+_IGNORED = -100
 
 
 class Objective(nn.Module, ABC):
-    def __init__(self, network: nn.Module, charset: Charset) -> None:
+    def __init__(self, network: Network, charset: Charset, orders: int = 6) -> None:
         super().__init__()
-        self.network, self.charset = network, charset
+        self.network, self.charset, self.orders = network, charset, orders
 
     @abstractmethod
     def forward(self, batch: Batch) -> Tensor:
@@ -65,10 +71,65 @@ class CtcObjective(Objective):
         )
 
 
-_OBJECTIVES: dict[str, type[Objective]] = {"ctc": CtcObjective}
+class PermutationObjective(Objective):
+    """PARSeq's: the mean cross-entropy over several orders of reading, all in one pass."""
+
+    network: Parseq
+
+    def forward(self, batch: Batch) -> Tensor:
+        texts = [label.text for label in batch.labels]
+        orders = draw_orders(max(map(len, texts)), self.orders)
+        return self.loss(batch.pixels, texts, orders) * len(texts)
+
+    def loss(self, pixels: Tensor, texts: Sequence[str], orders: Sequence[Sequence[int]]) -> Tensor:
+        logits, targets = self.predict(pixels, texts, orders)
+        # Every later order has [E] last, as the first has, and would only repeat its lesson.
+        targets[:, 2:][targets[:, 2:] == END] = _IGNORED
+        return F.cross_entropy(logits.flatten(0, 2), targets.flatten(), ignore_index=_IGNORED)
+
+    def predict(
+        self, pixels: Tensor, texts: Sequence[str], orders: Sequence[Sequence[int]]
+    ) -> tuple[Tensor, Tensor]:
+        """Logits (batch, orders, positions, classes) and targets (batch, orders, positions)."""
+        count, length, device = len(orders), len(orders[0]) - 1, pixels.device
+        rows = [[*self.charset.encode(t), END, *[_IGNORED] * (length - len(t) - 1)] for t in texts]
+        targets = torch.tensor(rows, device=device)
+        tokens = F.pad(targets[:, :-1].clamp(min=END), (1, 0), value=self.charset.classes)
+        slots = torch.arange(length, device=device)
+        queries, context = (masks.to(device) for masks in masks_of(orders))
+        # The orders stand side by side. They share one context unless layers update it, in which
+        # case each has a copy of its own.
+        copies = count if len(self.network.decoder.layers) > 1 else 1
+        tokens = tokens.repeat(1, copies)
+        present = (tokens != END)[:, None]
+        logits = self.network.decoder(
+            self.network(pixels),
+            tokens,
+            slots.repeat(copies),
+            slots.repeat(count),
+            (torch.block_diag(*queries) if copies > 1 else queries.flatten(0, 1)) & present,
+            torch.block_diag(*context[:copies]) & present,
+        ).logits
+        return logits.unflatten(1, (count, length)), targets[:, None].repeat(1, count, 1)
+
+    def transcribe(self, pixels: Tensor) -> list[str]:
+        steps, own = TorchSteps(self.network), self.network.decoding
+        image = steps.see(pixels.cpu().numpy())
+        answer = decode(steps, image, len(pixels), own.mode, own.refinements)
+        return [self.charset.decode(spelled(logits)) for logits in answer.logits]
 
 
-def build_objective(name: str, network: nn.Module, charset: Charset) -> Objective:
-    if name not in _OBJECTIVES:
-        raise OptionError(f"objective is {name!r}; known: {', '.join(_OBJECTIVES)}")
-    return _OBJECTIVES[name](network, charset)
+# Each with the method of decoding that it trains a network for.
+_OBJECTIVES: dict[str, tuple[type[Objective], str]] = {
+    "ctc": (CtcObjective, "ctc"),
+    "permutation": (PermutationObjective, "parseq"),
+}
+
+
+def build_objective(name: str | None, network: Network, charset: Charset, orders: int) -> Objective:
+    suited = {
+        n: kind for n, (kind, method) in _OBJECTIVES.items() if method == network.decoding.method
+    }
+    if name is not None and name not in suited:
+        raise OptionError(f"objective is {name!r}; this network trains by: {', '.join(suited)}")
+    return suited[name or next(iter(suited))](network, charset, orders)

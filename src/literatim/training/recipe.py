@@ -1,8 +1,9 @@
 """Recipe files: what to train, on what, and for how long."""
 
 import json
+import math
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from literatim import settings
 from literatim.errors import OptionError
 from literatim.files import write_atomically
 from literatim.imaging.resize import Preprocessing
+from literatim.reading.locate import PUBLISHED
 from literatim.text.charset import WESTERN, Charset
 
 RECIPE = "recipe.json"
@@ -35,11 +37,19 @@ class Data:
     fonts: Path | None = None  # the installed ones, unless given
     backgrounds: Path | None = None
     real_share: float = 0.35  # of the samples during the decay; before it there are none
-    real_passes: float = 30  # lowers that share, so that a small set is not memorised
+    real_passes: float | None = None  # lowers that share, so that a small set is not memorised
+    labels_in_names: bool = False
+    adapt: bool = False  # add the characters that the model lacks, and test on known labels too
+    # The user's own kind of text, and its share of the synthetic crops.
+    pattern: str | None = None
+    words: Path | None = None
+    lookalikes: bool = False  # random strings in the shape of the real labels
+    own_share: float = 0.3
 
     def __post_init__(self) -> None:
         _require_share("data.random_ratio", self.random_ratio)
         _require_share("data.real_share", self.real_share)
+        _require_share("data.own_share", self.own_share)
 
 
 @dataclass(frozen=True)
@@ -48,23 +58,45 @@ class Schedule:
 
     minutes: float | None = None
     samples: int | None = None
+    epochs: float | None = None  # passes over the real crops, in place of samples
     batch: int = 128  # over all processes, at a width of four heights; wider batches are smaller
     rate: float = 2.5e-3
     weight_decay: float = 0.05
     warmup_steps: int = 100
     decay: float = 0.4  # the share of the run
+    optimiser: str = "muon"  # for the hidden matrices; or "adamw"
+    one_cycle: float | None = None  # a cosine up for this share of the run and one down, instead
+    average: float = 0.0  # over this last share of the run, the rate holds and weights are averaged
 
     def __post_init__(self) -> None:
-        limits = [limit for limit in (self.minutes, self.samples) if limit is not None]
+        limits = [limit for limit in (self.minutes, self.samples, self.epochs) if limit is not None]
         if not limits or not all(0 < value < 1e15 for value in (*limits, self.batch, self.rate)):
             raise ValueError("schedule needs minutes or samples; they, batch and rate are positive")
         _require_share("schedule.decay", self.decay)
+        _require_share("schedule.average", self.average)
+        if self.one_cycle is not None and not 0 < self.one_cycle < 1:
+            raise ValueError(f"schedule.one_cycle must be between 0 and 1, not {self.one_cycle}")
+        if self.optimiser not in ("muon", "adamw"):
+            raise ValueError(f"schedule.optimiser is 'muon' or 'adamw', not {self.optimiser!r}")
+
+    def counted(self, real_crops: int, real_share: float) -> "Schedule":
+        """The same, with epochs turned into samples."""
+        if self.epochs is None:
+            return self
+        if not real_crops * real_share:
+            raise OptionError("this recipe counts epochs of real crops: give DATA, or --minutes")
+        return replace(self, epochs=None, samples=math.ceil(self.epochs * real_crops / real_share))
 
     def progress(self, seconds: float, samples: int) -> float:
         by_time = seconds / (60 * self.minutes) if self.minutes else 0
         return min(max(by_time, samples / self.samples if self.samples else 0), 1)
 
     def rate_at(self, step: int, progress: float) -> float:
+        progress = min(progress, 1 - self.average)
+        if (peak := self.one_cycle) is not None:
+            floor = 1 / 25 if progress < peak else 0
+            away = 1 - progress / peak if progress < peak else (progress - peak) / (1 - peak)
+            return self.rate * (floor + (1 - floor) * (1 + math.cos(math.pi * away)) / 2)
         warmth = min((step + 1) / max(self.warmup_steps, 1), 1)
         return self.rate * warmth * (min((1 - progress) / self.decay, 1) if self.decay else 1)
 
@@ -73,37 +105,29 @@ class Schedule:
 class Recipe:
     schedule: Schedule
     model: NewModel | None = None
-    start: Path | None = None  # a model folder to go on from; with neither, the bundled model
+    start: str | None = None  # a model to go on from; with neither, the bundled model
     data: Data = field(default_factory=Data)
-    objective: str = "ctc"
+    objective: str | None = None  # the one that suits the network, unless given
+    orders: int = 6  # of permutation language modelling; 1 is left to right alone
     seed: int = 0
     workers: int = 0  # processes that render for each training process; 0 renders in it
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
     pairs: int = 300  # matched sets in each validation
-    calibration_pairs: int = 3000  # and in choosing the default context
+    calibration_pairs: int = 3000  # and in choosing the default context; 0 keeps it
 
     def __post_init__(self) -> None:
-        if self.workers < 0 or min(self.pairs, self.calibration_pairs) < 1:
-            raise ValueError("workers can't be negative, and pairs must be positive")
+        if min(self.workers, self.pairs, self.calibration_pairs, self.orders - 1) < 0:
+            raise ValueError("workers and pairs can't be negative, and orders must be positive")
 
-    def reading_from(
-        self,
-        real: Sequence[Path] | None,
-        fonts: Path | None,
-        backgrounds: Path | None,
-        bundle: Path | None,
-    ) -> "Recipe":
-        """The same recipe, with those of its paths replaced that are given."""
-        own = self.data
-        data = replace(
-            own,
-            real=tuple(real or own.real),
-            fonts=fonts or own.fonts,
-            backgrounds=backgrounds or own.backgrounds,
-            bundle=bundle or own.bundle,
-        )
-        return replace(self, data=data)
+    def with_data(self, **given: Any) -> "Recipe":
+        """The same recipe, with those settings of `data` replaced that are given a value."""
+        return replace(self, data=replace(self.data, **{k: v for k, v in given.items() if v}))
+
+    def starting_from(self, model: str, folder: Path = Path()) -> "Recipe":
+        """A path is made absolute, so that the run resumes from any working directory."""
+        path = (folder / Path(model).expanduser()).resolve()
+        return replace(self, start=model if model in PUBLISHED else str(path))
 
     def save(self, run: Path) -> None:
         """Keep it with its run, so that resuming needs no other argument."""
@@ -116,7 +140,9 @@ class Recipe:
 
     def lasting(self, minutes: float) -> "Recipe":
         try:
-            return replace(self, schedule=replace(self.schedule, minutes=minutes, samples=None))
+            return replace(
+                self, schedule=replace(self.schedule, minutes=minutes, samples=None, epochs=None)
+            )
         except ValueError:
             raise OptionError(f"minutes must be a positive number, not {minutes}") from None
 
@@ -132,7 +158,8 @@ def load_recipe(name: str | Path) -> Recipe:
 
 def _parse(path: Path, loads: Callable[[str], object]) -> Recipe:
     try:
-        return settings.parse(Recipe, loads(path.read_text("utf-8-sig")), folder=path.parent)
+        recipe = settings.parse(Recipe, loads(path.read_text("utf-8-sig")), folder=path.parent)
+        return recipe.starting_from(recipe.start, path.parent) if recipe.start else recipe
     except ValueError as error:
         raise OptionError(f"{path}: {error}") from None
 

@@ -1,38 +1,31 @@
-"""Loads all that a run reads: the renderer's materials and the real crops, split three ways."""
+"""Loads all that a run reads: the real crops, and what the renderer draws from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+import itertools
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from literatim.data.holdout import Part, part_of
-from literatim.data.layouts import find_datasets
-from literatim.errors import DataError, ImageError
-from literatim.imaging.load import Pixels, load_image
+from literatim.data.holdout import ENOUGH, Part, is_held_out
+from literatim.data.layouts import samples_in
+from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import Fonts
-from literatim.synth.renderer import Materials
+from literatim.synth.own_strings import ListedWords, Lookalikes, OwnStrings, PatternStrings
+from literatim.synth.renderer import Materials, OwnRenderer
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.charset import Charset
+from literatim.text.word_lists import clean_words, gather_words
+from literatim.training.real import RealCrop, RealCrops, load_real
 from literatim.training.recipe import Data
+
+_RENDERED_HELD_OUT = 200
+_MANY_WORDS = 200  # a shorter list has none to spare for validation
 
 
 @dataclass(frozen=True)
-class RealCrop:
-    pixels: Pixels
-    label: str
+class Own:
+    """The user's kind of text, and the fonts for it."""
 
-
-@dataclass
-class RealCrops:
-    parts: dict[Part, list[RealCrop]] = field(default_factory=lambda: {p: [] for p in Part})
-    left_out: list[str] = field(default_factory=list)  # each with its place and its reason
-
-    def describe(self) -> list[str]:
-        counts = ", ".join(f"{len(crops):,} for {part}" for part, crops in self.parts.items())
-        lines = [f"left out {reason}" for reason in self.left_out]
-        return [*lines, f"real crops: {counts}, {len(self.left_out):,} left out"]
+    strings: tuple[OwnStrings, ...]
+    materials: Materials
 
 
 @dataclass(frozen=True)
@@ -40,35 +33,62 @@ class Sources:
     materials: Materials
     unseen_fonts: Fonts
     real: RealCrops
+    own: Own | None = None
+    rendered: tuple[RealCrop, ...] = ()  # held out, where there are no real crops
+
+    @property
+    def characters(self) -> set[str]:
+        return self.real.characters.union(
+            *(s.characters for s in (self.own.strings if self.own else ()))
+        )
+
+    def held_out(self, *parts: Part) -> list[RealCrop]:
+        """A bounded sample of those parts, or the rendered crops that stand in for them."""
+        stored = (self.real.parts[part] for part in parts)
+        real = [crop for crops in stored for crop in crops[:: len(crops) // (ENOUGH + 1) + 1]]
+        return real if self.real or Part.VALIDATION not in parts else list(self.rendered)
 
     def describe(self) -> list[str]:
-        return [*self.real.describe(), self.materials.fonts.describe()]
+        lines = [*self.real.describe(), self.materials.fonts.describe()]
+        if self.own and self.own.materials is not self.materials:
+            lines.append(f"your own {self.own.materials.fonts.describe()}")
+        return lines
 
 
-def load_sources(data: Data, charset: Charset, words: Words | None = None) -> Sources:
-    real = load_real(data.real, charset)
+def load_sources(data: Data, config: ModelConfig, words: Words | None = None) -> Sources:
+    real = load_real(samples_in(data.real, data.labels_in_names), config, data.adapt)
+    strings, unseen = _own_strings(data, real, Charset(config.charset))
     fonts = Fonts.for_training(data.fonts)
     materials = Materials(fonts, words or Words.western(), Textures(data.backgrounds))
-    return Sources(materials, Fonts.held_out(data.fonts), real)
+    if not strings:
+        return Sources(materials, Fonts.held_out(data.fonts), real)
+    own, rendered = Own(strings, materials), []
+    if data.fonts:  # they are for the user's text; all else needs variety, or it is forgotten
+        own = Own(strings, replace(materials, fonts=Fonts.of_user(data.fonts)))
+        materials = replace(materials, fonts=Fonts.for_training())
+    if unseen:
+        crops = iter(OwnRenderer(own.materials, unseen, "held out").draw, None)
+        rendered = [RealCrop(c.pixels, c.text) for c in itertools.islice(crops, _RENDERED_HELD_OUT)]
+    return Sources(materials, Fonts.held_out(), real, own, tuple(rendered))
 
 
-def load_real(paths: Iterable[Path], charset: Charset) -> RealCrops:
-    real = RealCrops()
-    for dataset in [dataset for path in paths for dataset in find_datasets(path)]:
-        for sample in dataset:
-            label = " ".join(sample.label.split())
-            if unknown := charset.unknown(label):
-                real.left_out.append(f"{sample.origin}: the charset lacks {unknown!r}")
-                continue
-            try:
-                image = load_image(sample.image, sample.origin)
-            except ImageError as error:
-                real.left_out.append(str(error))
-                continue
-            if len(label) > 2 and image.height > 2 * image.width:
-                real.left_out.append(f"{sample.origin}: too narrow for its label; is it turned?")
-                continue
-            real.parts[part_of(label)].append(RealCrop(np.asarray(image), label))
-    if real.left_out and not any(real.parts.values()):
-        raise DataError(f"no crop can be used; the first: {real.left_out[0]}")
-    return real
+def _own_strings(
+    data: Data, real: RealCrops, charset: Charset
+) -> tuple[tuple[OwnStrings, ...], tuple[OwnStrings, ...]]:
+    """Those to train on, and those to validate on."""
+    trained: list[OwnStrings] = []
+    unseen: list[OwnStrings] = []
+    if data.pattern is not None:
+        trained.append(PatternStrings(data.pattern, charset))
+        unseen.append(trained[0])
+    if data.words:
+        entries = clean_words(gather_words(data.words, "words"), "word list")
+        spared = set(filter(is_held_out, entries)) if len(entries) >= _MANY_WORDS else set()
+        trained.append(ListedWords(entry for entry in entries if entry not in spared))
+        unseen.append(ListedWords(sorted(spared) or entries))
+    crops = real.parts[Part.TRAINING]
+    if data.lookalikes and (
+        labels := [c.label for c in crops[:: len(crops) // ENOUGH + 1] if c.label]
+    ):
+        trained.append(Lookalikes(labels))
+    return tuple(trained), tuple(unseen)

@@ -1,5 +1,7 @@
 """The endless stream of training batches, each of one width."""
 
+import itertools
+import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,13 +16,15 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
-from literatim.imaging.resize import Preprocessing
+from literatim.reading.config import ModelConfig
 from literatim.synth.augment import augment
-from literatim.synth.renderer import Renderer
+from literatim.synth.renderer import MAX_LENGTH, OwnRenderer, Renderer
 from literatim.text.charset import Charset
-from literatim.training.sources import RealCrop, Sources
+from literatim.training.recipe import Data
+from literatim.training.sources import Sources
 
-_MAX_SQUEEZE = 1.35  # a crop that is wider still than the widest batch is passed over
+_MAX_SQUEEZE = 1.35  # a rendered crop that is wider still than the widest batch is passed over
+_INT8_CROPS = 200
 
 
 class Label(NamedTuple):
@@ -38,12 +42,12 @@ class Stream(IterableDataset[Batch]):
     """Every batch has about the same area, so that processes take their steps together."""
 
     sources: Sources
-    charset: Charset
-    preprocessing: Preprocessing
+    config: ModelConfig
+    data: Data  # its shares
     batch: int  # at a width of four heights
-    random_ratio: float
-    real_share: float
     seed: str
+    process: int = 0
+    processes: int = 1
 
     def __iter__(self) -> Iterator[Batch]:
         cv2.setNumThreads(0)
@@ -51,31 +55,54 @@ class Stream(IterableDataset[Batch]):
         for pixels, label in self.examples():
             height, width = pixels.shape[:2]
             waiting[width].append((pixels, label))
-            if len(waiting[width]) >= self.batch * 4 * height / width:
+            share = 1 if self.config.preprocessing.fixed else 4 * height / width
+            if len(waiting[width]) >= self.batch * share:
                 images, labels = zip(*waiting.pop(width), strict=True)
                 yield Batch(torch.from_numpy(np.stack(images)), list(labels))
 
     def examples(self) -> Iterator[tuple[Pixels, Label]]:
-        height, widest = self.preprocessing.height, self.preprocessing.widths[-1]
+        preprocessing = self.config.preprocessing
+        widest = preprocessing.widths[-1]
         for crop, label in self._crops():
-            pixels = self.preprocessing.fit(Image.fromarray(crop)).pixels
-            if pixels.shape[1] <= widest:
-                yield pixels, label
-            elif pixels.shape[1] <= widest * _MAX_SQUEEZE:
-                yield np.asarray(cv2.resize(pixels, (widest, height)), np.uint8), label
+            pixels = preprocessing.fit(Image.fromarray(crop)).pixels
+            if (excess := pixels.shape[1] / widest) > 1:
+                if excess > _MAX_SQUEEZE and label.first_row is not None:
+                    continue
+                # A real line can't be cut without knowing where its letters are, so it goes whole.
+                size = (widest * math.ceil(excess / _MAX_SQUEEZE), preprocessing.height)
+                pixels = np.asarray(cv2.resize(pixels, size), np.uint8)
+            yield pixels, label
 
     def _crops(self) -> Iterator[tuple[Pixels, Label]]:
-        worker = get_worker_info()
-        seed = f"{self.seed}/{worker.id if worker else 0}"
+        worker, data, own = get_worker_info(), self.data, self.sources.own
+        workers, number = (worker.num_workers, worker.id) if worker else (1, 0)
+        seed = f"{self.seed}/{self.process}/{number}"
         rng = random.Random(f"{seed}/real")
-        renderer = Renderer(self.sources.materials, seed, self.random_ratio, self.charset)
+        longest, charset = (
+            self.config.decoding.max_length or MAX_LENGTH,
+            Charset(self.config.charset),
+        )
+        general = Renderer(self.sources.materials, seed, data.random_ratio, charset, longest)
+        special = (
+            OwnRenderer(own.materials, own.strings, f"{seed}/own", longest) if own else general
+        )
         real = self.sources.real.parts[Part.TRAINING]
-        unseen: list[RealCrop] = []
+        shard = real[self.process * workers + number :: self.processes * workers] or real
+        shuffler = np.random.default_rng(rng.getrandbits(64))
+        order = (int(at) for _ in itertools.count() for at in shuffler.permutation(len(shard)))
+        # With no real crops, the user's own strings take their share too.
+        own_share = data.own_share if shard else 1 - (1 - data.real_share) * (1 - data.own_share)
         while True:
-            if real and rng.random() < self.real_share:
-                unseen = unseen or rng.sample(real, len(real))
-                sample = unseen.pop()
-                yield augment(sample.pixels, rng), Label(sample.label, None)
+            if shard and rng.random() < data.real_share:
+                sample = shard[next(order)]
+                pixels = augment(sample.pixels, rng, self.config.preprocessing.height * 3 // 2)
+                yield pixels, Label(sample.label, None)
             else:
-                crop = renderer.draw()
+                crop = (special if rng.random() < own_share else general).draw()
                 yield crop.pixels, Label(crop.text, len(crop.rows[0]))
+
+
+def int8_crops(sources: Sources, config: ModelConfig) -> list[Pixels]:
+    """Training crops, half of them real, to set the ranges of int8."""
+    stream = Stream(sources, config, Data(real_share=0.5), 1, "int8")
+    return [pixels for pixels, _ in itertools.islice(stream.examples(), _INT8_CROPS)]

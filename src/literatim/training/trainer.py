@@ -1,7 +1,9 @@
 """The one training loop, for every network and objective."""
 
-import json
+import contextlib
 import math
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -16,7 +18,9 @@ from literatim.data.holdout import Part
 from literatim.errors import TrainingError
 from literatim.reading.config import ModelConfig
 from literatim.text.charset import Charset
+from literatim.training.averaging import Average
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network
+from literatim.training.log import Log
 from literatim.training.muon import build_optimisers
 from literatim.training.objectives import build_objective
 from literatim.training.recipe import Recipe
@@ -24,8 +28,8 @@ from literatim.training.sources import Sources
 from literatim.training.stream import Batch, Stream
 from literatim.training.validation import Validation
 
-LOG = "log.jsonl"
 _MAX_GRADIENT_NORM = 20.0
+_LOG_EVERY = 0.01  # of the run
 
 
 @dataclass(frozen=True)
@@ -45,75 +49,105 @@ class Trainer:
         self._recipe, self._sources, self._out, self._accelerator = recipe, sources, out, on
         self._config: ModelConfig = start.config
         self._position = replace(start.position)
-        self._charset = Charset(start.config.charset)
-        torch.manual_seed(recipe.seed)
+        real_crops = len(sources.real.parts[Part.TRAINING])
+        self._schedule = recipe.schedule.counted(real_crops, recipe.data.real_share)
+        torch.manual_seed(recipe.seed + start.position.step)
         self._network = restore_network(start.config, start.weights)
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._objective = build_objective(recipe.objective, self._network, self._charset)
+        charset = Charset(start.config.charset)
+        self._objective = build_objective(recipe.objective, self._network, charset, recipe.orders)
         self._shared = on.prepare(self._objective)
-        precision = torch.bfloat16 if on.mixed_precision == "bf16" else torch.float32
-        self._optimisers = build_optimisers(self._network, recipe.schedule.weight_decay, precision)
+        self._optimisers = build_optimisers(
+            self._network,
+            self._schedule.weight_decay,
+            torch.bfloat16 if on.mixed_precision == "bf16" else torch.float32,
+            muon=self._schedule.optimiser == "muon",
+        )
+        self._average = Average(start.average, on.device)
         start.restore(self._optimisers)
         self._validation = Validation(sources, start.config.preprocessing, recipe.pairs)
         self._loss = math.nan
+        self._asked_to_stop = self._stopping = False
 
     @property
     def progress(self) -> float:
-        return self._recipe.schedule.progress(self._position.seconds, self._position.samples)
+        return self._schedule.progress(self._position.seconds, self._position.samples)
 
     def run(self, watch: Callable[[Status], None]) -> Checkpoint:
-        """Train to the schedule's end. Only the main process validates, writes and is watched."""
+        """Train to the end or to a Ctrl-C. Only the main process validates, writes and reports."""
         recipe, position = self._recipe, self._position
         saved = validated = position.seconds
-        clock = time.monotonic()
-        for batch in self._batches():
-            self._step(batch)
-            elapsed, clock = time.monotonic() - clock, time.monotonic()
-            self._advance(len(batch.labels), elapsed)
-            if not self._accelerator.is_main_process:
-                continue
-            scores = {}
-            if self.progress == 1 or position.seconds - saved >= 60 * recipe.checkpoint_minutes:
-                self._capture().save(self._out / CHECKPOINT)
-                saved = position.seconds
-            if self.progress == 1 or position.seconds - validated >= 60 * recipe.validation_minutes:
-                scores = self._validate()
-                validated = position.seconds
-            watch(Status(position, self.progress, self._loss, scores))
+        log, logged, clock = Log(self._out, position.step), self.progress, time.monotonic()
+        with self._stopping_on_interrupt():
+            for batch in self._batches():
+                self._step(batch)
+                elapsed, clock = time.monotonic() - clock, time.monotonic()
+                self._advance(len(batch.labels), elapsed)
+                if not self._accelerator.is_main_process:
+                    continue
+                scores, last = {}, self.progress == 1 or self._stopping
+                if last or position.seconds - saved >= 60 * recipe.checkpoint_minutes:
+                    self._capture().save(self._out / CHECKPOINT)
+                    saved = position.seconds
+                if last or position.seconds - validated >= 60 * recipe.validation_minutes:
+                    scores = self._validation.run(self._objective, self._accelerator.device)
+                    validated = position.seconds
+                if scores or last or self.progress - logged >= _LOG_EVERY:
+                    log.add(asdict(position) | {"loss": self._loss} | scores)
+                    logged = self.progress
+                watch(Status(position, self.progress, self._loss, scores))
+        if self._accelerator.is_main_process:
+            log.draw()
         return self._capture()
+
+    @contextlib.contextmanager
+    def _stopping_on_interrupt(self) -> Iterator[None]:
+        """The step in hand is finished first, so the weights are whole."""
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "_asked_to_stop", True))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)
 
     def _batches(self) -> Iterator[Batch]:
         """Synthetic crops at the constant rate, then real ones among them in the decay."""
-        schedule, accelerator = self._recipe.schedule, self._accelerator
-        for end, with_real in ((1 - schedule.decay, False), (1.0, True)):
-            if self.progress >= end:
+        recipe, accelerator = self._recipe, self._accelerator
+        for end, with_real in ((1 - self._schedule.decay, False), (1.0, True)):
+            if self.progress >= end or self._stopping:
                 continue
             # The seed moves on with the weights' age, so no run or resumption repeats a crop.
             age = self._config.history.samples + self._position.samples
             stream = Stream(
                 self._sources,
-                self._charset,
-                self._config.preprocessing,
-                batch=math.ceil(schedule.batch / accelerator.num_processes),
-                random_ratio=self._recipe.data.random_ratio,
-                real_share=self._real_share() if with_real else 0,
-                seed=f"{self._recipe.seed}/{age}/{accelerator.process_index}",
+                self._config,
+                replace(recipe.data, real_share=self._real_share() if with_real else 0),
+                batch=math.ceil(self._schedule.batch / accelerator.num_processes),
+                seed=f"{recipe.seed}/{age}",
+                process=accelerator.process_index,
+                processes=accelerator.num_processes,
             )
-            for batch in DataLoader(stream, batch_size=None, num_workers=self._recipe.workers):
+            # Workers inherit the mapped crops and the open fonts, which can't be pickled.
+            context = "fork" if recipe.workers else None
+            for batch in DataLoader(
+                stream, batch_size=None, num_workers=recipe.workers, multiprocessing_context=context
+            ):
                 yield batch._replace(pixels=batch.pixels.to(accelerator.device, non_blocking=True))
-                if self.progress >= end:
+                if self.progress >= end or self._stopping:
                     break
 
     def _real_share(self) -> float:
-        data, schedule = self._recipe.data, self._recipe.schedule
+        data, schedule = self._recipe.data, self._schedule
         whole_run = self._position.samples / self.progress if self.progress else schedule.samples
-        if not whole_run:
+        if not whole_run or data.real_passes is None:
             return data.real_share
         allowed = data.real_passes * len(self._sources.real.parts[Part.TRAINING])
         return min(data.real_share, allowed / (whole_run * schedule.decay))
 
     def _step(self, batch: Batch) -> None:
-        schedule, accelerator = self._recipe.schedule, self._accelerator
+        schedule, accelerator = self._schedule, self._accelerator
         total: Tensor = self._shared(batch)
         # Batches of wide crops are smaller, so a fixed divisor gives each letter equal weight.
         accelerator.backward(total * accelerator.num_processes / schedule.batch)
@@ -129,24 +163,22 @@ class Trainer:
                 group["lr"] = schedule.rate_at(self._position.step, self.progress)
             optimiser.step()
             optimiser.zero_grad()
-        loss = total.item() / len(batch.labels)
-        self._loss = loss if math.isnan(self._loss) else 0.99 * self._loss + 0.01 * loss
+        if self.progress > 1 - schedule.average and accelerator.is_main_process:
+            self._average.add(self._network)
+        loss, weight = total.item() / len(batch.labels), max(1 / (self._position.step + 1), 0.02)
+        self._loss = loss if math.isnan(self._loss) else self._loss + weight * (loss - self._loss)
 
     def _advance(self, samples: int, seconds: float) -> None:
         """All processes go by the main one's clock, so that they end on the same step."""
         accelerator = self._accelerator
-        mine = (samples, seconds * accelerator.is_main_process)
+        mine = (samples, seconds * accelerator.is_main_process, self._asked_to_stop)
         shared = accelerator.reduce(torch.tensor(mine, device=accelerator.device), "sum").tolist()
         self._position.step += 1
         self._position.samples += round(shared[0])
         self._position.seconds += shared[1]
-
-    def _validate(self) -> dict[str, float]:
-        scores = self._validation.run(self._objective, self._accelerator.device)
-        entry = asdict(self._position) | {"loss": self._loss} | scores
-        with (self._out / LOG).open("a") as log:
-            print(json.dumps({key: round(value, 3) for key, value in entry.items()}), file=log)
-        return scores
+        self._stopping = shared[2] > 0
 
     def _capture(self) -> Checkpoint:
-        return Checkpoint.capture(self._config, self._position, self._network, self._optimisers)
+        return Checkpoint.capture(
+            self._config, self._position, self._network, self._optimisers, self._average.state
+        )

@@ -24,7 +24,7 @@ class Validation:
         def fit(crop: Pixels) -> Pixels:
             return preprocessing.fit(Image.fromarray(crop)).pixels
 
-        real = sources.real.parts[Part.VALIDATION]
+        real = sources.held_out(Part.VALIDATION)
         self._labels = [crop.label for crop in real]
         self._crops = [fit(crop.pixels) for crop in real]
         sets = list(matched_sets(sources.unseen_fonts, sources.materials.words, pairs, seed=0))
@@ -38,7 +38,10 @@ class Validation:
         if self._labels:
             read = _transcribe(objective, self._crops, device)
             for name, protocol in (("accuracy", Protocol.FOLDED), ("exact", Protocol.EXACT)):
-                scores[name] = 100 * sum(map(protocol.matches, self._labels, read)) / len(read)
+                pairs_of = zip(self._labels, read, strict=True)
+                right = [protocol.matches(a, b) for a, b in pairs_of if not protocol.skip_reason(a)]
+                if 2 * len(right) > len(read):  # charset 36 says nothing of other scripts
+                    scores[name] = 100 * sum(right) / len(right)
         if self._written:
             pairs = measure_reliance(self._written, _transcribe(objective, self._pairs, device))
             scores |= {"words": pairs.words, "gap": pairs.gap, "autocorrected": pairs.autocorrected}

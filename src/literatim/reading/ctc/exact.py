@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from literatim.reading.sight import Frames
+from literatim.reading.ctc.sight import Frames
 from literatim.text.automata import Automaton, Table
 from literatim.text.charset import BLANK
 

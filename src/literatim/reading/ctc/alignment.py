@@ -1,13 +1,13 @@
 """Places each character of a text in the image."""
 
-import difflib
 import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
+from literatim.reading.ctc.sight import Sight
 from literatim.reading.results import Char
-from literatim.reading.sight import Sight
+from literatim.reading.spans import changed, edges_between
 from literatim.text.charset import BLANK
 
 _LONE_REACH = 4.0  # frames to each side of a character that has no neighbour to measure by
@@ -21,7 +21,7 @@ def place(text: str, classes: Sequence[int], literal: str, sight: Sight) -> tupl
     if [number for number, _, _ in runs] != list(classes):
         runs = _runs(_best_path(sight, classes))
     peaks = sight.frames[:, classes].T.tolist()
-    inferred = _changed(literal, text)
+    inferred = changed(literal, text)
     scale = (sight.right - sight.left) / sight.row_length
     chars: list[Char] = []
     for row, group in itertools.groupby(runs, lambda run: run[1] // sight.row_length):
@@ -29,7 +29,7 @@ def place(text: str, classes: Sequence[int], literal: str, sight: Sight) -> tupl
         centres = [(start + end) / 2 - row * sight.row_length for _, start, end in own]
         edges = [
             round(sight.left + min(max(edge, 0), sight.row_length) * scale)
-            for edge in _edges(centres)
+            for edge in edges_between(centres, _LONE_REACH)
         ]
         for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
             at = len(chars)
@@ -47,25 +47,6 @@ def _runs(path: list[int]) -> list[tuple[int, int, int]]:
         if number != BLANK:
             runs.append((number, start, time))
     return runs
-
-
-def _edges(centres: list[float]) -> list[float]:
-    """CTC marks a character at one point, so neighbours meet half way between their points."""
-    reach = (centres[-1] - centres[0]) / (2 * len(centres) - 2) if len(centres) > 1 else _LONE_REACH
-    between = [(one + other) / 2 for one, other in itertools.pairwise(centres)]
-    return [centres[0] - reach, *between, centres[-1] + reach]
-
-
-def _changed(literal: str, text: str) -> set[int]:
-    if literal == text:
-        return set()
-    if len(literal) == len(text):
-        differing = {at for at in range(len(text)) if literal[at] != text[at]}
-    else:
-        differing = set(range(len(text)))
-    blocks = difflib.SequenceMatcher(None, literal, text, autojunk=False).get_matching_blocks()
-    kept = {at for _, start, size in blocks for at in range(start, start + size)}
-    return min(differing, set(range(len(text))) - kept, key=len)
 
 
 def _best_path(sight: Sight, classes: Sequence[int]) -> list[int]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from literatim.imaging.load import Pixels
 from literatim.imaging.resize import Fitted
-from literatim.reading.model import Model
+from literatim.reading.ctc.model import Model
 from literatim.text.charset import BLANK
 
 Frames: TypeAlias = NDArray[np.float32]  # (frames, classes): probabilities

@@ -4,21 +4,18 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from literatim.reading import beam
-from literatim.reading.alignment import place
-from literatim.reading.beam import Hypothesis
 from literatim.reading.confidence import Calibration, Evidence
-from literatim.reading.constraint import Constraint, build_constraint
-from literatim.reading.results import Alternative, Reading
-from literatim.reading.sight import Sight
+from literatim.reading.constraint import Constraint, build_constraint, fit_scale
+from literatim.reading.ctc import beam
+from literatim.reading.ctc.alignment import place
+from literatim.reading.ctc.beam import Hypothesis
+from literatim.reading.ctc.sight import Sight
+from literatim.reading.results import Alternative, Reading, share_out
 from literatim.text.charset import Charset
 from literatim.text.prior import WordPrior
 
 _SIGHT_WIDTH, _CONTEXT_WIDTH = 6, 12
 _RIVALS = 12  # allowed texts that are weighed against each other
-# The weight of the readings that a constraint forbids. Were it zero, the best allowed text would
-# get all the probability, however little it resembled the image.
-_MISFIT = 0.02
 
 
 class Choice(NamedTuple):
@@ -65,13 +62,12 @@ class Decoder:
         found = self._weigh(constraint.best(sight.frames, _RIVALS, within=1 - beam.CLEAR))
         if not found:
             return "", literal, Evidence(0, 0)
-        allowed = sum(hypothesis.sight for hypothesis in found)
-        scale = 1 / (allowed + _MISFIT * max(1 - allowed, 0))
+        scale = fit_scale(sum(hypothesis.sight for hypothesis in found))
         seen, posterior = _evidence(found, found[:1])
         return found[0].text, literal, Evidence(seen * scale, posterior * scale)
 
     def _alternatives(self, sight: Sight, text: str, confidence: float) -> tuple[Alternative, ...]:
-        """They share out the chance that `text` is wrong, and may differ from clear characters."""
+        """Unlike the beam's texts, they may differ from clear characters."""
         constraint = self.constraint or build_constraint(self.charset, None, None, None)
         found = self._weigh(
             constraint.best(sight.frames, 2 * self.alternatives + _RIVALS, within=0)
@@ -80,12 +76,8 @@ class Decoder:
             found = [
                 hypothesis for hypothesis in found if hypothesis.text == _tidy(hypothesis.text)
             ]
-        others = [hypothesis for hypothesis in found if hypothesis.text != text]
-        total = sum(hypothesis.score for hypothesis in others) or 1
-        return tuple(
-            Alternative(other.text, min((1 - confidence) * other.score / total, confidence))
-            for other in others[: self.alternatives]
-        )
+        others = {each.text: each.score for each in found if each.text != text}
+        return share_out(confidence, others, self.alternatives)
 
     def _weigh(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
         scores = [self.prior.score(text) if self.prior else 0 for text, _ in texts]

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from literatim.reading.sight import Frames
+from literatim.reading.ctc.sight import Frames
 from literatim.text.charset import BLANK, Charset
 from literatim.text.prior import State, WordPrior
 

@@ -1,0 +1,1 @@
+"""The commands behind every figure in docs/. Each prints Markdown. Run them on an idle machine."""

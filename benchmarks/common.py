@@ -1,0 +1,68 @@
+"""What the benchmarks share: crops as files, and tables as Markdown."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from literatim.data.layouts import find_datasets
+from literatim.text.protocol import Protocol
+from literatim.text.scoring import Score
+
+FIGURES = Path(__file__).parent.parent / "docs" / "figures"
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Crop:
+    set: str
+    path: str
+    label: str
+
+
+def as_files(data: Path, folder: Path) -> list[Crop]:
+    """Every crop of `data`, with its original bytes in a file of its own."""
+    crops = []
+    for dataset in find_datasets(data):
+        for number, sample in enumerate(dataset):
+            path = sample.image
+            if isinstance(path, bytes):
+                suffix = "png" if path.startswith(b"\x89PNG") else "jpg"
+                path = folder / f"{dataset.path.stem}-{number:05}.{suffix}"
+                path.write_bytes(sample.image)
+            crops.append(Crop(dataset.path.stem, str(path), sample.label))
+    return crops
+
+
+def accuracies(
+    crops: Sequence[Crop], texts: Sequence[str], protocol: Protocol = Protocol.FOLDED
+) -> list[float]:
+    """For each set, and last for all of them pooled."""
+    scores = {crop.set: Score(protocol) for crop in crops} | {"": Score(protocol)}
+    for crop, text in zip(crops, texts, strict=True):
+        scores[crop.set].add(crop.label, text)
+        scores[""].add(crop.label, text)
+    return [score.accuracy for score in scores.values()]
+
+
+def set_names(crops: Sequence[Crop]) -> list[str]:
+    return [*dict.fromkeys(crop.set for crop in crops), "pooled"]
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Each row is printed as soon as it is measured."""
+    for row in (headings, ["---", *["---:"] * (len(headings) - 1)]):
+        print("|", " | ".join(row), "|")
+    for row in rows:
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("|", " | ".join(cells), "|", flush=True)
+    print()
+
+
+def print_machine() -> None:
+    info = Path("/proc/cpuinfo").read_text()
+    name = re.search(r"model name\s*: (.*)", info)
+    flags = [flag for flag in ("avx2", "avx512_vnni", "avx_vnni", "avx512_bf16") if flag in info]
+    print(f"{CORES} cores of {name[1] if name else platform.machine()}; {', '.join(flags)}\n")

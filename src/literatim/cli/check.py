@@ -1,0 +1,74 @@
+"""`literatim check`"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from literatim.cli import options
+from literatim.cli.console import counted, extra, printable
+from literatim.files import write_atomically
+from literatim.reading.config import ModelConfig
+from literatim.reading.locate import model_folder
+
+_SHOWN = 10
+
+
+def command(
+    data: Annotated[Path, typer.Argument(help="Labelled crops, in any layout.")],
+    against: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Another set, to find the overlap with.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write a page with pictures.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, with every finding.")
+    ] = False,
+    model: options.Model = None,
+    labels_in_names: options.LabelsInNames = False,
+) -> None:
+    """Say what a dataset holds and what is wrong with it."""
+    with extra("eval"):
+        from literatim.data.layouts import samples_in
+        from literatim.measure.inspection import UNREADABLE, inspect
+        from literatim.measure.report import render_page
+
+    samples = samples_in([data], labels_in_names)
+    other = samples_in([against], labels_in_names) if against else None
+    read_all, config = options.open_reader(model), ModelConfig.load(model_folder(model))
+    found = inspect(counted("checking", samples), read_all, config, other)
+    summary = found.summary()
+    lines = (
+        [json.dumps(summary, ensure_ascii=False)] if as_json else map(printable, _lines(summary))
+    )
+    print(*lines, sep="\n")
+    if report:
+        write_atomically(report, render_page("inspection", inspection=found, name=str(data)))
+    raise typer.Exit(int(UNREADABLE in found.findings or not found.crops))
+
+
+def _lines(summary: dict[str, Any]) -> list[str]:
+    lines = [
+        "crops: {crops:,}, with {distinct_labels:,} distinct labels; {empty_labels:,} have no "
+        "text".format(**summary)
+    ]
+    if summary["crops"]:
+        characters = summary["characters"]
+        rare = "".join(sorted(c for c, count in characters.items() if count < 5))
+        lines += [
+            f"characters: {len(characters)}: {''.join(sorted(characters))!r}"
+            + (f"; in fewer than 5 places: {rare!r}" if rare else ""),
+            "lengths: " + ", ".join(f"{n} ({count:,})" for n, count in summary["lengths"].items()),
+            "heights: {least} to {most} pixels, median {median}".format(**summary["heights"]),
+        ]
+    if summary["shared_labels"] is not None:
+        lines.append(f"crops with a label that the other set has too: {summary['shared_labels']:,}")
+    for kind, found in summary["findings"].items():
+        lines.append(f"{kind}: {len(found):,}")
+        lines += ["  {origin}: {remark}".format(**finding) for finding in found[:_SHOWN]]
+        lines += ["  --json lists the rest"] * (len(found) > _SHOWN)
+    lines.append(f"labels that the model disagrees with: {summary['disagreements']:,}")
+    form = "  {origin}: labelled {label!r}, read {text!r} at {confidence:.2f}"
+    return lines + [form.format(**suspect) for suspect in summary["suspects"][:_SHOWN]]

@@ -1,0 +1,45 @@
+"""`literatim convert`"""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from literatim.cli import options
+from literatim.cli.console import counted, extra, say
+from literatim.errors import DataError, ImageError
+from literatim.imaging.load import load_image
+
+
+def command(
+    data: Annotated[Path, typer.Argument(help="Labelled crops, in any layout.")],
+    out: Annotated[Path, typer.Argument(help="A new NAME.parquet, NAME.lmdb or folder.")],
+    labels_in_names: options.LabelsInNames = False,
+) -> None:
+    """Write a dataset in another layout. The order, the labels and the images' bytes are kept."""
+    with extra("eval"):
+        from literatim.data.layouts import samples_in
+        from literatim.data.sample import Record
+        from literatim.data.writers import write_dataset
+
+    samples, tally = samples_in([data], labels_in_names), Counter[str]()
+
+    def records() -> Iterator[Record]:
+        for sample in counted("converting", samples):
+            try:
+                load_image(content := sample.content(), sample.name)
+            except ImageError as error:
+                say(f"error: {error}")
+                tally["failed"] += 1
+            else:
+                tally["written"] += 1
+                yield Record(content, sample.label)
+        if not tally["written"]:
+            raise DataError(f"{data}: no image could be read, so nothing was written")
+
+    write_dataset(out, records())
+    say(f"wrote {tally['written']:,} crops, and left out {tally['failed']:,}")
+    print(out)
+    raise typer.Exit(int(bool(tally["failed"])))

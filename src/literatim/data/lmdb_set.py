@@ -1,0 +1,65 @@
+"""LMDB as the research code uses it: `num-samples`, then images and labels counted from 1."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from literatim.data.sample import Record, Sample
+from literatim.errors import DataError, missing_extra
+
+DATABASE = "data.mdb"
+_FIRST_MAP = 1 << 24
+
+
+def read_lmdb(folder: Path) -> Iterator[Sample]:
+    try:
+        import lmdb
+    except ModuleNotFoundError as error:
+        raise missing_extra("reading LMDB", "eval", error) from None
+    try:
+        with lmdb.open(str(folder), readonly=True, lock=False) as store, store.begin() as reading:
+            count = bytes(reading.get(b"num-samples") or b"")
+            if not count.isdigit():
+                raise DataError(f"{folder}: an LMDB dataset needs the key num-samples")
+            for number in range(1, int(count) + 1):
+                image, label = (reading.get(key) for key in _keys(number))
+                if label is None:
+                    raise DataError(
+                        f"{folder}: num-samples is {int(count)}, but {number} is missing"
+                    )
+                yield Sample(bytes(image or b""), bytes(label).decode(), f"{folder}:{number}")
+    except (lmdb.Error, UnicodeDecodeError) as error:
+        raise DataError(f"{folder}: not a readable LMDB dataset ({error})") from None
+
+
+def write_lmdb(folder: Path, records: Iterable[Record]) -> None:
+    import lmdb
+
+    numbered, count = enumerate(records, 1), 0
+    with lmdb.open(str(folder), map_size=_FIRST_MAP, lock=False, sync=False) as store:
+
+        def put(entries: list[tuple[bytes, bytes]]) -> None:
+            while True:
+                try:
+                    with store.begin(write=True) as writing:
+                        for key, value in entries:
+                            writing.put(key, value)
+                    return
+                except lmdb.MapFullError:
+                    store.set_mapsize(2 * store.info()["map_size"])
+
+        while chunk := list(itertools.islice(numbered, 1000)):
+            count = chunk[-1][0]
+            put(
+                [
+                    e
+                    for n, r in chunk
+                    for e in zip(_keys(n), (r.content, r.label.encode()), strict=True)
+                ]
+            )
+        put([(b"num-samples", b"%d" % count)])
+        store.sync(True)
+
+
+def _keys(number: int) -> tuple[bytes, bytes]:
+    return b"image-%09d" % number, b"label-%09d" % number

@@ -1,0 +1,1 @@
+"""Reading with a CTC network: sight first, then word knowledge and constraints."""

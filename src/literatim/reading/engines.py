@@ -1,0 +1,44 @@
+"""Opens a model folder with the engine for its kind. A new kind is one line in `open_engine`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from literatim.errors import ModelError, OptionError
+from literatim.imaging.resize import Fitted
+from literatim.reading.config import ModelConfig
+from literatim.reading.ctc.model import OnnxModel
+from literatim.reading.ctc.recogniser import CtcEngine
+from literatim.reading.options import Options
+from literatim.reading.parseq.graphs import OnnxSteps
+from literatim.reading.parseq.recogniser import ParseqEngine
+from literatim.reading.results import Reading
+
+
+class Recogniser(Protocol):
+    """A model with one set of options."""
+
+    def read(self, crops: Sequence[Fitted]) -> list[Reading]: ...
+
+    def by_sight(self) -> "Recogniser":
+        """The same model with no context and no constraint."""
+
+
+class Engine(Protocol):
+    config: ModelConfig
+    threads_share_a_crop: bool  # otherwise each thread takes crops of its own
+
+    def recogniser(self, options: Options) -> Recogniser:
+        """Raises `OptionError` for an option that can't apply to this model."""
+
+
+def open_engine(folder: Path, threads: int, decode: str | None, refine: int | None) -> Engine:
+    config = ModelConfig.load(folder)
+    method = config.decoding.method
+    if method == "parseq":
+        return ParseqEngine(OnnxSteps(folder, config, threads), config, decode, refine)
+    if decode is not None or refine is not None:
+        raise OptionError("decode and refine apply to PARSeq models only")
+    if method == "ctc":
+        return CtcEngine(OnnxModel(folder))
+    raise ModelError(f"{folder}: decodes by {method!r}, which needs a later literatim")

@@ -1,0 +1,1 @@
+"""Reading with PARSeq, or with any encoder under its decoder."""

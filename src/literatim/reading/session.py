@@ -1,0 +1,24 @@
+"""Opens ONNX graphs."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from literatim.errors import ModelError
+
+
+def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Idle threads of one graph would otherwise spin on the cores that the next graph needs.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise ModelError(f"{path}: can't be opened ({error})") from None
+
+
+def require_classes(session: onnxruntime.InferenceSession, classes: int, folder: Path) -> None:
+    if session.get_outputs()[0].shape[-1] != classes:
+        raise ModelError(f"{folder}: the charset in its config does not fit its graph")

@@ -1,0 +1,54 @@
+"""Tells whether a run made the model better on the user's crops."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from literatim.data.holdout import Part
+from literatim.reading.reader import Reader
+from literatim.training.real import RealCrop
+from literatim.training.sources import Sources
+
+_FEW = 50
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    crops: int
+    before: int  # read exactly right
+    after: int
+
+    def describe(self) -> str:
+        before, after = (f"{100 * n / self.crops:.1f}%" for n in (self.before, self.after))
+        return f"{self.name} ({self.crops:,} crops): {before} exactly right before, {after} after"
+
+
+def compare(before: Path, after: Path, sources: Sources) -> list[Comparison]:
+    """Both models as users would run them, on crops that were not trained on."""
+    unknown = "labels not in training" if sources.real else "rendered text"
+    groups = {
+        unknown: sources.held_out(Part.VALIDATION, Part.CALIBRATION),
+        "labels in training": sources.held_out(Part.REPEATS),
+    }
+    readers = Reader(before), Reader(after)
+    return [
+        Comparison(name, len(crops), *(_right(reader, crops) for reader in readers))
+        for name, crops in groups.items()
+        if crops
+    ]
+
+
+def verdict(comparisons: Sequence[Comparison]) -> str:
+    crops, gain = sum(c.crops for c in comparisons), sum(c.after - c.before for c in comparisons)
+    if not crops:
+        return "no crop could be held out, so test the model on others: literatim eval --model"
+    caveat = f"; {crops} crops make this a rough guide" if crops < _FEW else ""
+    if gain < 0:
+        return f"the model got WORSE{caveat}. Keep the old one, and try `literatim check DATA`"
+    return f"the model {'got better' if gain else 'is no better than it was'}{caveat}"
+
+
+def _right(reader: Reader, crops: Sequence[RealCrop]) -> int:
+    readings = reader.read_all(crop.pixels for crop in crops)
+    return sum(crop.label == reading.text for crop, reading in zip(crops, readings, strict=True))

@@ -1,0 +1,135 @@
+"""Real crops for a run: checked once, kept on disk, and split into parts."""
+
+import io
+import mmap
+import struct
+import tempfile
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import IO, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from literatim.data.holdout import Part, key_of, split
+from literatim.data.sample import Sample
+from literatim.errors import DataError, ImageError
+from literatim.imaging.load import Pixels, load_image
+from literatim.reading.config import ModelConfig
+from literatim.text.charset import Charset
+
+MAX_ASPECT = 48  # of a crop to train on
+_SIZES = struct.Struct("II")  # of a record's label and image
+_KEPT_HEIGHTS = 3  # of the network's; a taller crop is shrunk once, and not at every draw
+_FRAME = 4  # pixels of input for each character that a CTC network can emit
+
+
+@dataclass(frozen=True)
+class RealCrop:
+    pixels: Pixels
+    label: str
+
+
+class Stored(Sequence[RealCrop]):
+    """Crops in a mapped file. Each costs eight bytes of memory, and is decoded when drawn."""
+
+    def __init__(self, file: mmap.mmap, starts: NDArray[np.int64]) -> None:
+        self._file, self._starts = file, starts
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    @overload
+    def __getitem__(self, at: int) -> RealCrop: ...
+
+    @overload
+    def __getitem__(self, at: slice) -> "Stored": ...
+
+    def __getitem__(self, at: int | slice) -> "RealCrop | Stored":
+        if isinstance(at, slice):
+            return Stored(self._file, self._starts[at])
+        start = int(self._starts[at])
+        label_size, image_size = _SIZES.unpack_from(self._file, start)
+        middle = start + _SIZES.size + label_size
+        image = load_image(self._file[middle : middle + image_size])
+        return RealCrop(np.asarray(image), self._file[middle - label_size : middle].decode())
+
+
+@dataclass
+class RealCrops:
+    parts: dict[Part, Sequence[RealCrop]] = field(default_factory=lambda: dict.fromkeys(Part, ()))
+    left_out: list[str] = field(default_factory=list)  # each with its place and its reason
+    characters: set[str] = field(default_factory=set)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts.values()))
+
+    def describe(self) -> list[str]:
+        counts = [f"{len(crops):,} for {part}" for part, crops in self.parts.items() if crops]
+        lines = [f"left out {reason}" for reason in self.left_out]
+        summary = f"real crops: {', '.join(counts)}, {len(self.left_out):,} left out"
+        return [*lines, summary] if counts else lines
+
+
+def load_real(samples: Iterable[Sample], config: ModelConfig, adapting: bool = False) -> RealCrops:
+    """With `adapting`, labels may hold new characters, and some repeated labels are held out."""
+    real, starts, keys = RealCrops(), array("q"), array("q")
+    charset = None if adapting else Charset(config.charset)
+    with tempfile.TemporaryFile() as file:
+        for sample in samples:
+            label = " ".join(sample.label.split())
+            try:
+                content = sample.content()
+                image = load_image(content, sample.name)
+            except ImageError as error:
+                real.left_out.append(str(error))
+                continue
+            if reason := _objection(label, image.size, config, charset):
+                real.left_out.append(f"{sample.origin}: {reason}")
+                continue
+            starts.append(file.tell())
+            keys.append(key_of(label))
+            real.characters.update(label)
+            _append(file, label, _shrunk(image, config.preprocessing.height) or content)
+        if not starts:
+            if real.left_out:
+                raise DataError(f"no crop can be used; the first: {real.left_out[0]}")
+            return real
+        file.flush()
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    for part, chosen in split(np.array(keys), with_repeats=adapting).items():
+        real.parts[part] = Stored(mapped, np.array(starts)[chosen])
+    return real
+
+
+def _objection(
+    label: str, size: tuple[int, int], config: ModelConfig, charset: Charset | None
+) -> str | None:
+    aspect = size[0] / size[1]
+    if not label.isprintable():
+        return f"the label {label!r} holds an invisible character"
+    if charset and (unknown := charset.unknown(label)):
+        return f"the charset lacks {unknown!r}"
+    if len(label) > 2 and aspect < 0.5:
+        return "too narrow for its label; is it turned?"
+    if aspect > MAX_ASPECT:
+        return f"wider than {MAX_ASPECT} times its height; cut it into shorter pieces"
+    limit = config.decoding.max_length or 2 * config.preprocessing.width_for(aspect) // _FRAME
+    if len(label) > limit:
+        return f"the label has {len(label)} characters, and the model can read {limit} here"
+    return None
+
+
+def _shrunk(image: Image.Image, height: int) -> bytes | None:
+    if image.height <= _KEPT_HEIGHTS * height:
+        return None
+    image.thumbnail((image.width, 2 * height))
+    image.save(buffer := io.BytesIO(), "PNG", compress_level=1)
+    return buffer.getvalue()
+
+
+def _append(file: IO[bytes], label: str, image: bytes) -> None:
+    text = label.encode()
+    file.write(_SIZES.pack(len(text), len(image)) + text + image)
