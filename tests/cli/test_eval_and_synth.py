@@ -64,7 +64,7 @@ def test_synth_writes_the_same_crops_in_both_layouts(run, tmp_path, words, monke
     run("synth", "--out", tmp_path / "folder", "--count", 40, "--preview", tmp_path / "sheet.png")
     [table], [folder] = find_datasets(tmp_path / "set.parquet"), find_datasets(tmp_path / "folder")
     assert [(s.image, s.label) for s in table] == [(s.image.read_bytes(), s.label) for s in folder]
-    boxes = map(json.loads, (tmp_path / "folder" / "boxes.jsonl").read_text().splitlines())
+    boxes = map(json.loads, (tmp_path / "folder" / "metadata.jsonl").read_text().splitlines())
     assert [len(line["boxes"]) for line in boxes] == [len(sample.label) for sample in table]
     assert Image.open(tmp_path / "sheet.png").width == 1280
     assert run("synth", "--out", tmp_path / "folder").status == 2

@@ -73,7 +73,9 @@ def test_labels_stay_inside_the_charset(materials):
     assert set("0123456789") <= set(labels) <= set("0123456789. ")
 
 
-def test_with_no_fonts_installed_it_draws_only_what_pillows_font_has(words):
+def test_with_no_fonts_installed_it_draws_with_those_of_its_dependencies(words, monkeypatch):
+    assert set("AéЖ") <= Fonts.for_training().characters
+    monkeypatch.setattr("literatim.synth.fonts.find_spec", lambda _: None)
     drawn = crops(Materials(Fonts.for_training(), words, Textures()), 400)
     assert all(crop.text.isascii() for crop in drawn)
 

@@ -15,14 +15,16 @@ from literatim.training import calibration
 from literatim.training.checkpoint import Checkpoint, restore_network
 from literatim.training.muon import _orthogonalise, build_optimisers
 from literatim.training.objectives import CtcObjective
+from literatim.training.real import RealCrop
 from literatim.training.recipe import Schedule, load_recipe
-from literatim.training.sources import RealCrop
 from literatim.training.stream import Batch, Label
 
 
 def test_a_small_network_learns_one_and_two_rows(recipe):
     torch.manual_seed(0)
-    network = build_network(load_recipe(recipe).model.architecture, 32, CHARSET.classes)
+    network = build_network(
+        load_recipe(recipe).model.architecture, CONFIG.preprocessing, CHARSET.classes
+    )
     objective, optimisers = CtcObjective(network, CHARSET), build_optimisers(network, 0)
     images = np.stack([draw(text).resize((48, 32)) for text in ("ab", "11", "a\nb", "ba")])
     labels = [Label("ab", 2), Label("11", 2), Label("a b", 1), Label("ba", None)]

@@ -1,15 +1,20 @@
 """Whole runs of a tiny network, through the command."""
 
 import json
+import multiprocessing
 import os
+import random
 import shutil
+import signal
 import socket
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import pytest
 import torch
+from killing import train_until_killed
+from PIL import Image
 from support import SANS, draw
 
 from literatim import Reader
@@ -25,8 +30,9 @@ def test_a_run_leaves_a_model_folder_and_a_log(run, recipe, crops, tmp_path):
     done = run("train", crops, "--recipe", recipe, "--out", out := tmp_path / "run")
     assert (done.status, done.out) == (0, f"{out}\n")
     assert "labels.txt:11: the charset lacks 'Ж'" in done.err
-    assert "labels.txt:12: No such file" in done.err
-    entry = json.loads((out / "log.jsonl").read_text())
+    assert f"labels.txt:12: {crops / 'gone.png'}: No such file" in done.err
+    entry = json.loads((out / "log.jsonl").read_text().splitlines()[-1])
+    assert Image.open(out / "curve.png").width > 500
     assert entry.keys() >= {"loss", "words", "gap", "autocorrected"}
     assert ModelConfig.load(out).history.samples == entry["samples"] >= 200
     assert 0 <= Reader(out).read(draw("A1")).confidence <= 1
@@ -59,20 +65,26 @@ def test_real_crops_come_in_only_with_the_decay(run, recipe, crops, tmp_path, mo
     assert min(progress for progress, real in steps if real) >= 0.5
 
 
-def test_a_killed_run_resumes_with_its_optimiser_and_no_other_argument(run, recipe, tmp_path):
-    out = tmp_path / "run"
-    command = [sys.executable, "-m", "literatim", "train", "--recipe", recipe, "--out", out]
-    with subprocess.Popen([*command, "--minutes", "2"], stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (out / CHECKPOINT).exists():
-            time.sleep(0.05)
-        time.sleep(0.3)
-        process.kill()
-    killed = Checkpoint.load(out / CHECKPOINT).position
-    assert (
-        run("train", "--out", out, "--resume", "--minutes", (killed.seconds + 0.3) / 60).status == 0
-    )
+def test_killed_twenty_times_a_run_always_resumes_with_its_optimiser(run, recipe, tmp_path):
+    rng, steps, out = random.Random(0), [0], tmp_path / "run"
+    # Forked from a server that has imported PyTorch and run nothing, a start takes no time.
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload(["literatim.training.run", "torch._dynamo"])
+    for attempt in range(20):
+        given = ["--recipe", recipe, "--minutes", 10] if attempt == 0 else []
+        saves, delay = rng.randint(1, 3), None if attempt % 2 else rng.uniform(0, 0.1)
+        arguments = ["train", "--out", out, "--resume", *given]
+        process = forks.Process(target=train_until_killed, args=(arguments, saves, delay))
+        process.start()
+        process.join(120)
+        assert process.exitcode == -signal.SIGKILL
+        steps.append(Checkpoint.load(out / CHECKPOINT).position.step)
+        assert steps[-1] > steps[-2]
+    minutes = (Checkpoint.load(out / CHECKPOINT).position.seconds + 0.1) / 60
+    assert run("train", "--out", out, "--resume", "--minutes", minutes).status == 0
     end = Checkpoint.load(out / CHECKPOINT)
-    assert end.tensors["optimiser1/0/step"] == end.position.step > killed.step
+    assert end.tensors["optimiser1/0/step"] == end.position.step > steps[-1]
+    assert not [path for path in out.iterdir() if path.name.startswith(".")]
 
 
 def test_a_nan_stops_the_run_and_spares_the_checkpoint(run, recipe, tmp_path, monkeypatch):
@@ -85,7 +97,9 @@ def test_a_nan_stops_the_run_and_spares_the_checkpoint(run, recipe, tmp_path, mo
     assert all(torch.isfinite(tensor).all() for tensor in last.tensors.values())
 
 
-def test_two_processes_run_from_a_bundle_alone(run, recipe, crops, tmp_path):
+def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
+    run, recipe, crops, tmp_path
+):
     (fonts := tmp_path / "fonts").mkdir()
     shutil.copy(SANS, fonts)
     bundle = tmp_path / "bundle.zip"
@@ -101,17 +115,8 @@ def test_two_processes_run_from_a_bundle_alone(run, recipe, crops, tmp_path):
     launch = (
         f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     )
-    train = [
-        "-m",
-        "literatim",
-        "train",
-        "--recipe",
-        recipe,
-        "--bundle",
-        bundle,
-        "--out",
-        tmp_path / "run",
-    ]
+    probe, out = Path(__file__).with_name("probe.py"), tmp_path / "run"
+    train = [probe, "train", "--recipe", recipe, "--bundle", bundle, "--out", out]
     done = subprocess.run(
         [sys.executable, *launch.split(), *train],
         env=os.environ | {"PYTHONPATH": str(absent)},
@@ -119,9 +124,16 @@ def test_two_processes_run_from_a_bundle_alone(run, recipe, crops, tmp_path):
         text=True,
         timeout=300,
     )
-    assert (done.returncode, done.stdout) == (0, f"{tmp_path / 'run'}\n"), done.stderr
+    assert (done.returncode, done.stdout) == (0, f"{out}\n"), done.stderr
     assert "1 faces of 1 families" in done.stderr
-    assert "in 2 process" in done.stderr
+    one, other = (json.loads(Path(f"{out}-{rank}.json").read_text()) for rank in range(2))
+    assert one["weights"] == other["weights"]
+    real, rendered = (
+        [{text for text, row in p["labels"] if (row is None) == is_real} for p in (one, other)]
+        for is_real in (True, False)
+    )
+    assert all(real) and not real[0] & real[1]
+    assert len(rendered[0] & rendered[1]) < len(rendered[0]) / 5
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,16 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
 
 from literatim.data.sample import Record, Sample
 from literatim.errors import DataError, missing_extra
 
 DATABASE = "data.mdb"
 _FIRST_MAP = 1 << 24
+# LMDB opens a database once in a process. It closes when its last reader is gone.
+_open: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
 def read_lmdb(folder: Path) -> Iterator[Sample]:
@@ -17,7 +21,9 @@ def read_lmdb(folder: Path) -> Iterator[Sample]:
     except ModuleNotFoundError as error:
         raise missing_extra("reading LMDB", "eval", error) from None
     try:
-        with lmdb.open(str(folder), readonly=True, lock=False) as store, store.begin() as reading:
+        path = str(folder.resolve())
+        store = _open[path] = _open.get(path) or lmdb.open(path, readonly=True, lock=False)
+        with store.begin() as reading:
             count = bytes(reading.get(b"num-samples") or b"")
             if not count.isdigit():
                 raise DataError(f"{folder}: an LMDB dataset needs the key num-samples")
@@ -50,13 +56,8 @@ def write_lmdb(folder: Path, records: Iterable[Record]) -> None:
 
         while chunk := list(itertools.islice(numbered, 1000)):
             count = chunk[-1][0]
-            put(
-                [
-                    e
-                    for n, r in chunk
-                    for e in zip(_keys(n), (r.content, r.label.encode()), strict=True)
-                ]
-            )
+            entries = (zip(_keys(n), (r.content, r.label.encode()), strict=True) for n, r in chunk)
+            put([entry for pair in entries for entry in pair])
         put([(b"num-samples", b"%d" % count)])
         store.sync(True)
 

@@ -22,14 +22,10 @@ def separator_of(above: str, first: str) -> str | None:
     """What follows the first image's name, or else what precedes it. None for a space."""
     if after := _AFTER_NAME.search(first):
         return "\t" if "\t" in first.strip() else after[1]
-    in_header = [each for each in _SEPARATORS if is_header(above.split(each))]
-    return (
-        in_header[0]
-        if in_header
-        else max(_SEPARATORS, key=first.rfind)
-        if set(first) & set(_SEPARATORS)
-        else None
-    )
+    for each in _SEPARATORS:
+        if is_header(above.split(each)):
+            return each
+    return max(_SEPARATORS, key=first.rfind) if set(first) & set(_SEPARATORS) else None
 
 
 def read_table(path: Path, above: str, lines: Lines, separator: str) -> Iterator[Sample]:

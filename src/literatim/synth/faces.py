@@ -26,7 +26,7 @@ class Face(ABC):
     name: str
 
     def __init__(self, characters: str) -> None:
-        self._characters = frozenset(characters) | {" "}
+        self.characters = frozenset(characters) | {" "}
         self._glyphs: dict[str, Glyph] = {}
 
     @abstractmethod
@@ -40,7 +40,7 @@ class Face(ABC):
 
     def covers(self, text: str) -> bool:
         """Whether every character is there and leaves ink: some fonts map them to nothing."""
-        return self._characters.issuperset(text) and all(
+        return self.characters.issuperset(text) and all(
             character == " " or self.glyph(character).mask.size for character in text
         )
 
@@ -61,7 +61,7 @@ class FontFace(Face):
             default = ImageFont.load_default(100)
             assert isinstance(default, ImageFont.FreeTypeFont)
             font = default
-        cap = -font.getbbox("H", anchor="ls")[1] if "H" in self._characters else 70
+        cap = -font.getbbox("H", anchor="ls")[1] if "H" in self.characters else 70
         return font.font_variant(size=100 * CAP / min(max(cap, 35), 120))
 
     def _draw(self, character: str) -> Glyph:

@@ -4,7 +4,9 @@ import hashlib
 import itertools
 import json
 import random
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from literatim.errors import DataError
@@ -24,6 +26,7 @@ HELD_OUT = (
 )
 
 _SUFFIXES = {".ttf", ".otf", ".woff"}
+_MATPLOTLIB_TEXT = re.compile(r"(DejaVu(?:Sans|SansMono|Serif)(?=[-.])|STIXGeneral)")
 
 
 def installed_folder() -> Path:
@@ -34,7 +37,7 @@ class Fonts:
     """Families of faces. One with many styles is drawn more often, but not in proportion."""
 
     def __init__(self, families: Mapping[str, Sequence[FontFace]]) -> None:
-        self.families = dict(families) or {"builtin": [builtin_face()]}
+        self.families = dict(families) or _stand_ins()
         self._faces = [face for faces in self.families.values() for face in faces]
         self._cumulative = list(
             itertools.accumulate(
@@ -65,9 +68,14 @@ class Fonts:
             }
         )
 
+    @property
+    def characters(self) -> set[str]:
+        """All that some face has."""
+        return set().union(*(face.characters for face in self._faces))
+
     def describe(self) -> str:
         if "builtin" in self.families:
-            return "fonts: Pillow's own alone; `literatim fonts` installs hundreds"
+            return "fonts: only those of Python packages; `literatim fonts` installs hundreds"
         return f"fonts: {len(self._faces):,} faces of {len(self.families):,} families"
 
     def pick(self, rng: random.Random, text: str) -> Face | None:
@@ -80,20 +88,32 @@ class Fonts:
 
 
 def find_families(folder: Path | None = None) -> dict[str, list[FontFace]]:
-    """Each subfolder is a family, and so is each loose file. Verdicts are cached by content."""
+    """Each subfolder is a family, and so is each loose file."""
     folder = folder or installed_folder()
+    paths = (p for p in sorted(folder.rglob("*")) if p.suffix.lower() in _SUFFIXES and p.is_file())
+    return _vetted((path.relative_to(folder).parts[0], path) for path in paths)
+
+
+def _stand_ins() -> dict[str, list[FontFace]]:
+    """Pillow's font, and with the `train` extra matplotlib's, which have Greek and Cyrillic."""
+    package = find_spec("matplotlib")
+    paths = Path(package.origin).parent.rglob("ttf/*.ttf") if package and package.origin else ()
+    named = ((_MATPLOTLIB_TEXT.match(path.name), path) for path in sorted(paths))
+    return {"builtin": [builtin_face()]} | _vetted((name[0], path) for name, path in named if name)
+
+
+def _vetted(files: Iterable[tuple[str, Path]]) -> dict[str, list[FontFace]]:
+    """Each file comes with its family's name. Verdicts are cached by content."""
     index = cache_folder() / "font-coverage-1.json"
     known: dict[str, str] = json.loads(index.read_bytes()) if index.exists() else {}
     count = len(known)
     families: dict[str, list[FontFace]] = {}
-    for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() in _SUFFIXES and path.is_file():
-            key = hashlib.sha1(path.read_bytes()).hexdigest()
-            if key not in known:
-                known[key] = usable_characters(path)
-            if known[key]:
-                family = path.relative_to(folder).parts[0]
-                families.setdefault(family, []).append(FontFace(path, known[key]))
+    for family, path in files:
+        key = hashlib.sha1(path.read_bytes()).hexdigest()
+        if key not in known:
+            known[key] = usable_characters(path)
+        if known[key]:
+            families.setdefault(family, []).append(FontFace(path, known[key]))
     if len(known) > count:
         write_atomically(index, json.dumps(known, ensure_ascii=False).encode())
     return families

@@ -52,28 +52,35 @@ class Sources:
         lines = [*self.real.describe(), self.materials.fonts.describe()]
         if self.own and self.own.materials is not self.materials:
             lines.append(f"your own {self.own.materials.fonts.describe()}")
+        fonts = (self.own.materials if self.own else self.materials).fonts
+        if lacking := "".join(sorted(self.characters - fonts.characters)):
+            lines.append(f"no font has {lacking!r}, so none is rendered; --fonts can add some")
         return lines
 
 
 def load_sources(data: Data, config: ModelConfig, words: Words | None = None) -> Sources:
     real = load_real(samples_in(data.real, data.labels_in_names), config, data.adapt)
-    strings, unseen = _own_strings(data, real, Charset(config.charset))
-    fonts = Fonts.for_training(data.fonts)
-    materials = Materials(fonts, words or Words.western(), Textures(data.backgrounds))
-    if not strings:
-        return Sources(materials, Fonts.held_out(data.fonts), real)
-    own, rendered = Own(strings, materials), []
+    general = Materials(
+        Fonts.for_training(data.fonts), words or Words.western(), Textures(data.backgrounds)
+    )
+    if not (data.pattern is not None or data.words or data.lookalikes):
+        return Sources(general, Fonts.held_out(data.fonts), real)
+    special, rendered = general, []
     if data.fonts:  # they are for the user's text; all else needs variety, or it is forgotten
-        own = Own(strings, replace(materials, fonts=Fonts.of_user(data.fonts)))
-        materials = replace(materials, fonts=Fonts.for_training())
+        special = replace(general, fonts=Fonts.of_user(data.fonts))
+        general = replace(general, fonts=Fonts.for_training())
+    strings, unseen = _own_strings(data, real, Charset(config.charset), special.fonts)
     if unseen:
-        crops = iter(OwnRenderer(own.materials, unseen, "held out").draw, None)
+        crops = iter(OwnRenderer(special, unseen, "held out").draw, None)
         rendered = [RealCrop(c.pixels, c.text) for c in itertools.islice(crops, _RENDERED_HELD_OUT)]
-    return Sources(materials, Fonts.held_out(), real, own, tuple(rendered))
+    if not strings and data.fonts:  # with no text of the user's own, their fonts draw the rest
+        general = special
+    own = Own(strings, special) if strings else None
+    return Sources(general, Fonts.held_out(), real, own, tuple(rendered))
 
 
 def _own_strings(
-    data: Data, real: RealCrops, charset: Charset
+    data: Data, real: RealCrops, charset: Charset, fonts: Fonts
 ) -> tuple[tuple[OwnStrings, ...], tuple[OwnStrings, ...]]:
     """Those to train on, and those to validate on."""
     trained: list[OwnStrings] = []
@@ -86,9 +93,9 @@ def _own_strings(
         spared = set(filter(is_held_out, entries)) if len(entries) >= _MANY_WORDS else set()
         trained.append(ListedWords(entry for entry in entries if entry not in spared))
         unseen.append(ListedWords(sorted(spared) or entries))
-    crops = real.parts[Part.TRAINING]
-    if data.lookalikes and (
-        labels := [c.label for c in crops[:: len(crops) // ENOUGH + 1] if c.label]
-    ):
-        trained.append(Lookalikes(labels))
+    if data.lookalikes:
+        crops, drawable = real.parts[Part.TRAINING], fonts.characters
+        labels = (crop.label for crop in crops[:: len(crops) // ENOUGH + 1])
+        if models := [label for label in labels if label and drawable.issuperset(label)]:
+            trained.append(Lookalikes(models))
     return tuple(trained), tuple(unseen)
