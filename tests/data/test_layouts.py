@@ -39,6 +39,7 @@ LINE_BY_LINE = {
     "spaces.txt": lines("{} {}"),
     "icdar.txt": lines('{}, "{}"', [(name, escaped(label)) for name, label in ROWS]),
     "easyocr.csv": "filename,words\n" + lines("{},{}"),
+    "easyocr, padded.csv": "filename,words,\n" + lines("{},{},"),
     "metadata.csv": table(HEADED),
     "no header.csv": table(ROWS),
     "semicolons.CSV": table(HEADED, delimiter=";"),
@@ -62,6 +63,7 @@ SAVED = {
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n \n"),
     "no final newline": lambda text: text.removesuffix("\n"),
+    "no-break space": lambda text: text.replace("New York", "New\xa0York"),
     "decomposed": lambda text: text.replace("é", "e\u0301"),
 }
 
@@ -93,6 +95,7 @@ def test_a_title_and_backslashes_change_nothing(tmp_path, name, title):
         ("gt.txt", b"a.png\tok\nb.png\tone\ttwo\n", "gt.txt:2: 3 columns"),
         ("gt.txt", b"a.png\tok\nwhat is this\n", "gt.txt:2: expected"),
         ("gt.txt", b"a.png ok\nwhat is this\n", "gt.txt:2: expected"),
+        ("gt.txt", b"a.png\nb.png\n", "lists images, but no labels"),
         ("gt.txt", b"", "no line names an image"),
         ("gt.txt", "a.png\tcafé".encode("cp1252"), "not UTF-8"),
         ("gt.txt", "a.png\tok".encode("utf-16"), "not UTF-8"),

@@ -27,14 +27,15 @@ _LAYOUTS: dict[str, _Layout] = {
 
 @dataclass(frozen=True)
 class Dataset:
-    """Streams its samples anew on every pass. Labels are NFC."""
+    """Streams its samples anew on every pass. Labels are NFC, and their spaces plain."""
 
     path: Path
     layout: _Layout
 
     def __iter__(self) -> Iterator[Sample]:
         for sample in self.layout(self.path):
-            yield replace(sample, label=unicodedata.normalize("NFC", sample.label))
+            label = unicodedata.normalize("NFC", sample.label)
+            yield replace(sample, label=label.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:

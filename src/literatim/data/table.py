@@ -36,7 +36,8 @@ def read_table(path: Path, above: str, lines: Lines, separator: str) -> Iterator
     # EasyOCR and text lists know no quoting, so there a label's quotes are its own.
     easy = [plain(name) for name in named] == ["filename", "words"]
     literal = easy or (separator == "\t" and path.suffix.lower() != ".csv")
-    columns = None
+    # A spreadsheet ends every row with as many separators as its widest needs.
+    columns, unnamed = None, len(above) - len(above.rstrip(separator)) if easy else 0
     for number, line in lines:
         if not line.strip(separator + '" '):
             continue
@@ -47,10 +48,11 @@ def read_table(path: Path, above: str, lines: Lines, separator: str) -> Iterator
                 names = above.split(separator)  # a header in the user's own words
             columns, width = find_columns(names, cells, origin), len(names) or len(cells)
         image, label = columns
-        if any(cell.strip() for cell in cells[max(width, 2) :]):
-            if separator == "\t" or label != width - 1:
+        if any(cell.strip() for cell in cells[max(width - unnamed, 2) :]):
+            if separator == "\t" or label != width - unnamed - 1:
                 raise DataError(f"{origin}: {len(cells)} columns where {width} were expected")
-            cells[label] = separator.join(cells[label:])  # 1,200 with no quotes around it
+            # 1,200 with no quotes around it
+            cells[label] = separator.join(cells[label:]).removesuffix(separator * unnamed)
         cells += [""] * (max(columns) + 1 - len(cells))
         if not names_an_image(cells[image]):
             raise DataError(f"{origin}: expected an image's path, found {cells[image][:60]!r}")

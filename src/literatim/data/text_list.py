@@ -12,6 +12,7 @@ from literatim.errors import DataError
 
 _SPACED = re.compile(rf"\s*(.+?{SUFFIX})(?:\s(.*))?", re.IGNORECASE)
 _ICDAR = re.compile(rf'\s*(.+?{SUFFIX}),\s*"(.*)"\s*', re.IGNORECASE)
+_LABELLED = re.compile(rf"{SUFFIX}\s+\S", re.IGNORECASE)
 _FORM = "expected an image's path, then a tab, comma, semicolon or space, then the label"
 
 
@@ -29,8 +30,10 @@ def read_text_list(path: Path) -> Iterator[Sample]:
         yield from _read_lines(path, lines, _ICDAR, lambda text: re.sub(r'\\(["\\])', r"\1", text))
     elif separator := separator_of(above, line):
         yield from read_table(path, above, lines, separator)
-    else:
+    elif any(_LABELLED.search(text) for _, text in numbered_lines(path)):
         yield from _read_lines(path, lines, _SPACED, str.strip)
+    else:
+        raise NoLabelsError(f"{path}: it lists images, but no labels; {_FORM}")
 
 
 def _read_lines(
