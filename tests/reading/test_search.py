@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -83,6 +84,7 @@ def test_a_constrained_reading_satisfies_its_constraint_or_is_empty(chances, rul
 def test_a_wide_beam_equals_brute_force(chances, weight):
     assume(chances.min() > 1e-3)
     truth = {t: p * np.exp(weight * PRIOR.score(t)) for t, p in brute_force(chances).items()}
-    best = beam.search(beam.steps_of(chances, SMALL), 1000, PRIOR if weight else None, weight)[0]
+    with mock.patch.object(beam, "PRUNE", 0):
+        [best, *_] = beam.search(beam.steps_of(chances, SMALL), 1000, PRIOR, weight)
     assert truth[best.text] == pytest.approx(max(truth.values()), rel=1e-3)
     assert best.score == pytest.approx(truth[best.text], rel=1e-2)

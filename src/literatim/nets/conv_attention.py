@@ -85,9 +85,11 @@ class ConvAttention(Frames, Network):
 
 def standardise(pixels: Tensor) -> Tensor:
     """Remove each image's mean colour and its contrast, without blowing up a blank's noise."""
-    planes = pixels.permute(0, 3, 1, 2).float()
-    planes = planes - planes.mean((2, 3), keepdim=True)
-    return planes * ((planes * planes).mean((1, 2, 3), keepdim=True) + 9).rsqrt()
+    columns = pixels.float().mean(1, keepdim=True)
+    # Spread over a whole row first: ONNX Runtime is slow to broadcast three values at a time.
+    centred = pixels.float() - columns.mean(2, keepdim=True).expand_as(columns)
+    scale = ((centred * centred).mean((1, 2, 3), keepdim=True) + 9).rsqrt()
+    return (centred * scale).permute(0, 3, 1, 2)
 
 
 def _conv(inputs: int, outputs: int, kernel: int, stride: int | tuple[int, int]) -> nn.Module:

@@ -1,6 +1,7 @@
 """CTC beam search over the characters that the network leaves in doubt."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,10 +13,11 @@ from literatim.text.prior import State, WordPrior
 CLEAR = 0.995  # where one class is this likely, nothing else is considered, whatever the prior
 _FAINTEST = 5e-4
 _MAX_OPTIONS = 10
-_PRUNE = 1e-4  # of the best hypothesis
+PRUNE = 0.02  # of the best hypothesis, by sight alone
+_PRUNE_SWING = 3.0  # nats that the prior may yet make up for a hypothesis, at a weight of 1
 
-# For each frame: the probability of a blank, and the characters worth trying with theirs.
-Steps: TypeAlias = list[tuple[float, list[tuple[str, float]]]]
+# For each frame: the probability of a blank, and the characters worth trying, likeliest first.
+Steps: TypeAlias = list[tuple[float, dict[str, float]]]
 
 
 class Hypothesis(NamedTuple):
@@ -24,81 +26,103 @@ class Hypothesis(NamedTuple):
     score: float  # the same, times the weighted prior
 
 
+@dataclass(slots=True)
+class _Prefix:
+    after_blank: float  # its probability if the last frame was blank
+    after_character: float  # and if it was not
+    odds: float  # the weighted prior
+    state: State
+
+
 def steps_of(frames: Frames, charset: Charset) -> Steps:
     """Runs of frames that can only be blank become one step."""
-    floors = np.where(frames.max(axis=1) >= CLEAR, 0.5, _FAINTEST)
-    times, classes = np.nonzero(frames[:, 1:] >= floors[:, None])
-    options: dict[int, list[tuple[str, float]]] = {}
-    chances = frames[times, classes + 1].tolist()
-    for time, number, chance in zip(times.tolist(), classes.tolist(), chances, strict=True):
-        options.setdefault(time, []).append((charset.characters[number], chance))
-    steps: Steps = []
-    for time, (blank, floor) in enumerate(
-        zip(frames[:, BLANK].tolist(), floors.tolist(), strict=True)
+    floors = np.where(frames.max(axis=1) >= CLEAR, 0.5, _FAINTEST).astype(np.float32)
+    times, classes = np.divmod(np.flatnonzero(frames >= floors[:, None]), frames.shape[1])
+    chances = frames[times, classes]
+    order = np.lexsort((-chances, times))
+    blanks = [0.0] * len(frames)
+    options: list[dict[str, float]] = [{} for _ in blanks]
+    characters = charset.characters
+    for time, number, chance in zip(
+        times.tolist(), classes[order].tolist(), chances[order].tolist(), strict=True
     ):
-        if here := options.get(time):
-            if len(here) > _MAX_OPTIONS:
-                here = sorted(here, key=lambda option: -option[1])[:_MAX_OPTIONS]
-            steps.append((blank if blank >= floor else 0.0, here))
-        elif steps and not steps[-1][1]:
-            steps[-1] = (steps[-1][0] * blank, [])
+        if number == BLANK:
+            blanks[time] = chance
+        elif len(options[time]) < _MAX_OPTIONS:
+            options[time][characters[number - 1]] = chance
+    steps: Steps = []
+    for blank, here in zip(blanks, options, strict=True):
+        if here or not steps or steps[-1][1]:
+            steps.append((blank, here))
         else:
-            steps.append((blank, []))
+            steps[-1] = (steps[-1][0] * blank, here)
     return steps
 
 
 def search(
     steps: Steps, width: int, prior: WordPrior | None = None, weight: float = 0.0
 ) -> list[Hypothesis]:
-    """The best texts, best first."""
-    # For each text: its probability if the last frame was blank, and if it was not.
-    beam = {"": [1.0, 0.0]}
-    states = {"": State()}
+    """The best texts, best first.
+
+    This loop holds the interpreter's lock, and so limits how fast any number of threads can read.
+    A prefix that is born far behind the best is never built, and never shown to the prior.
+    """
+    beam, best = {"": _Prefix(1.0, 0.0, 1.0, State())}, 1.0
+    reach = PRUNE * math.exp(-_PRUNE_SWING * weight)
     for blank, options in steps:
-        if not options:
-            for ends in beam.values():
-                ends[:] = (ends[0] + ends[1]) * blank, 0.0
-            continue
-        grown = {text: [(ends[0] + ends[1]) * blank, 0.0] for text, ends in beam.items()}
-        for text, (after_blank, after_character) in beam.items():
-            last = text[-1:]
-            for character, chance in options:
-                if character == last:
-                    grown[text][1] += after_character * chance
-                    flow = after_blank * chance
-                else:
-                    flow = (after_blank + after_character) * chance
-                longer = text + character
-                if longer in grown:
-                    grown[longer][1] += flow
-                else:
-                    grown[longer] = [0.0, flow]
-        ranked = sorted(((a + b, text) for text, (a, b) in grown.items() if a + b), reverse=True)
-        if not ranked:  # a very long line of noise has underflowed
-            break
-        if prior:
-            ranked = _weigh(ranked, states, prior, weight)
-        floor = ranked[0][0] * _PRUNE
-        beam = {text: grown[text] for score, text in ranked[:width] if score >= floor}
-    found = [
-        Hypothesis(
-            text, a + b, (a + b) * (_odds(prior.finish(states[text]), weight) if prior else 1)
-        )
-        for text, (a, b) in beam.items()
-    ]
+        best *= max(blank, next(iter(options.values()), 0))
+        grown = _grow(beam, blank, options, best * reach, prior, weight)
+        if options:
+            ranked = [((p.after_blank + p.after_character) * p.odds, t) for t, p in grown.items()]
+            ranked.sort(reverse=True)
+            if not (best := ranked[0][0]):  # a very long line of noise has underflowed
+                break
+            floor = best * reach
+            grown = {text: grown[text] for score, text in ranked[:width] if score >= floor}
+        beam = grown
+    found = []
+    for text, prefix in beam.items():
+        sight = prefix.after_blank + prefix.after_character
+        odds = _odds(prior.finish(prefix.state), weight) if prior else 1
+        found.append(Hypothesis(text, sight, sight * odds))
     return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
 
-def _weigh(
-    ranked: list[tuple[float, str]], states: dict[str, State], prior: WordPrior, weight: float
-) -> list[tuple[float, str]]:
-    weighed = []
-    for chance, text in ranked:
-        state = states.get(text)
-        if state is None:
-            state = states[text] = prior.extend(states[text[:-1]], text[-1])
-        weighed.append((chance * _odds(state.score, weight), text))
-    return sorted(weighed, reverse=True)
+def _grow(
+    beam: dict[str, _Prefix],
+    blank: float,
+    options: dict[str, float],
+    floor: float,
+    prior: WordPrior | None,
+    weight: float,
+) -> dict[str, _Prefix]:
+    grown = {
+        text: _Prefix(
+            (p.after_blank + p.after_character) * blank,
+            p.after_character * options.get(text[-1:], 0),
+            p.odds,
+            p.state,
+        )
+        for text, p in beam.items()
+    }
+    for text, prefix in beam.items():
+        whole, least, last = (
+            prefix.after_blank + prefix.after_character,
+            floor / prefix.odds,
+            text[-1:],
+        )
+        for character, chance in options.items():
+            if whole * chance < least:
+                break
+            flow = (prefix.after_blank if character == last else whole) * chance
+            if known := grown.get(longer := text + character):
+                known.after_character += flow
+            elif flow >= least:
+                state = prior.extend(prefix.state, character) if prior else prefix.state
+                grown[longer] = _Prefix(
+                    0.0, flow, _odds(state.score, weight) if prior else 1, state
+                )
+    return grown
 
 
 def _odds(score: float, weight: float) -> float:

@@ -14,7 +14,8 @@ from literatim.reading.results import Alternative, Reading, share_out
 from literatim.text.charset import Charset
 from literatim.text.prior import WordPrior
 
-_SIGHT_WIDTH, _CONTEXT_WIDTH = 6, 12
+_SIGHT_WIDTH, _WIDTH_FOR_WEIGHT = 4, 12  # a heavier prior brings fainter texts into play
+_SWING = 16.0  # nats by which the prior prefers a word to a near miss, at the most
 _RIVALS = 12  # allowed texts that are weighed against each other
 
 
@@ -50,9 +51,12 @@ class Decoder:
         literal = _tidy(found[0].text)
         if self.constraint:
             return Choice(*self._constrained(sight, self.constraint, literal))
-        # Sight that leaves one candidate, or one far ahead, needs no second search.
-        if self.prior and len(found) > 1 and found[1].sight > (1 - beam.CLEAR) * found[0].sight / 5:
-            found = beam.search(steps, _CONTEXT_WIDTH, self.prior, self.weight)
+        # A text too far ahead for the prior to overturn needs no second search.
+        lead = max(math.exp(-_SWING * self.weight), 1 - beam.CLEAR)
+        rival = found[1].sight if len(found) > 1 else min(1 - found[0].sight, beam.PRUNE)
+        if self.prior and rival > lead * found[0].sight:
+            width = _SIGHT_WIDTH + round(_WIDTH_FOR_WEIGHT * self.weight)
+            found = beam.search(steps, width, self.prior, self.weight)
         text = _tidy(found[0].text)
         return Choice(text, literal, _evidence(found, [h for h in found if _tidy(h.text) == text]))
 
