@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -52,13 +52,23 @@ class Stream(IterableDataset[Batch]):
     def __iter__(self) -> Iterator[Batch]:
         cv2.setNumThreads(0)
         waiting: dict[int, list[tuple[Pixels, Label]]] = defaultdict(list)
+        ready: deque[Batch] = deque()
+        owed = 0
         for pixels, label in self.examples():
             height, width = pixels.shape[:2]
             waiting[width].append((pixels, label))
+            owed -= pixels.size
             share = 1 if self.config.preprocessing.fixed else 4 * height / width
             if len(waiting[width]) >= self.batch * share:
                 images, labels = zip(*waiting.pop(width), strict=True)
-                yield Batch(torch.from_numpy(np.stack(images)), list(labels))
+                ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels)))
+            # Widths fill up at random. Making up for each batch before the next gives every step
+            # the same rendering to do, or processes would wait for the unluckiest among them.
+            if owed <= 0 and not ready:
+                owed = 0
+            while owed <= 0 and ready:
+                owed += ready[0].pixels.numel()
+                yield ready.popleft()
 
     def examples(self) -> Iterator[tuple[Pixels, Label]]:
         preprocessing = self.config.preprocessing
