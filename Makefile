@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The folder of real crops. docs/benchmarks.md describes it.
 DATA ?= ../shared/data
 
-.PHONY: demo test format install-check bench words examples
+.PHONY: demo test format install-check bench words figures
 
 demo: .venv/base
 	$(BIN)/literatim read examples
@@ -28,12 +28,14 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.context
 	$(BIN)/python -m benchmarks.footprint $(DATA)/test
 	$(BIN)/python -m benchmarks.quality $(DATA)
+	$(BIN)/python -m benchmarks.parseq_speed
 
 words: .venv/dev
 	$(BIN)/python -c "from literatim.text.word_table import rebuild_bundled; rebuild_bundled()"
 
-examples: .venv/dev
+figures: .venv/dev
 	$(BIN)/python scripts/draw_examples.py
+	$(BIN)/python scripts/draw_masks.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,70 @@
+"""Fine-tuning on licence plates: briefly, without lookalikes, and by the number of crops."""
+
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from benchmarks.common import Crop, accuracies, as_files, print_machine, print_table
+from benchmarks.rivals import Rapid
+from literatim import Reader
+from literatim.data.layouts import samples_in
+from literatim.data.sample import Record
+from literatim.data.writers import write_dataset
+from literatim.text.protocol import Protocol
+from literatim.training.recipe import load_recipe
+
+# Crops, minutes, and whether strings in the shape of the labels are rendered too.
+_RUNS = ((150, 0.4, True), (745, 10, True), (745, 10, False), (200, 10, True), (50, 10, True))
+
+
+def main(data: Path, runs: int = len(_RUNS)) -> None:
+    """--runs takes only the first few."""
+    print_machine()
+    headings = ["recogniser", "plates, exact", "plates, charset 36", "four sets", "wall time"]
+    with TemporaryDirectory() as scratch:
+        print_table(headings, _rows(data, Path(scratch), _RUNS[:runs]))
+
+
+def _rows(
+    data: Path, scratch: Path, runs: Sequence[tuple[int, float, bool]]
+) -> Iterator[list[object]]:
+    plates, words = (as_files(data / name, scratch) for name in ("plates/test.parquet", "test"))
+
+    def scores(model: Path | None) -> list[float]:
+        read = [
+            [r.text for r in Reader(model).read_all(c.path for c in s)] for s in (plates, words)
+        ]
+        return [*_on_plates(plates, read[0]), accuracies(words, read[1])[-1]]
+
+    yield ["RapidOCR", *_on_plates(plates, Rapid().read([c.path for c in plates])), "", ""]
+    yield ["bundled model", *scores(None), ""]
+    records = [Record(s.content(), s.label) for s in samples_in([data / "plates/train.parquet"])]
+    random.Random(0).shuffle(records)
+    for number, (count, minutes, lookalikes) in enumerate(runs):
+        write_dataset(crops := scratch / f"{number}.parquet", records[:count])
+        out = scratch / f"model-{number}"
+        command = ["train", crops, "--out", out, "--minutes", str(minutes)]
+        if not lookalikes:
+            recipe = load_recipe("fine-tune")
+            replace(recipe, data=replace(recipe.data, lookalikes=False)).save(out)
+            command.append("--resume")
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "literatim", *command], stdout=sys.stderr, check=True)
+        wall = f"{time.perf_counter() - start:.0f} s"
+        name = f"{count} crops, {minutes} minutes" + ", no lookalikes" * (not lookalikes)
+        yield [name, *scores(out), wall]
+
+
+def _on_plates(crops: Sequence[Crop], texts: Sequence[str]) -> list[float]:
+    return [accuracies(crops, texts, each)[-1] for each in (Protocol.EXACT, Protocol.FOLDED)]
+
+
+if __name__ == "__main__":
+    typer.run(main)

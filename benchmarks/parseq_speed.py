@@ -1,0 +1,57 @@
+"""PARSeq-S in ONNX Runtime beside the plain PyTorch module. Speed needs no trained weights."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+import typer
+
+from benchmarks.common import CORES, print_machine, print_table
+from literatim.nets.parseq import Parseq, TorchSteps
+from literatim.reading.parseq import modes
+from literatim.reading.parseq.graphs import OnnxSteps
+from literatim.training.checkpoint import restore_network
+from literatim.training.export import write_model
+from literatim.training.recipe import load_recipe
+from literatim.training.start import starting_point
+
+_LENGTH = 7
+_ROUNDS = {1: 30, 32: 5}  # for each size of batch
+
+
+def main() -> None:
+    print_machine()
+    torch.set_num_threads(CORES)
+    config = starting_point(load_recipe("parseq-s")).config
+    network = restore_network(config, {}).eval()
+    assert isinstance(network, Parseq)
+    engines: dict[str, modes.Steps] = {"PyTorch": TorchSteps(network)}
+    for name, int8 in (("ONNX float32", None), ("ONNX int8", [])):
+        with TemporaryDirectory() as scratch:
+            write_model(Path(scratch), config, network.state_dict(), int8)
+            engines[name] = OnnxSteps(Path(scratch), config, CORES)
+    print_table(["engine", "batch", "crops a second", "times PyTorch"], _rows(engines))
+
+
+def _rows(engines: dict[str, modes.Steps]) -> Iterator[list[object]]:
+    for batch, rounds in _ROUNDS.items():
+        pixels = np.random.default_rng(0).integers(256, size=(batch, 32, 128, 3), dtype=np.uint8)
+        times: dict[str, list[float]] = {name: [] for name in engines}
+        for _ in range(rounds):
+            for name, steps in engines.items():  # in turn, so that the machine's drift is shared
+                time.sleep(0.05)  # until the last engine's threads have stopped spinning
+                start = time.perf_counter()
+                image = steps.see(pixels)
+                modes.refine(steps, image, modes.left_to_right(steps, image, batch, _LENGTH))
+                times[name].append(time.perf_counter() - start)
+        speeds = {name: batch / statistics.median(each) for name, each in times.items()}
+        for name, speed in speeds.items():
+            yield [name, batch, speed, f"{speed / speeds['PyTorch']:.2f}"]
+
+
+if __name__ == "__main__":
+    typer.run(main)
