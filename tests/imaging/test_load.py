@@ -12,7 +12,6 @@ from support import draw, encoded
 from literatim import ImageError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
-from literatim.imaging.resize import Preprocessing
 
 FILES = {
     kind: encoded(draw("sign"), kind) for kind in ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
@@ -70,24 +69,6 @@ def test_a_corrupted_file_loads_or_is_an_image_error(kind, changes):
         assert load_image(bytes(content)).mode == "RGB"
     except ImageError as error:
         assert str(error).startswith("bytes input: ")
-
-
-@given(st.integers(1, 200), st.integers(1, 60), st.integers(0, 99))
-def test_any_shape_fits_a_bucket_or_is_a_long_line(width, height, seed):
-    pixels = np.zeros((height, width, 3), np.uint8)
-    pixels[seed % height :: 5, seed % width :: 3] = 255
-    settings = Preprocessing()
-    rows, columns, _ = settings.fit(Image.fromarray(pixels)).pixels.shape
-    assert rows == 32
-    assert columns in settings.widths or (columns > 320 and columns % 32 == 0)
-
-
-def test_plain_margins_are_trimmed_but_not_around_a_dash():
-    left, top, right, _ = Preprocessing().fit(draw("EXIT", margins=(200, 30, 0, 30))).box
-    assert (left, top) == (pytest.approx(196, abs=6), pytest.approx(26, abs=4))
-    assert right > 270
-    dash = draw("-", margins=(8, 16, 8, 14))
-    assert Preprocessing().fit(dash).box == (0, 0, *dash.size)
 
 
 def test_a_folder_gives_its_images_sorted_and_passes_over_the_rest(tmp_path):

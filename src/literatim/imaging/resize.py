@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from literatim.imaging.load import Pixels
-from literatim.imaging.margins import Box, content_box
+from literatim.imaging.margins import Box, content_box, is_one_mark
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class Preprocessing:
             return Fitted(np.asarray(image.resize(size, Image.Resampling.BICUBIC)), box)
         pixels = self._resize(image, box)
         if inner := content_box(pixels, image.size):
-            return Fitted(self._resize(image, inner), inner)
+            trimmed = self._resize(image, inner)
+            # Only its place in the crop tells a dash from an underscore or a dot.
+            if not is_one_mark(trimmed):
+                return Fitted(trimmed, inner)
         return Fitted(pixels, box)
 
     def width_for(self, aspect: float) -> int:
