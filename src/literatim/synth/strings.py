@@ -11,6 +11,8 @@ _LOWER, _UPPER, _DIGITS = string.ascii_lowercase, string.ascii_uppercase, string
 _SMALL_ACCENTED = "".join(filter(str.islower, ACCENTED))
 _ENDINGS = (*".,.,.,:!?;", "'s", "'s", "...", "!!", "-", "*", ")", '"', "'", "%", "/")
 _AROUND = ("({})", '"{}"', "'{}'", "[{}]", "({}", '"{}', "#{}", "@{}", "-{}", "&{}", "<{}>", "*{}")
+# Common on their own, and with no neighbour to tell their size or their case by.
+_LONE = ("-", "-", "-", "&", "I", "1", "www")
 _STREETS = ("St", "St.", "Street", "Rd", "Road", "Ave", "Avenue", "Lane", "Blvd", "Way")
 # In a template # is a digit, A a capital, and X either.
 _NUMBERS = (
@@ -70,6 +72,8 @@ class Strings:
             return self.code()
         if kind < 0.17:
             return "".join(rng.choices(WESTERN[: rng.choice((62, 94))], k=rng.randint(1, 9)))
+        if kind < 0.18:
+            return rng.choice(_LONE)
         if kind < 0.23:
             return rng.choice(WESTERN[: rng.choice((62, 62, 94))])
         return self._repeats() if kind < 0.26 else self._phrase(self._non_word)
