@@ -28,7 +28,7 @@ from literatim.training.sources import Sources
 MIN_CROPS = 30  # in each held-out part; with fewer, the model keeps the settings that it has
 PAIRS_SEED = 1
 # RapidOCR's rate on these pairs, rounded down. benchmarks/context.py measures it.
-MAX_AUTOCORRECTED = 1.0
+MAX_AUTOCORRECTED = 0.5
 _MAX_COST = 1.0  # points on near misses, and on random strings
 _WORDS_READ = 85  # percent, at the degradation that pairs are judged at
 _WEIGHTS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
