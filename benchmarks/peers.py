@@ -1,10 +1,8 @@
 """Accuracy and speed beside RapidOCR and Tesseract: the same files, cores and run."""
 
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 import typer
@@ -21,7 +19,9 @@ from benchmarks.common import (
 from benchmarks.rivals import Rapid, tesseract
 from literatim import Reader
 
-_PASSES = 3  # literatim's take seconds, so its figure is their median
+_SHARES = 4  # the recognisers take turns on each, so that the machine's drift is shared
+
+Read = Callable[[list[str]], list[str]]
 
 
 def main(data: Path) -> None:
@@ -34,28 +34,31 @@ def main(data: Path) -> None:
 
 def _rows(crops: Sequence[Crop]) -> Iterator[list[object]]:
     paths = [crop.path for crop in crops]
-    recognisers: dict[str, tuple[Callable[[list[str]], list[str]], int]] = {
-        "RapidOCR": (Rapid().read, 1),
-        "Tesseract": (tesseract, 1),
-        "literatim, context 0": (partial(_literatim, context=0), _PASSES),
-        "literatim, default": (partial(_literatim, context=None), _PASSES),
-        "literatim, context 1": (partial(_literatim, context=1), _PASSES),
+    recognisers: dict[str, Read] = {
+        "RapidOCR": Rapid().read,
+        "Tesseract": tesseract,
+        "literatim, context 0": _literatim(0),
+        "literatim, default": _literatim(None),
+        "literatim, context 1": _literatim(1),
     }
-    first = None
-    for name, (read, passes) in recognisers.items():
+    texts = {name: [""] * len(paths) for name in recognisers}
+    seconds = dict.fromkeys(recognisers, 0.0)
+    for read in recognisers.values():
         read(paths[:8])
-        speeds = []
-        for _ in range(passes):
+    for share in range(_SHARES):
+        for name, read in recognisers.items():
+            time.sleep(0.5)  # until the last recogniser's threads have stopped spinning
             start = time.perf_counter()
-            texts = read(paths)
-            speeds.append(len(paths) / (time.perf_counter() - start))
-        speed = statistics.median(speeds)
-        first = first or speed
-        yield [name, *accuracies(crops, texts), f"{speed:,.0f}", speed / first]
+            texts[name][share::_SHARES] = read(paths[share::_SHARES])
+            seconds[name] += time.perf_counter() - start
+    for name, spent in seconds.items():
+        speed, ratio = f"{len(paths) / spent:,.0f}", seconds["RapidOCR"] / spent
+        yield [name, *accuracies(crops, texts[name]), speed, ratio]
 
 
-def _literatim(paths: list[str], context: float | None) -> list[str]:
-    return [reading.text for reading in Reader(threads=CORES).read_all(paths, context=context)]
+def _literatim(context: float | None) -> Read:
+    reader = Reader(threads=CORES)
+    return lambda paths: [reading.text for reading in reader.read_all(paths, context=context)]
 
 
 if __name__ == "__main__":

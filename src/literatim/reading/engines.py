@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Protocol
 
 from literatim.errors import ModelError, OptionError
@@ -18,7 +19,8 @@ from literatim.reading.results import Reading
 class Recogniser(Protocol):
     """A model with one set of options."""
 
-    def read(self, crops: Sequence[Fitted]) -> list[Reading]: ...
+    def read(self, crops: Sequence[Fitted], interpreting: Lock) -> list[Reading]:
+        """Where threads take crops of their own, hold `interpreting` for work in Python."""
 
     def by_sight(self) -> "Recogniser":
         """The same model with no context and no constraint."""

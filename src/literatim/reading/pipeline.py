@@ -1,12 +1,15 @@
 """Takes images through loading, the network and the decoder, on several threads and in order."""
 
+import contextlib
 import itertools
 import os
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeAlias, TypeGuard
 
 from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
@@ -14,7 +17,8 @@ from literatim.imaging.resize import Fitted, Preprocessing
 from literatim.reading.engines import Recogniser
 from literatim.reading.results import Reading
 
-_CHUNK = 32
+_FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
+_SMALL_FILE = 50_000  # bytes; a larger one is mostly decoding, which threads do side by side
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
 
@@ -26,6 +30,9 @@ class Pipeline:
     preprocessing: Preprocessing
     recogniser: Recogniser
     rotate: bool
+    # Small crops are many short native calls, and threads that make them at once spend a fifth of
+    # their time in passing the interpreter's lock around. So they take that work a chunk at a time.
+    _interpreting: threading.Lock = field(default_factory=threading.Lock)
 
     def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Reading | ImageError]:
         """Holds at most a chunk for each thread, and one more."""
@@ -36,8 +43,9 @@ class Pipeline:
         )
         pending: deque[Future[list[Reading | ImageError]]] = deque()
         pool = ThreadPoolExecutor(threads, "literatim")
+        sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
         try:
-            while chunk := list(itertools.islice(items, _CHUNK)):
+            while chunk := list(itertools.islice(items, next(sizes))):
                 pending.append(pool.submit(self._read_prepared, chunk))
                 # With one thread, the caller's own work would be a second.
                 while pending and (len(pending) > threads or threads == 1 or pending[0].done()):
@@ -65,10 +73,13 @@ class Pipeline:
     def _read_prepared(
         self, items: Sequence[ImageSource | _Prepared]
     ) -> list[Reading | ImageError]:
+        with self._interpreting:
+            items = [self._prepare(i) if _is_small_file(i) else i for i in items]
         prepared = [i if isinstance(i, list | ImageError) else self._prepare(i) for i in items]
         loaded = [turns for turns in prepared if isinstance(turns, list)]
         best = [self._best_turn(turns) if self.rotate else 0 for turns in loaded]
-        read = self.recogniser.read([turns[n] for turns, n in zip(loaded, best, strict=True)])
+        crops = [turns[n] for turns, n in zip(loaded, best, strict=True)]
+        read = self.recogniser.read(crops, self._interpreting)
         readings = (
             replace(r, rotation=_TURNS[n]) if n else r for r, n in zip(read, best, strict=True)
         )
@@ -78,7 +89,14 @@ class Pipeline:
         # A word on its side can pass for one clear letter, so count letters, not just certainty.
         merits = [
             sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
-            for reading in self.recogniser.by_sight().read(turns)
+            for reading in self.recogniser.by_sight().read(turns, self._interpreting)
         ]
         merits[0] += _UPRIGHT_FAVOUR
         return merits.index(max(merits))
+
+
+def _is_small_file(item: object) -> TypeGuard[ImageSource]:
+    if isinstance(item, str | os.PathLike):
+        with contextlib.suppress(OSError, ValueError):  # the loader says what is wrong
+            return Path(item).stat().st_size < _SMALL_FILE
+    return isinstance(item, bytes) and len(item) < _SMALL_FILE

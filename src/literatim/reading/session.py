@@ -14,7 +14,12 @@ def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     # Idle threads of one graph would otherwise spin on the cores that the next graph needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            path.read_bytes(),
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than its two parts
+        )
     except Exception as error:  # ONNX Runtime's errors share no other base
         raise ModelError(f"{path}: can't be opened ({error})") from None
 

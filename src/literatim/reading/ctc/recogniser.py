@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 
 from literatim.errors import OptionError
 from literatim.imaging.resize import Fitted
@@ -39,8 +40,10 @@ class CtcRecogniser:
     def by_sight(self) -> "CtcRecogniser":
         return CtcRecogniser(self.model, Decoder(self.decoder.charset, self.decoder.calibration))
 
-    def read(self, crops: Sequence[Fitted]) -> list[Reading]:
-        return [self.decoder.read(sight) for sight in look(self.model, crops)]
+    def read(self, crops: Sequence[Fitted], interpreting: Lock) -> list[Reading]:
+        sights = look(self.model, crops)
+        with interpreting:
+            return [self.decoder.read(sight) for sight in sights]
 
 
 def build_decoder(config: ModelConfig, options: Options) -> Decoder:

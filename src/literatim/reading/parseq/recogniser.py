@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ class ParseqRecogniser:
     def by_sight(self) -> "ParseqRecogniser":
         return ParseqRecogniser(self.steps, self.charset, "nar", 0)
 
-    def read(self, crops: Sequence[Fitted]) -> list[Reading]:
+    def read(self, crops: Sequence[Fitted], interpreting: Lock) -> list[Reading]:
         if not crops:
             return []
         steps, batch = self.steps, len(crops)
