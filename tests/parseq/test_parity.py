@@ -19,7 +19,7 @@ from literatim.reading.parseq.graphs import OnnxSteps
 from literatim.text.charset import Charset
 from literatim.training.checkpoint import Checkpoint, restore_network
 from literatim.training.importing.parseq import infer_config, rename
-from literatim.training.objectives import PermutationObjective
+from literatim.training.objectives.permutation import PermutationObjective
 
 FIXTURES = Path(os.environ.get("PARSEQ_FIXTURES", Path(__file__).parents[3] / "shared" / "parseq"))
 CHECKPOINTS = ["bare/weights.pt", "lightning/last.ckpt", "lightning/with-scheduler.ckpt"]

@@ -17,7 +17,7 @@ from literatim.reading.parseq.graphs import OnnxSteps
 from literatim.text.charset import Charset
 from literatim.training.checkpoint import restore_network
 from literatim.training.export import write_model
-from literatim.training.objectives import PermutationObjective
+from literatim.training.objectives.permutation import PermutationObjective
 from literatim.training.stream import Batch, Label
 
 TEXTS = ["abc", "cab", "A1", "2", "0110", "Bb2ca"]

@@ -16,10 +16,13 @@ from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.reading.config import BUNDLED, ModelConfig
 from literatim.synth.own_strings import ListedWords, Lookalikes, PatternStrings
+from literatim.synth.renderer import OwnRenderer, Plates
 from literatim.training import trainer
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint, restore_network
 from literatim.training.outcome import Comparison, verdict
 from literatim.training.real import load_real
+from literatim.training.recipe import Data
+from literatim.training.sources import load_sources
 from literatim.training.start import with_characters
 
 
@@ -142,3 +145,15 @@ def test_lookalikes_keep_the_shape_and_leave_the_vocabulary():
     assert all(re.fullmatch("[A-D]{2}-[1-6]{3}", text) for text in drawn)
     assert len(drawn - set(labels)) > 90
     assert {ListedWords(["exit"]).draw(rng) for _ in range(100)} > {"exit", "Exit", "EXIT"}
+
+
+def test_plates_follow_labels_that_leave_out_separators(words, crops):
+    config = ModelConfig.load(BUNDLED)
+    own = load_sources(Data((crops,), lookalikes=True), config).own
+    assert own.plates is Plates.BARE
+    renderer = OwnRenderer(own.materials, [Lookalikes(["AB123CD"])], "0", plates=own.plates)
+    for crop in (renderer.draw() for _ in range(30)):
+        assert re.fullmatch(r"[A-D]{2}[1-3]{3}[A-D]{2}", crop.text)
+        assert len(crop.boxes) == 7
+    (crops / "labels.txt").write_text("".join(f"{n}.png\tA-{n}\n" for n in range(10)))
+    assert load_sources(Data((crops,), lookalikes=True), config).own.plates is Plates.AS_WRITTEN

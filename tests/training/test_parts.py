@@ -14,7 +14,7 @@ from literatim.reading.ctc.model import OnnxModel
 from literatim.training import calibration
 from literatim.training.checkpoint import Checkpoint, restore_network
 from literatim.training.muon import _orthogonalise, build_optimisers
-from literatim.training.objectives import CtcObjective
+from literatim.training.objectives.ctc import CtcObjective
 from literatim.training.real import RealCrop
 from literatim.training.recipe import Schedule, load_recipe
 from literatim.training.stream import Batch, Label

@@ -26,7 +26,7 @@ def command(
     with options.model_errors():
         config = ModelConfig.load(model)
     if config.decoding.method != "ctc":
-        raise OptionError("a PARSeq model has no word prior, and keeps its own confidence")
+        raise OptionError("only a CTC model has a word prior, and a confidence to calibrate")
     sources = load_sources(Data(real=tuple(data), fonts=fonts), config)
     for line in sources.real.describe():
         say(line)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from literatim.imaging.resize import Preprocessing
+from literatim.nets.layers import Residual, conv, standardise
 from literatim.nets.network import Network
 from literatim.reading.config import Decoding
 
@@ -36,13 +37,13 @@ class Frames(nn.Module):
         super().__init__()
         first, second, third = settings.channels
         entries = (
-            _conv(3, first, 4, 2),
-            _conv(first, second, 3, 2),
-            _conv(second, third, 3, (2, 1)),
+            conv(3, first, 4, 2),
+            conv(first, second, 3, 2),
+            conv(second, third, 3, (2, 1)),
         )
         self.features = nn.Sequential(
             *(
-                nn.Sequential(entry, *(_Residual(channels) for _ in range(blocks)))
+                nn.Sequential(entry, *(Residual(channels) for _ in range(blocks)))
                 for entry, channels, blocks in zip(
                     entries, settings.channels, settings.blocks, strict=True
                 )
@@ -65,7 +66,7 @@ class Frames(nn.Module):
 
 
 class ConvAttention(Frames, Network):
-    decoding = Decoding("ctc")
+    decoding, objective = Decoding("ctc"), "ctc"
 
     def __init__(
         self, settings: ConvAttentionSettings, preprocessing: Preprocessing, classes: int
@@ -81,32 +82,6 @@ class ConvAttention(Frames, Network):
 
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
         new.unflatten(0, (ROWS, -1))[:, : len(old) // ROWS] = old.unflatten(0, (ROWS, -1))
-
-
-def standardise(pixels: Tensor) -> Tensor:
-    """Remove each image's mean colour and its contrast, without blowing up a blank's noise."""
-    columns = pixels.float().mean(1, keepdim=True)
-    # Spread over a whole row first: ONNX Runtime is slow to broadcast three values at a time.
-    centred = pixels.float() - columns.mean(2, keepdim=True).expand_as(columns)
-    scale = ((centred * centred).mean((1, 2, 3), keepdim=True) + 9).rsqrt()
-    return (centred * scale).permute(0, 3, 1, 2)
-
-
-def _conv(inputs: int, outputs: int, kernel: int, stride: int | tuple[int, int]) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding=1, bias=False),
-        nn.BatchNorm2d(outputs, momentum=0.02),  # slow, to average over batches of every width
-        nn.ReLU(inplace=True),
-    )
-
-
-class _Residual(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.branch = _conv(channels, channels, 3, 1)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return maps + self.branch(maps)
 
 
 class _Layer(nn.Module):

@@ -1,15 +1,19 @@
 """What the trainer and the exporter ask of every network."""
 
-from abc import ABC, abstractmethod
-
 from torch import Tensor, nn
 
 from literatim.reading.config import Decoding
 
 
-class Network(nn.Module, ABC):
+class Network(nn.Module):
     decoding: Decoding
+    objective: str  # its name in the trainer's table
+    outputs: tuple[str, ...] = ("probabilities",)  # of `read`
 
-    @abstractmethod
+    def read(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        """What the graph for reading returns. The first has the classes on its last axis."""
+        return (self(pixels).softmax(-1),)
+
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
         """Fill the known classes' part of a parameter that grew with the charset."""
+        new[: len(old)] = old

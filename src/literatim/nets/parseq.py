@@ -11,6 +11,7 @@ from literatim.imaging.load import Pixels
 from literatim.imaging.resize import Preprocessing
 from literatim.nets.conv_attention import STRIDE, ConvAttentionSettings, Frames
 from literatim.nets.network import Network
+from literatim.nets.stages.trunk import Columns, TrunkSettings
 from literatim.nets.two_stream import KeysValues, TwoStreamDecoder, TwoStreamSettings
 from literatim.nets.vit import Vit, VitSettings
 from literatim.reading.config import Decoding
@@ -48,10 +49,16 @@ class _PlacedFrames(nn.Module):
 
 
 # An encoder has a `width` and `columns`, and gives (batch, rows * columns, width).
-_ENCODERS = {"vit": (Vit, VitSettings), "conv-attention": (_PlacedFrames, ConvAttentionSettings)}
+_ENCODERS = {
+    "vit": (Vit, VitSettings),
+    "conv-attention": (_PlacedFrames, ConvAttentionSettings),
+    "stages": (Columns, TrunkSettings),
+}
 
 
 class Parseq(Network):
+    objective = "permutation"
+
     def __init__(
         self, settings: ParseqSettings, preprocessing: Preprocessing, classes: int
     ) -> None:

@@ -34,7 +34,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How the graph's output becomes text. All but `method` concern PARSeq alone."""
+    """How the graph's output becomes text. `mode` and `refinements` concern PARSeq alone."""
 
     method: str = "ctc"
     max_length: int = 0  # 0 is no limit

@@ -10,6 +10,7 @@ from literatim.imaging.resize import Fitted
 from literatim.reading.config import ModelConfig
 from literatim.reading.ctc.model import OnnxModel
 from literatim.reading.ctc.recogniser import CtcEngine
+from literatim.reading.greedy import SPELLERS, GreedyEngine
 from literatim.reading.options import Options
 from literatim.reading.parseq.graphs import OnnxSteps
 from literatim.reading.parseq.recogniser import ParseqEngine
@@ -43,4 +44,6 @@ def open_engine(folder: Path, threads: int, decode: str | None, refine: int | No
         raise OptionError("decode and refine apply to PARSeq models only")
     if method == "ctc":
         return CtcEngine(OnnxModel(folder))
+    if method in SPELLERS:
+        return GreedyEngine(folder, config)
     raise ModelError(f"{folder}: decodes by {method!r}, which needs a later literatim")

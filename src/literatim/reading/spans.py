@@ -2,6 +2,27 @@
 
 import difflib
 import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from literatim.reading.results import Char
+
+
+class Token(NamedTuple):
+    number: int
+    chance: float
+    place: float  # from 0 at the left edge to 1 at the right
+
+
+def chars_of(text: str, literal: str, tokens: Sequence[Token], width: float) -> tuple[Char, ...]:
+    inferred = changed(literal, text)
+    # A gaze can stray, but the characters are known to run from left to right.
+    edges = edges_between(sorted(token.place for token in tokens), 0.5) if tokens else []
+    spans = itertools.pairwise(round(min(max(edge, 0), 1) * width) for edge in edges)
+    return tuple(
+        Char(text[at], min(token.chance, 1.0), at in inferred, span)
+        for at, (token, span) in enumerate(zip(tokens, spans, strict=True))
+    )
 
 
 def edges_between(centres: list[float], lone_reach: float) -> list[float]:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 
 import cv2
 import numpy as np
@@ -27,7 +28,14 @@ from literatim.text.charset import Charset
 MAX_LENGTH = 26
 # Shares of all crops.
 _BLANKS, _PLATES, _DISPLAYS, _TWO_ROWS = 0.012, 0.025, 0.006, 0.03
-_OWN_PLATES = 0.25
+
+
+class Plates(Enum):
+    """How the user's own strings are put on plates. Each value is the share that are."""
+
+    NEVER = 0.0
+    AS_WRITTEN = 0.25
+    BARE = 0.7  # every plate has gaps or dashes that its label leaves out, as registries do
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,10 @@ class Renderer:
         random_ratio: float = 0.5,
         charset: Charset | None = None,
         max_length: int = MAX_LENGTH,
+        plates: Plates = Plates.AS_WRITTEN,
     ) -> None:
         """With a charset, strings that hold other characters are never drawn."""
+        self._plates = plates
         self._materials, self._charset, self._max_length = materials, charset, max_length
         self._rng = random.Random(seed)
         self._strings = Strings(materials.words, random_ratio, self._rng)
@@ -91,9 +101,21 @@ class Renderer:
 
     def _plate(self, text: str) -> Crop | None:
         rng = self._rng
+        if self._plates is not Plates.BARE:
+            stacked = text.count(" ") == 1 and rng.random() < 0.2
+            return self._plate_of(tuple(text.split(" ")) if stacked else (text,))
+        if text.isalnum():
+            for at in sorted(rng.sample(range(1, len(text)), rng.choice((0, 1, 1, 1, 2))))[::-1]:
+                text = text[:at] + rng.choice("   --.") + text[at:]
+        if not (crop := self._plate_of((text,))):
+            return None
+        kept = [at for at, character in enumerate(text) if character.isalnum()]
+        return Crop(crop.pixels, ("".join(text[at] for at in kept),), crop.boxes[kept])
+
+    def _plate_of(self, rows: tuple[str, ...]) -> Crop | None:
+        rng, text = self._rng, " ".join(rows)
         if not (face := self._face(text)):
             return None
-        rows = tuple(text.split(" ")) if text.count(" ") == 1 and rng.random() < 0.2 else (text,)
         ink = self._set(rows, face, Spacing(rng.uniform(0, 3), rng.uniform(1, 2)))
         scene = Scene.around(ink, scenes.plate_margins(rng))
         scenes.add_plate(scene, rows[0], lambda: self._other_text(face, text), rng)
@@ -184,15 +206,17 @@ class OwnRenderer(Renderer):
         strings: Sequence[OwnStrings],
         seed: str,
         max_length: int = MAX_LENGTH,
+        plates: Plates = Plates.AS_WRITTEN,
     ) -> None:
-        super().__init__(materials, seed, max_length=max_length)
+        super().__init__(materials, seed, max_length=max_length, plates=plates)
         self._own = strings
 
     def draw(self) -> Crop:
         rng = self._rng
         for _ in range(1000):
             text = " ".join(rng.choice(self._own).draw(rng).split())
-            on_plate = text == text.upper() and 3 < len(text) < 11 and rng.random() < _OWN_PLATES
+            suits_a_plate = text == text.upper() and 3 < len(text) < 11
+            on_plate = suits_a_plate and rng.random() < self._plates.value
             if text and (crop := self._plate(text) if on_plate else self.sign((text,))):
                 return crop
         raise DataError(

@@ -57,14 +57,14 @@ def images_in(paths: Iterable[Path]) -> list[ImageSource]:
 
 
 def export(model: str, out: Path, int8: bool, images: Sequence[ImageSource] = ()) -> None:
-    """A CTC network's int8 ranges are set on rendered crops and on some of `images`."""
+    """Int8 ranges, but for PARSeq's, are set on rendered crops and on some of `images`."""
     if model.lower().endswith(".safetensors"):
         source = Checkpoint.load(Path(model))
     else:
         source = Checkpoint.of_model(model_folder(model))
     config = source.model_config
     ranges: list[Pixels] | None = [] if int8 else None
-    if int8 and config.decoding.method == "ctc":
+    if int8 and config.decoding.method != "parseq":
         ranges = int8_crops(load_sources(Data(), config), config)
         own: Iterable[Image.Image] = map(load_image, images[:: len(images) // len(ranges) + 1])
         ranges += [config.preprocessing.fit(image).pixels for image in own]

@@ -30,14 +30,14 @@ def write_model(
     weights: Mapping[str, Tensor],
     int8: Sequence[Pixels] | None = None,
 ) -> None:
-    """None keeps float32. Otherwise `int8` holds the inputs that set a CTC network's ranges."""
+    """None keeps float32. Otherwise `int8` holds the inputs that set its ranges."""
     network = restore_network(config, weights).eval()
     preprocessing = config.preprocessing
     pixels = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
     if isinstance(network, Parseq):
         graphs = _parseq_graphs(network, pixels, int8 is not None)
     else:
-        graphs = {GRAPH: _ctc_graph(network, pixels, int8)}
+        graphs = {GRAPH: _graph(network, pixels, preprocessing.fixed, int8)}
     scores = graphs.get(DECODER_GRAPH, graphs[GRAPH]).graph.output[0]
     scores.type.tensor_type.shape.dim[-1].dim_value = len(config.charset) + 1
     tensors = {name: value.cpu().contiguous() for name, value in weights.items()}
@@ -47,12 +47,13 @@ def write_model(
     config.save(folder)
 
 
-def _ctc_graph(network: Network, pixels: Tensor, int8: Sequence[Pixels] | None) -> onnx.ModelProto:
-    inputs, outputs = (
-        {"pixels": {0: "batch", 2: "width"}},
-        {"probabilities": {0: "batch", 2: "frames"}},
-    )
-    graph = _trace(_Probabilities(network), (pixels,), inputs, outputs)
+def _graph(
+    network: Network, pixels: Tensor, fixed: bool, int8: Sequence[Pixels] | None
+) -> onnx.ModelProto:
+    batch = {0: "batch"}
+    inputs = {"pixels": batch if fixed else batch | {2: "width"}}
+    outputs = dict.fromkeys(network.outputs, batch if fixed else batch | {2: "frames"})
+    graph = _trace(_Reading(network), (pixels,), inputs, outputs)
     return graph if int8 is None else quantise_statically(graph, int8)
 
 
@@ -90,13 +91,13 @@ def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onn
     return {GRAPH: encoder, DECODER_GRAPH: decoder}
 
 
-class _Probabilities(nn.Module):
+class _Reading(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.network(pixels).softmax(3)
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        return self.network.read(pixels)
 
 
 class _Answers(nn.Module):

@@ -45,11 +45,14 @@ class Data:
     words: Path | None = None
     lookalikes: bool = False  # random strings in the shape of the real labels
     own_share: float = 0.3
+    vocabulary: Path | None = None  # render nothing but its words, and random strings as long
 
     def __post_init__(self) -> None:
         _require_share("data.random_ratio", self.random_ratio)
         _require_share("data.real_share", self.real_share)
         _require_share("data.own_share", self.own_share)
+        if self.vocabulary and (self.pattern is not None or self.words or self.lookalikes):
+            raise ValueError("data.vocabulary leaves no room for pattern, words or lookalikes")
 
 
 @dataclass(frozen=True)
@@ -107,9 +110,9 @@ class Recipe:
     model: NewModel | None = None
     start: str | None = None  # a model to go on from; with neither, the bundled model
     data: Data = field(default_factory=Data)
-    objective: str | None = None  # the one that suits the network, unless given
     orders: int = 6  # of permutation language modelling; 1 is left to right alone
     seed: int = 0
+    int8: bool = True  # how a CTC model is exported
     workers: int = 0  # processes that render for each training process; 0 renders in it
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
@@ -122,7 +125,10 @@ class Recipe:
 
     def with_data(self, **given: Any) -> "Recipe":
         """The same recipe, with those settings of `data` replaced that are given a value."""
-        return replace(self, data=replace(self.data, **{k: v for k, v in given.items() if v}))
+        try:
+            return replace(self, data=replace(self.data, **{k: v for k, v in given.items() if v}))
+        except ValueError as error:
+            raise OptionError(str(error)) from None
 
     def starting_from(self, model: str, folder: Path = Path()) -> "Recipe":
         """A path is made absolute, so that the run resumes from any working directory."""

@@ -61,8 +61,9 @@ def train(
 
 def _finish(recipe: Recipe, end: Checkpoint, sources: Sources, out: Path, say: Say) -> None:
     if end.config.decoding.method == "ctc":
-        say("exporting to int8 and calibrating")
-        write_model(out, end.model_config, end.model_weights, int8_crops(sources, end.config))
+        say(f"exporting{' to int8' * recipe.int8} and calibrating")
+        ranges = int8_crops(sources, end.config) if recipe.int8 else None
+        write_model(out, end.model_config, end.model_weights, ranges)
         say(calibrate(out, sources, recipe.calibration_pairs).describe())
     else:
         write_model(out, end.model_config, end.model_weights)

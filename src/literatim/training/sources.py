@@ -8,7 +8,8 @@ from literatim.data.layouts import samples_in
 from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import Fonts
 from literatim.synth.own_strings import ListedWords, Lookalikes, OwnStrings, PatternStrings
-from literatim.synth.renderer import Materials, OwnRenderer
+from literatim.synth.renderer import Materials, OwnRenderer, Plates
+from literatim.synth.study_strings import StudyStrings
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.charset import Charset
@@ -26,6 +27,7 @@ class Own:
 
     strings: tuple[OwnStrings, ...]
     materials: Materials
+    plates: Plates = Plates.AS_WRITTEN
 
 
 @dataclass(frozen=True)
@@ -63,20 +65,29 @@ def load_sources(data: Data, config: ModelConfig, words: Words | None = None) ->
     general = Materials(
         Fonts.for_training(data.fonts), words or Words.western(), Textures(data.backgrounds)
     )
+    if data.vocabulary:
+        entries = clean_words(gather_words(data.vocabulary, "vocabulary"), "vocabulary")
+        only = Own((StudyStrings(entries, data.random_ratio),), general, Plates.NEVER)
+        return Sources(general, Fonts.held_out(data.fonts), real, only, _held_out(only))
     if not (data.pattern is not None or data.words or data.lookalikes):
         return Sources(general, Fonts.held_out(data.fonts), real)
-    special, rendered = general, []
+    special = general
     if data.fonts:  # they are for the user's text; all else needs variety, or it is forgotten
         special = replace(general, fonts=Fonts.of_user(data.fonts))
         general = replace(general, fonts=Fonts.for_training())
     strings, unseen = _own_strings(data, real, Charset(config.charset), special.fonts)
-    if unseen:
-        crops = iter(OwnRenderer(special, unseen, "held out").draw, None)
-        rendered = [RealCrop(c.pixels, c.text) for c in itertools.islice(crops, _RENDERED_HELD_OUT)]
+    rendered = _held_out(Own(unseen, special)) if unseen else ()
     if not strings and data.fonts:  # with no text of the user's own, their fonts draw the rest
         general = special
-    own = Own(strings, special) if strings else None
-    return Sources(general, Fonts.held_out(), real, own, tuple(rendered))
+    written = "".join(real.characters.union(*(each.characters for each in strings)))
+    bare = data.lookalikes and bool(real) and written.isalnum() and written.isupper()
+    own = Own(strings, special, Plates.BARE if bare else Plates.AS_WRITTEN) if strings else None
+    return Sources(general, Fonts.held_out(), real, own, rendered)
+
+
+def _held_out(own: Own) -> tuple[RealCrop, ...]:
+    crops = iter(OwnRenderer(own.materials, own.strings, "held out", plates=own.plates).draw, None)
+    return tuple(RealCrop(c.pixels, c.text) for c in itertools.islice(crops, _RENDERED_HELD_OUT))
 
 
 def _own_strings(

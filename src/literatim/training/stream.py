@@ -18,7 +18,8 @@ from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
 from literatim.reading.config import ModelConfig
 from literatim.synth.augment import augment
-from literatim.synth.renderer import MAX_LENGTH, OwnRenderer, Renderer
+from literatim.synth.layout import Floats
+from literatim.synth.renderer import MAX_LENGTH, OwnRenderer, Plates, Renderer
 from literatim.text.charset import Charset
 from literatim.training.recipe import Data
 from literatim.training.sources import Sources
@@ -30,6 +31,7 @@ _INT8_CROPS = 200
 class Label(NamedTuple):
     text: str
     first_row: int | None  # how many characters stand in the top row; unknown in a real crop
+    boxes: Floats | None = None  # of a rendered crop's characters, from 0 to 1
 
 
 class Batch(NamedTuple):
@@ -92,16 +94,20 @@ class Stream(IterableDataset[Batch]):
             self.config.decoding.max_length or MAX_LENGTH,
             Charset(self.config.charset),
         )
-        general = Renderer(self.sources.materials, seed, data.random_ratio, charset, longest)
-        special = (
-            OwnRenderer(own.materials, own.strings, f"{seed}/own", longest) if own else general
+        plates = own.plates if own else Plates.AS_WRITTEN
+        general = Renderer(
+            self.sources.materials, seed, data.random_ratio, charset, longest, plates
         )
+        special = general
+        if own:
+            special = OwnRenderer(own.materials, own.strings, f"{seed}/own", longest, plates)
         real = self.sources.real.parts[Part.TRAINING]
         shard = real[self.process * workers + number :: self.processes * workers] or real
         shuffler = np.random.default_rng(rng.getrandbits(64))
         order = (int(at) for _ in itertools.count() for at in shuffler.permutation(len(shard)))
         # With no real crops, the user's own strings take their share too.
         own_share = data.own_share if shard else 1 - (1 - data.real_share) * (1 - data.own_share)
+        own_share = 1 if data.vocabulary else own_share
         while True:
             if shard and rng.random() < data.real_share:
                 sample = shard[next(order)]
@@ -109,7 +115,10 @@ class Stream(IterableDataset[Batch]):
                 yield pixels, Label(sample.label, None)
             else:
                 crop = (special if rng.random() < own_share else general).draw()
-                yield crop.pixels, Label(crop.text, len(crop.rows[0]))
+                boxes = None
+                if self.config.preprocessing.fixed:  # else margins are trimmed, and boxes move
+                    boxes = crop.boxes / np.array(crop.pixels.shape[1::-1] * 2, np.float32)
+                yield crop.pixels, Label(crop.text, len(crop.rows[0]), boxes)
 
 
 def int8_crops(sources: Sources, config: ModelConfig) -> list[Pixels]:

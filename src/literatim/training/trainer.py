@@ -15,14 +15,14 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from literatim.data.holdout import Part
-from literatim.errors import TrainingError
+from literatim.errors import OptionError, TrainingError
 from literatim.reading.config import ModelConfig
 from literatim.text.charset import Charset
 from literatim.training.averaging import Average
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network
 from literatim.training.log import Log
 from literatim.training.muon import build_optimisers
-from literatim.training.objectives import build_objective
+from literatim.training.objectives import OBJECTIVES
 from literatim.training.recipe import Recipe
 from literatim.training.sources import Sources
 from literatim.training.stream import Batch, Stream
@@ -55,7 +55,12 @@ class Trainer:
         self._network = restore_network(start.config, start.weights)
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         charset = Charset(start.config.charset)
-        self._objective = build_objective(recipe.objective, self._network, charset, recipe.orders)
+        self._objective = OBJECTIVES[self._network.objective](self._network, charset, recipe.orders)
+        if self._objective.needs_boxes and real_crops and recipe.data.real_share:
+            raise OptionError(
+                "segmentation learns from character boxes, which real crops lack; "
+                "with data.real_share = 0 they serve for validation alone"
+            )
         self._shared = on.prepare(self._objective)
         self._optimisers = build_optimisers(
             self._network,

@@ -13,7 +13,7 @@ from literatim.imaging.resize import Preprocessing
 from literatim.synth.pairs import matched_sets
 from literatim.text.protocol import Protocol
 from literatim.text.reliance import measure_reliance
-from literatim.training.objectives import Objective
+from literatim.training.objectives.base import Objective
 from literatim.training.sources import Sources
 
 _BATCH = 64

@@ -14,9 +14,9 @@ from literatim.reading.config import ModelConfig
 from literatim.reading.constraint import Constraint, build_constraint, fit_scale
 from literatim.reading.options import Options, constraint_for
 from literatim.reading.parseq import modes
-from literatim.reading.parseq.search import Found, Token, best_texts
-from literatim.reading.results import Alternative, Char, Reading, share_out
-from literatim.reading.spans import changed, edges_between
+from literatim.reading.parseq.search import Found, best_texts
+from literatim.reading.results import Alternative, Reading, share_out
+from literatim.reading.spans import Token, chars_of
 from literatim.text.charset import Charset
 
 _DEFAULT_REFINEMENTS = {"ar": 1, "nar": 2}
@@ -135,14 +135,7 @@ class ParseqRecogniser:
     ) -> Reading:
         text = self.charset.decode(token.number for token in tokens)
         _, _, width, height = crop.box
-        inferred = changed(literal, text)
-        # A gaze can stray, but the characters are known to run from left to right.
-        edges = edges_between(sorted(token.place for token in tokens), 0.5) if tokens else []
-        spans = itertools.pairwise(round(min(max(edge, 0), 1) * width) for edge in edges)
-        chars = tuple(
-            Char(text[at], min(token.chance, 1.0), at in inferred, span)
-            for at, (token, span) in enumerate(zip(tokens, spans, strict=True))
-        )
+        chars = chars_of(text, literal, tokens, width)
         limit, warning = self.steps.max_length, None
         if width > limit * _NARROW_LETTER * height or len(text) >= limit:
             warning = (

@@ -12,14 +12,9 @@ import numpy as np
 
 from literatim.reading.constraint import Constraint
 from literatim.reading.parseq.modes import END, Steps, next_character, softmax
+from literatim.reading.spans import Token
 
 MAX_STEPS = 600  # of the decoder; past this many, no allowed text stands out, and it gives up
-
-
-class Token(NamedTuple):
-    number: int
-    chance: float
-    place: float
 
 
 class Found(NamedTuple):

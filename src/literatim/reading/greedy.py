@@ -1,0 +1,90 @@
+"""Models whose graph does all the choosing: those that predict by attention or segmentation."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+from numpy.typing import NDArray
+
+from literatim.errors import OptionError
+from literatim.imaging.resize import Fitted
+from literatim.reading.config import GRAPH, ModelConfig
+from literatim.reading.options import Options
+from literatim.reading.results import Reading
+from literatim.reading.session import open_session, require_classes
+from literatim.reading.spans import Token, chars_of
+from literatim.text.charset import Charset
+
+Floats = NDArray[np.float32]
+Spelled = tuple[list[Token], float]  # and the probability of the whole
+
+_INK = 240 / 255  # the probability from which a pixel belongs to a character, as in CA-FCN
+
+
+def _by_steps(chances: Floats, places: Floats) -> Spelled:
+    """(steps, classes), up to the first end."""
+    classes, best = chances.argmax(1).tolist(), chances.max(1).tolist()
+    length = classes.index(0) if 0 in classes else len(classes)
+    return list(map(Token, classes[:length], best, places.tolist())), math.prod(best[: length + 1])
+
+
+def _by_regions(chances: Floats) -> Spelled:
+    """(rows, columns, classes). Each connected region is a character, read from left to right."""
+    tokens = []
+    for rows, columns in _regions(1 - chances[:, :, 0] > _INK):
+        mean = chances[rows, columns, 1:].mean(0)
+        place = (sum(columns) / len(columns) + 0.5) / chances.shape[1]
+        tokens.append(Token(int(mean.argmax()) + 1, float(mean.max()), place))
+    return sorted(tokens, key=lambda token: token.place), math.prod(t.chance for t in tokens)
+
+
+def _regions(mask: NDArray[np.bool_]) -> Iterator[tuple[list[int], list[int]]]:
+    left = {(row, column) for row, column in np.argwhere(mask).tolist()}
+    while left:
+        region = [left.pop()]
+        for y, x in region:  # it grows as it is walked
+            near = left & {(y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)}
+            left -= near
+            region += near
+        yield [y for y, _ in region], [x for _, x in region]
+
+
+# By method of decoding: from one crop's outputs to its characters.
+SPELLERS: dict[str, Callable[..., Spelled]] = {"attention": _by_steps, "segmentation": _by_regions}
+
+
+class GreedyEngine:
+    """It is its own recogniser, since it takes no options."""
+
+    threads_share_a_crop = False
+
+    def __init__(self, folder: Path, config: ModelConfig) -> None:
+        self.config, self._charset = config, Charset(config.charset)
+        self._session = open_session(folder / GRAPH)
+        require_classes(self._session, self._charset.classes, folder)
+
+    def recogniser(self, options: Options) -> "GreedyEngine":
+        for name, value in vars(options).items():
+            if value != getattr(Options(), name):
+                raise OptionError(
+                    f"{name} can't apply to a model that predicts by {self.config.decoding.method}"
+                )
+        return self
+
+    def by_sight(self) -> "GreedyEngine":
+        return self
+
+    def read(self, crops: Sequence[Fitted], interpreting: Lock) -> list[Reading]:
+        if not crops:
+            return []
+        outputs = self._session.run(None, {"pixels": np.stack([crop.pixels for crop in crops])})
+        spell, readings = SPELLERS[self.config.decoding.method], []
+        with interpreting:
+            for crop, *own in zip(crops, *outputs, strict=True):
+                tokens, confidence = spell(*own)
+                text = self._charset.decode(token.number for token in tokens)
+                chars = chars_of(text, text, tokens, crop.box[2])
+                readings.append(Reading(text, min(confidence, 1.0), text, chars))
+        return readings

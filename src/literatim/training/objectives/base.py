@@ -1,0 +1,39 @@
+"""What the trainer asks of every objective."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from literatim.nets.network import Network
+from literatim.reading.greedy import SPELLERS
+from literatim.reading.parseq.modes import END
+from literatim.text.charset import Charset
+from literatim.training.stream import Batch
+
+IGNORED = -100
+
+
+class Objective(nn.Module, ABC):
+    needs_boxes = False  # which only rendered crops have
+
+    def __init__(self, network: Network, charset: Charset, orders: int = 6) -> None:
+        super().__init__()
+        self.network, self.charset, self.orders = network, charset, orders
+
+    @abstractmethod
+    def forward(self, batch: Batch) -> Tensor:
+        """The loss, summed over the batch."""
+
+    @torch.no_grad()
+    def transcribe(self, pixels: Tensor) -> list[str]:
+        """The network's own reading, with no word prior."""
+        spell = SPELLERS[self.network.decoding.method]
+        crops = zip(*(output.cpu().numpy() for output in self.network.read(pixels)), strict=True)
+        return [self.charset.decode(token.number for token in spell(*crop)[0]) for crop in crops]
+
+    def targets(self, texts: Sequence[str], length: int) -> Tensor:
+        """(batch, length): each text's classes, its end, and then `IGNORED`."""
+        rows = ([*self.charset.encode(text), END] for text in texts)
+        return torch.tensor([row + [IGNORED] * (length - len(row)) for row in rows])
