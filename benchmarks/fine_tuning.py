@@ -27,7 +27,8 @@ _RUNS = ((150, 0.4, True), (745, 10, True), (745, 10, False), (200, 10, True), (
 def main(data: Path, runs: int = len(_RUNS)) -> None:
     """--runs takes only the first few."""
     print_machine()
-    headings = ["recogniser", "plates, exact", "plates, charset 36", "four sets", "wall time"]
+    headings = ["recogniser", "plates, exact", "plates, charset 36", "four sets"]
+    headings += ["spare plates, before and after", "wall time"]
     with TemporaryDirectory() as scratch:
         print_table(headings, _rows(data, Path(scratch), _RUNS[:runs]))
 
@@ -43,8 +44,8 @@ def _rows(
         ]
         return [*_on_plates(plates, read[0]), accuracies(words, read[1])[-1]]
 
-    yield ["RapidOCR", *_on_plates(plates, Rapid().read([c.path for c in plates])), "", ""]
-    yield ["bundled model", *scores(None), ""]
+    yield ["RapidOCR", *_on_plates(plates, Rapid().read([c.path for c in plates])), "", "", ""]
+    yield ["bundled model", *scores(None), "", ""]
     records = [Record(s.content(), s.label) for s in samples_in([data / "plates/train.parquet"])]
     random.Random(0).shuffle(records)
     for number, (count, minutes, lookalikes) in enumerate(runs):
@@ -59,7 +60,16 @@ def _rows(
         subprocess.run([sys.executable, "-m", "literatim", *command], stdout=sys.stderr, check=True)
         wall = f"{time.perf_counter() - start:.0f} s"
         name = f"{count} crops, {minutes} minutes" + ", no lookalikes" * (not lookalikes)
-        yield [name, *scores(out), wall]
+        spare = " to ".join(
+            _exactly(model, records[count:]) for model in (None, out) if records[count:]
+        )
+        yield [name, *scores(out), spare, wall]
+
+
+def _exactly(model: Path | None, records: Sequence[Record]) -> str:
+    readings = Reader(model).read_all(record.content for record in records)
+    right = sum(a.label == b.text for a, b in zip(records, readings, strict=True))
+    return f"{100 * right / len(records):.1f}"
 
 
 def _on_plates(crops: Sequence[Crop], texts: Sequence[str]) -> list[float]:

@@ -1,4 +1,9 @@
+import hashlib
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -51,3 +56,39 @@ def run(capsys):
         return SimpleNamespace(status=ending.value.code, out=out, err=err)
 
     return call
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """Serves files on loopback as Hugging Face does, and gives the environment that uses it."""
+    served = {}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            content = served.get(self.path, b"")
+            self.send_response(200 if content else 404)
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            self.send_header("Content-Length", len(content))
+            self.end_headers()
+            return content
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+    def publish(repository, name, file):
+        served[f"/{repository}/resolve/main/{name}"] = file.read_bytes()
+        own = {k: v for k, v in os.environ.items() if k[:3] != "HF_" and "PROXY" not in k.upper()}
+        own["HF_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}"
+        return own | dict.fromkeys(("HF_HOME", "LITERATIM_CACHE"), str(tmp_path))
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield publish
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def detector():
+    """The copy of the published detector in RapidOCR's wheel."""
+    return Path(find_spec("rapidocr").origin).parent / "models" / "PP-OCRv6_det_small.onnx"

@@ -31,6 +31,14 @@ def draw(text, ink="black", ground="white", font=SANS, mode="RGB", margins=(8, 6
     return image
 
 
+def photo(*placed, size=(480, 320)):
+    """Each text comes with the place of its top left corner."""
+    image = Image.new("RGB", size, "#dde3d5")
+    for text, place in placed:
+        image.paste(draw(text, "#203050", "#dde3d5", size=30), place)
+    return image
+
+
 def encoded(image, kind="PNG", **options):
     buffer = io.BytesIO()
     image.save(buffer, kind, **options)

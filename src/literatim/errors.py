@@ -29,6 +29,10 @@ class TooLongWarning(UserWarning):
     """A crop may hold more characters than the model can read."""
 
 
+class PhotoWarning(UserWarning):
+    """What was read as one crop looks like a whole photo."""
+
+
 def missing_extra(job: str, extra: str, error: ModuleNotFoundError) -> OptionError:
     return OptionError(
         f"{job} needs the extra '{extra}' ({error.name} is missing). "

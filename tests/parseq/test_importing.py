@@ -1,9 +1,5 @@
-import hashlib
-import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -62,36 +58,9 @@ def test_a_wrong_file_is_named_with_its_cause(tmp_path, content, cause):
         Reader(path)
 
 
-@pytest.fixture
-def hub(checkpoint):
-    """Serves the checkpoint on loopback, as the hub serves baudm/parseq-small."""
-    content = checkpoint.read_bytes()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            known = self.path == "/baudm/parseq-small/resolve/main/pytorch_model.bin"
-            self.send_response(200 if known else 404)
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("Content-Length", len(content) * known)
-            self.end_headers()
-            return known
-
-        def do_GET(self):
-            self.wfile.write(content * self.do_HEAD())
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 def test_a_published_model_is_downloaded_once_and_then_needs_no_pytorch(hub, checkpoint, tmp_path):
     draw("abc").save(image := tmp_path / "crop.png")
-    own = {
-        k: v for k, v in os.environ.items() if not k.startswith("HF_") and "PROXY" not in k.upper()
-    }
-    own |= {"HF_ENDPOINT": hub, "HF_HOME": str(tmp_path), "LITERATIM_CACHE": str(tmp_path)}
+    own = hub("baudm/parseq-small", "pytorch_model.bin", checkpoint)
 
     def read(model, **more):
         command = [sys.executable, "-m", "literatim", "read", image, "--model", model]

@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from literatim.cli import (
+    audit,
+    bulk,
     calibrate,
     check,
     convert,
@@ -18,11 +20,13 @@ from literatim.cli import (
     fonts,
     pack,
     read,
+    serve,
+    study,
     synth,
     train,
 )
 from literatim.cli.console import say
-from literatim.errors import LiteratimError, OptionError, TooLongWarning
+from literatim.errors import LiteratimError, OptionError, PhotoWarning, TooLongWarning
 
 app = typer.Typer(
     help="Reads text in photos letter for letter.",
@@ -32,6 +36,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("read")(read.command)
+app.command("serve")(serve.command)
+app.command("bulk")(bulk.command)
 app.command("eval")(evaluate.command)
 app.command("check")(check.command)
 app.command("convert")(convert.command)
@@ -41,6 +47,8 @@ app.command("train")(train.command)
 app.command("calibrate")(calibrate.command)
 app.command("export")(export.command)
 app.command("pack")(pack.command)
+app.command("audit")(audit.command)
+app.command("study")(study.command)
 
 
 def _print_version(asked: bool) -> None:
@@ -63,8 +71,9 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        # `read` prints this warning itself, with the file's name.
+        # `read` prints these warnings itself, with the file's name.
         with warnings.catch_warnings(action="ignore", category=TooLongWarning):
+            warnings.simplefilter("ignore", PhotoWarning)
             app(arguments, prog_name="literatim")
     except (LiteratimError, OSError) as error:
         say(f"error: {_describe(error)}")

@@ -45,7 +45,7 @@ def command(
     )
     print(*lines, sep="\n")
     if report:
-        write_atomically(report, render_page("inspection", inspection=found, name=str(data)))
+        write_atomically(report, render_page("inspection.html", inspection=found, name=str(data)))
     raise typer.Exit(int(UNREADABLE in found.findings or not found.crops))
 
 

@@ -1,8 +1,8 @@
-"""Messages and progress bars, which go to standard error, and missing extras."""
+"""Tables; messages and progress bars, which go to standard error; and missing extras."""
 
 import contextlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from literatim.errors import missing_extra
@@ -23,6 +23,22 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Names on the left, and figures to one decimal."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (Column(heading, justify="right") for heading in headings[1:])
+    table = Table(Column(headings[0], overflow="fold"), *columns, box=None, pad_edge=False)
+    for row in rows:
+        cells = ("-" if c is None else f"{c:.1f}" if isinstance(c, float) else str(c) for c in row)
+        table.add_row(*map(printable, cells))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 1000
+    console.print(table)
 
 
 @contextlib.contextmanager

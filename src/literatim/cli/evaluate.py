@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import counted, extra, printable, say
+from literatim.cli.console import counted, extra, print_table, say
 from literatim.files import write_atomically
 from literatim.text.protocol import Protocol
+from literatim.text.vocabulary import Vocabulary
+from literatim.text.word_lists import gather_words
 
 _HEADINGS = {
     "accuracy": "accuracy",
@@ -19,6 +21,7 @@ _HEADINGS = {
     "accepted_at_99": "accepted\nat 99%",
     "accepted": "accepted",
     "precision": "precision",
+    "vocabulary_answers": "answers in\nvocabulary",
 }
 
 
@@ -49,6 +52,10 @@ def command(
         float | None,
         typer.Option(callback=options.check_share, help="Also score accepting from this up."),
     ] = None,
+    vocabulary_split: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also score apart the labels among these words."),
+    ] = None,
     threads: options.Threads = None,
     labels_in_names: options.LabelsInNames = False,
 ) -> None:
@@ -72,7 +79,10 @@ def command(
         allow=allow,
         rotate=rotate,
     )
-    evaluation = evaluate(lambda images: counted("reading", read_all(images)), datasets, charset)
+    known = vocabulary_split and Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
+    evaluation = evaluate(
+        lambda images: counted("reading", read_all(images)), datasets, charset, known
+    )
     for failure in evaluation.failures:
         say(f"error: {failure}")
     sets = [result.summary(min_confidence) for result in evaluation.sets]
@@ -80,32 +90,25 @@ def command(
     if as_json:
         print(json.dumps({"charset": charset.value, "sets": sets, "pooled": pooled}, indent=2))
     else:
-        _print_table([*sets, pooled] if len(sets) > 1 else sets, charset)
+        _print([*sets, pooled] if len(sets) > 1 else sets, charset)
     if report:
-        write_atomically(report, render_page("evaluation", evaluation=evaluation))
+        write_atomically(report, render_page("evaluation.html", evaluation=evaluation))
     if not pooled["samples"]:
         say("error: no sample could be scored")
     raise typer.Exit(int(bool(evaluation.failures) or not pooled["samples"]))
 
 
-def _print_table(rows: list[dict[str, Any]], charset: Protocol) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
+def _print(rows: list[dict[str, Any]], charset: Protocol) -> None:
     keys = [key for key in _HEADINGS if key in rows[0]]
-    headings = ("samples", "skipped", *(_HEADINGS[key] for key in keys))
-    columns = (Column(heading, justify="right") for heading in headings)
-    table = Table(Column("set", overflow="fold"), *columns, box=None, pad_edge=False)
+    lines = []
     for row in rows:
-        figures = ("-" if row[key] is None else f"{row[key]:.1f}" for key in keys)
-        counts = str(row["samples"]), str(sum(row["skipped"].values()))
-        table.add_row(printable(row["name"]), *counts, *figures)
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 1000
-    console.print(table)
-    console.print(f"Percentages, at charset {charset.value}.")
+        sides = row.get("vocabulary_split", {}).values()
+        for each in (row, *(side | {"name": f"  {side['name']}"} for side in sides)):
+            counts = each["samples"], sum(each["skipped"].values())
+            lines.append([each["name"], *counts, *(each[key] for key in keys)])
+    print_table(["set", "samples", "skipped", *(_HEADINGS[key] for key in keys)], lines)
+    print(f"Percentages, at charset {charset.value}.")
     for reason, count in rows[-1]["skipped"].items():
-        console.print(f"Skipped {count}: {reason}.")
+        print(f"Skipped {count}: {reason}.")
     if (threshold := rows[-1]["threshold_for_99"]) is not None:
-        console.print(f"From a confidence of {threshold:.4f} up, 99% were exactly right.")
+        print(f"From a confidence of {threshold:.4f} up, 99% were exactly right.")

@@ -10,7 +10,8 @@ from enum import StrEnum
 
 from literatim.cli.console import printable
 from literatim.errors import ImageError
-from literatim.reading.results import Reading
+from literatim.reading.records import record_of
+from literatim.reading.results import Photo, Reading
 
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
 _CSV_COLUMNS = ("path", "text", "confidence", "literal", "error")
@@ -36,57 +37,33 @@ class Printer:
         if self.format is Format.CSV:
             self._csv.writerow(_CSV_COLUMNS)
 
-    def print(self, path: str, result: Reading | ImageError) -> None:
+    def print(self, path: str, result: Reading | Photo | ImageError) -> None:
         if self.format is Format.JSONL:
             print(json.dumps(self._record(path, result), ensure_ascii=False))
         elif self.format is Format.CSV:
             record = self._record(path, result)
             self._csv.writerow(_cell(record.get(column, "")) for column in _CSV_COLUMNS)
-        elif isinstance(result, Reading):
-            print(*[printable(path)] * self.with_paths, *self._words(result), sep="\t")
+        elif not isinstance(result, ImageError):
+            print(*[printable(path)] * self.with_paths, *self._texts(result), sep="\t")
 
-    def _accepts(self, reading: Reading) -> bool:
-        return reading.confidence >= (self.min_confidence or 0)
-
-    def _words(self, reading: Reading) -> list[str]:
-        if not self._accepts(reading):
+    def _texts(self, result: Reading | Photo) -> list[str]:
+        if isinstance(result, Photo):
+            lines = result.at_least(self.min_confidence or 0).lines
+            return [" ".join(self._marked(line.reading) for line in lines)]
+        if result.confidence < (self.min_confidence or 0):
             return [""]
-        marked = (
+        return [self._marked(result), *(other.text for other in result.alternatives)]
+
+    def _marked(self, reading: Reading) -> str:
+        return "".join(
             _INFERRED.format(c.text) if c.inferred and self._marks else c.text
             for c in reading.chars
         )
-        return ["".join(marked), *(alternative.text for alternative in reading.alternatives)]
 
-    def _record(self, path: str, result: Reading | ImageError) -> dict[str, object]:
+    def _record(self, path: str, result: Reading | Photo | ImageError) -> dict[str, object]:
         if isinstance(result, ImageError):
             return {"path": path, "error": str(result)}
-        record: dict[str, object] = {
-            "path": path,
-            "text": result.text if self._accepts(result) else "",
-            "confidence": round(result.confidence, 4),
-            "literal": result.literal,
-            "rotation": result.rotation,
-            "chars": [
-                {
-                    "text": char.text,
-                    "confidence": round(char.confidence, 4),
-                    "inferred": char.inferred,
-                    "span": char.span,
-                    "row": char.row,
-                }
-                for char in result.chars
-            ],
-        }
-        if self.min_confidence is not None:
-            record["accepted"] = self._accepts(result)
-        if result.warning:
-            record["warning"] = result.warning
-        if result.alternatives:
-            record["alternatives"] = [
-                {"text": other.text, "confidence": float(f"{other.confidence:.4g}")}
-                for other in result.alternatives
-            ]
-        return record
+        return {"path": path} | record_of(result, self.min_confidence)
 
 
 def _cell(value: object) -> object:

@@ -4,17 +4,15 @@ import contextlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import Annotated, Literal, cast
 
 from typer import Argument, Option
 
 from literatim.errors import ModelError, OptionError
-from literatim.reading.reader import Reader
+from literatim.reading.reader import ReadAll, Reader
 from literatim.text.word_lists import gather_words
 
-if TYPE_CHECKING:
-    from literatim.measure.evaluation import ReadAll
-
+PHOTOS = "Whole photos"
 _WORDS = "Word knowledge and constraints"
 
 Model = Annotated[
@@ -26,6 +24,10 @@ Decode = Annotated[
 ]
 Refine = Annotated[
     int | None, Option(help="How often the text is read again.", rich_help_panel="PARSeq")
+]
+Detector = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A DB model in ONNX. Default: a download.", rich_help_panel=PHOTOS),
 ]
 LabelsInNames = Annotated[
     bool, Option("--labels-in-names", help="Take labels from file names, as in 12_label_345.jpg.")
@@ -71,6 +73,18 @@ def model_errors() -> Iterator[None]:
         raise OptionError(str(error)) from None
 
 
+def build_reader(
+    model: str | None,
+    threads: int | None,
+    decode: str | None,
+    refine: int | None,
+    detector: Path | None = None,
+) -> Reader:
+    mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
+    with model_errors():
+        return Reader(model, threads=threads, decode=mode, refine=refine, detector=detector)
+
+
 def open_reader(
     model: str | None,
     threads: int | None = None,
@@ -84,13 +98,9 @@ def open_reader(
     pattern: str | None = None,
     allow: str | None = None,
     rotate: bool = False,
-    alternatives: int = 0,
-) -> "ReadAll":
-    mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
-    with model_errors():
-        reader = Reader(model, threads=threads, decode=mode, refine=refine)
+) -> ReadAll:
     return partial(
-        reader.read_all,
+        build_reader(model, threads, decode, refine).read_all,
         context=context,
         language=language,
         vocabulary=vocabulary and gather_words(vocabulary, "vocabulary"),
@@ -98,7 +108,6 @@ def open_reader(
         pattern=pattern,
         allow=allow,
         rotate=rotate,
-        alternatives=alternatives,
         return_errors=True,
     )
 

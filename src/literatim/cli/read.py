@@ -2,9 +2,10 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +15,10 @@ from literatim.cli.formats import Format, Printer
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import ImageSource, load_image
+from literatim.reading.photos.drawing import Drawings
+from literatim.reading.reader import ReadAll
+from literatim.reading.results import Photo, Reading
+from literatim.text.word_lists import gather_words
 
 
 def command(
@@ -37,24 +42,61 @@ def command(
         typer.Option(callback=options.check_share, help="Leave the text empty below this."),
     ] = None,
     threads: options.Threads = None,
+    detect: Annotated[
+        bool, typer.Option("--detect", help="Find the text first.", rich_help_panel=options.PHOTOS)
+    ] = False,
+    detector: options.Detector = None,
+    draw: Annotated[
+        Path | None,
+        typer.Option(
+            help="Draw the readings: a new image file, or for many photos a new folder.",
+            rich_help_panel=options.PHOTOS,
+        ),
+    ] = None,
 ) -> None:
-    """Read the text in crops. A terminal underlines characters that were inferred, not seen."""
-    if alternatives and output is Format.CSV:
-        raise OptionError("CSV has no place for alternatives; use --format jsonl")
-    read_all = options.open_reader(
-        model,
-        threads,
-        decode=decode,
-        refine=refine,
-        context=context,
-        language=language,
-        vocabulary=vocabulary,
-        lexicon=lexicon,
-        pattern=pattern,
-        allow=allow,
-        rotate=rotate,
-        alternatives=alternatives,
-    )
+    """Read the text in crops or photos. A terminal underlines what was inferred, not seen."""
+    if alternatives and (output is Format.CSV or (detect and output is Format.TEXT)):
+        raise OptionError("this format has no place for alternatives; use --format jsonl")
+    if (detector or draw) and not detect:
+        raise OptionError("--detector and --draw are for whole photos; add --detect")
+    many = len(paths) > 1 or Path(paths[0]).is_dir()
+    drawings = draw and Drawings(draw, paths if many else None)
+    reader = options.build_reader(model, threads, decode, refine, detector)
+    keywords: dict[str, Any] = {
+        "context": context,
+        "language": language,
+        "vocabulary": vocabulary and gather_words(vocabulary, "vocabulary"),
+        "lexicon": lexicon and gather_words(lexicon, "lexicon"),
+        "pattern": pattern,
+        "allow": allow,
+        "rotate": rotate,
+        "alternatives": alternatives,
+    }
+    read_all = partial(reader.read_all, return_errors=True, **keywords)
+    read_all(())  # a wrong option is refused before anything is printed
+    results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
+    if detect:
+        read_photo = partial(reader.read_photo, **keywords)
+        results = _photos(paths, lambda i: read_photo(i).at_least(min_confidence or 0), drawings)
+    printer = Printer(output, many, min_confidence)
+    failed = False
+    with progress("reading", None, wanted=many and not sys.stdout.isatty()) as update:
+        for name, result in results:
+            if isinstance(result, ImageError):
+                say(f"error: {result}")
+                failed = True
+            else:
+                readings = (
+                    [n.reading for n in result.lines] if isinstance(result, Photo) else [result]
+                )
+                for warning in {reading.warning for reading in readings if reading.warning}:
+                    say(f"warning: {name}: {warning}")
+            printer.print(name, result)
+            update()
+    raise typer.Exit(int(failed))
+
+
+def _crops(paths: list[str], read_all: ReadAll) -> Iterator[tuple[str, Reading | ImageError]]:
     waiting: deque[tuple[str, ImageError | None]] = deque()
 
     def sources() -> Iterator[ImageSource]:
@@ -63,21 +105,26 @@ def command(
             waiting.append((name, known))
             yield b"" if isinstance(source, ImageError) else source  # holds its place in the order
 
-    results = read_all(sources())
-    many = len(paths) > 1 or Path(paths[0]).is_dir()
-    printer = Printer(output, many, min_confidence)
-    failed = False
-    with progress("reading", None, wanted=many and not sys.stdout.isatty()) as update:
-        for result in results:
-            name, known = waiting.popleft()
-            if isinstance(result := known or result, ImageError):
-                say(f"error: {result}")
-                failed = True
-            elif result.warning:
-                say(f"warning: {name}: {result.warning}")
-            printer.print(name, result)
-            update()
-    raise typer.Exit(int(failed))
+    for result in read_all(sources()):
+        name, known = waiting.popleft()
+        yield name, known or result
+
+
+def _photos(
+    paths: list[str], read_photo: Callable[[ImageSource], Photo], drawings: Drawings | None
+) -> Iterator[tuple[str, Photo | ImageError]]:
+    for name, source in _inputs(paths):
+        try:
+            if isinstance(source, ImageError):
+                raise source
+            with options.model_errors():
+                photo = read_photo(image := load_image(source))
+        except ImageError as error:
+            yield name, error
+            continue
+        if drawings:
+            drawings.add(name, image, photo)
+        yield name, photo
 
 
 def _inputs(paths: list[str]) -> Iterator[tuple[str, ImageSource | ImageError]]:

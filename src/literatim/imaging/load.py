@@ -1,8 +1,11 @@
 """The one image loader: a path, bytes, a PIL image or an array becomes an upright RGB image."""
 
+import contextlib
 import io
+import math
 import os
 import warnings
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -24,8 +27,10 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
     """Raises `ImageError`, which names the source (as `name`, if given) and the cause."""
-    try:
+    with _explained(source, name):
         image = _open(source)
+        if image.format == "EPS":  # Pillow would run it in Ghostscript
+            raise ValueError("PostScript is a program, and is not read")
         _check_pixels(*image.size)
         # Asked of the base class, which goes by the header; a PNG would decode itself to answer.
         if image.width > MAX_ASPECT * image.height and _orientation(Image.Image.getexif(image)) < 5:
@@ -34,13 +39,29 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         if _orientation(image.getexif()) != 1:
             image = ImageOps.exif_transpose(image)
         return _to_rgb(image)
+
+
+def pixels_in(content: bytes, name: str) -> int:
+    """From the header alone."""
+    with _explained(content, name):
+        try:
+            return math.prod(_open(content).size)
+        except Image.DecompressionBombError:
+            return MAX_PIXELS + 1
+
+
+@contextlib.contextmanager
+def _explained(source: ImageSource, name: str | None) -> Iterator[None]:
+    try:
+        yield
+        return
     except Image.DecompressionBombError:
         cause = _TOO_LARGE
     except UnidentifiedImageError:
         cause = "the file is empty" if _is_empty(source) else "not an image, or a damaged one"
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # what Pillow's decoders raise
         cause = getattr(error, "strerror", None) or str(error)
-    raise ImageError(f"{name or _describe(source)}: {cause}")
+    raise ImageError(f"{name or _describe(source)}: {cause}") from None
 
 
 def _orientation(exif: Image.Exif) -> int:

@@ -1,20 +1,19 @@
 """Scores a reader on labelled sets, each alone and all pooled."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from literatim.data.layouts import Dataset
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
-from literatim.imaging.load import ImageSource
+from literatim.reading.reader import ReadAll
 from literatim.reading.results import Reading
 from literatim.text.protocol import Protocol
 from literatim.text.scoring import Score
 from literatim.text.trust import accepted_at, calibration_error
-
-ReadAll = Callable[[Iterable[ImageSource]], Iterator[Reading | ImageError]]
+from literatim.text.vocabulary import Vocabulary
 
 UNREADABLE = "image unreadable"
 MAX_MISREADS = 500  # kept of each set, for the report
@@ -30,15 +29,28 @@ class Misread:
 class SetResult:
     name: str
     score: Score
+    vocabulary: Vocabulary | None = None
+    sides: dict[str, "SetResult"] = field(default_factory=dict)  # labels in and out of it
     misreads: list[Misread] = field(default_factory=list)
     _confidences: list[float] = field(default_factory=list)
     _exactly_right: list[bool] = field(default_factory=list)
+    _worded: int = 0
+
+    @classmethod
+    def empty(cls, name: str, protocol: Protocol, vocabulary: Vocabulary | None) -> "SetResult":
+        names = {"in": "in vocabulary", "out": "out of vocabulary"} if vocabulary else {}
+        sides = {key: cls(side, Score(protocol), vocabulary) for key, side in names.items()}
+        return cls(name, Score(protocol), vocabulary, sides)
 
     def add(self, sample: Sample, result: Reading | ImageError) -> None:
+        if self.vocabulary and self.sides:
+            self.sides["in" if sample.label in self.vocabulary else "out"].add(sample, result)
         if isinstance(result, ImageError):
             self.score.skipped[UNREADABLE] += 1
             return
         right = self.score.add(sample.label, result.text)
+        if right is not None and self.vocabulary:
+            self._worded += result.text in self.vocabulary
         if right is False and len(self.misreads) < MAX_MISREADS:
             self.misreads.append(Misread(sample, result))
         # A confidence promises case and punctuation too, however lenient the accuracy is.
@@ -66,6 +78,11 @@ class SetResult:
             kept = [ok for c, ok in zip(confidences, right, strict=True) if c >= min_confidence]
             figures["accepted"] = 100 * len(kept) / len(right) if right else None
             figures["precision"] = 100 * sum(kept) / len(kept) if kept else None
+        if self.vocabulary:
+            worded = 100 * self._worded / score.scored if score.scored else None
+            figures["vocabulary_answers"] = worded
+        if sides := {key: side.summary(min_confidence) for key, side in self.sides.items()}:
+            figures["vocabulary_split"] = sides
         return figures
 
 
@@ -76,10 +93,15 @@ class Evaluation:
     failures: list[str]  # a message for each image that could not be read
 
 
-def evaluate(read_all: ReadAll, datasets: Iterable[Dataset], protocol: Protocol) -> Evaluation:
-    evaluation = Evaluation([], SetResult("pooled", Score(protocol)), [])
+def evaluate(
+    read_all: ReadAll,
+    datasets: Iterable[Dataset],
+    protocol: Protocol,
+    vocabulary: Vocabulary | None = None,
+) -> Evaluation:
+    evaluation = Evaluation([], SetResult.empty("pooled", protocol, vocabulary), [])
     for dataset in datasets:
-        own = SetResult(str(dataset.path), Score(protocol))
+        own = SetResult.empty(str(dataset.path), protocol, vocabulary)
         evaluation.sets.append(own)
         samples, ahead = itertools.tee(dataset)
         for sample, result in zip(samples, read_all(each.image for each in ahead), strict=True):

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages, with their pictures inside."""
+"""Fills in the pages. Those in HTML are self-contained, with their pictures inside."""
 
 import base64
 import io
@@ -17,7 +17,7 @@ def render_page(page: str, /, **values: object) -> bytes:
         trim_blocks=True,
     )
     environment.filters["thumbnail"] = _thumbnail
-    return environment.get_template(f"{page}.html").render(values).encode(errors="backslashreplace")
+    return environment.get_template(page).render(values).encode(errors="backslashreplace")
 
 
 def _thumbnail(source: ImageSource) -> str:

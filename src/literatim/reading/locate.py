@@ -7,6 +7,7 @@ from pathlib import Path
 from literatim.errors import ModelError, missing_extra
 from literatim.files import cache_folder
 from literatim.reading.config import BUNDLED
+from literatim.reading.hub import download
 
 # Hugging Face repositories.
 PUBLISHED = {"parseq": "baudm/parseq-small", "parseq-tiny": "baudm/parseq-tiny"}
@@ -34,8 +35,10 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():
         try:
-            from literatim.training.importing import convert, download
+            from literatim.training.importing import convert
+
+            path = download(published, "pytorch_model.bin", "--model") if published else path
         except ModuleNotFoundError as error:
             raise missing_extra(f"converting {model}", "parseq", error) from None
-        convert(download(published) if published else path, folder)
+        convert(path, folder)
     return folder

@@ -1,21 +1,30 @@
 """`Reader`, the public way in."""
 
 import os
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
-from typing import Literal, overload
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
 from PIL import Image
 
-from literatim.errors import ImageError, OptionError, TooLongWarning
-from literatim.imaging.load import ImageSource
+from literatim.errors import ImageError, OptionError, PhotoWarning, TooLongWarning, missing_extra
+from literatim.imaging.load import ImageSource, load_image
+from literatim.imaging.quads import cut_out
 from literatim.reading.engines import open_engine
 from literatim.reading.locate import model_folder
 from literatim.reading.options import Options
-from literatim.reading.pipeline import Pipeline
-from literatim.reading.results import Reading
+from literatim.reading.photos.assembly import assemble
+from literatim.reading.pipeline import PHOTO_HINT, Pipeline
+from literatim.reading.results import Photo, Reading
 from literatim.text.word_lists import WordSource, gather_words
+
+if TYPE_CHECKING:
+    from literatim.reading.photos.detector import Detector
+
+ReadAll = Callable[[Iterable[ImageSource]], Iterator[Reading | ImageError]]  # with its options set
 
 _MAX_DEFAULT_THREADS = 4  # beyond this they wait for the interpreter's lock
 
@@ -30,6 +39,7 @@ class Reader:
         decode: For PARSeq: "ar", from left to right, or "nar", all characters at once.
         refine: For PARSeq: how often the text is read again. 1 after "ar" and 2 after "nar",
             unless given.
+        detector: For `read_photo`: a DB model's ONNX file. Downloaded on first use, unless given.
 
     Raises:
         ModelError: The model can't be found, downloaded or opened.
@@ -43,12 +53,15 @@ class Reader:
         threads: int | None = None,
         decode: Literal["ar", "nar"] | None = None,
         refine: int | None = None,
+        detector: str | os.PathLike[str] | None = None,
     ) -> None:
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
         threads = threads or min(_cores(), _MAX_DEFAULT_THREADS)
         self._engine = open_engine(model_folder(model), threads, decode, refine)
         self._threads = 1 if self._engine.threads_share_a_crop else threads
+        self._all_threads, self._opening = threads, threading.Lock()
+        self._detector = None if detector is None else _open_detector(detector, threads)
 
     def read(
         self,
@@ -142,8 +155,48 @@ class Reader:
         results = map(_warned, self._pipeline(options, rotate).stream(images, self._threads))
         return results if return_errors else map(_or_raise, results)
 
+    def read_photo(
+        self,
+        image: ImageSource,
+        *,
+        context: float | None = None,
+        language: str = "en",
+        vocabulary: WordSource | None = None,
+        lexicon: WordSource | None = None,
+        pattern: str | None = None,
+        allow: str | None = None,
+        rotate: bool = False,
+        alternatives: int = 0,
+    ) -> Photo:
+        """Find the lines of text in a whole photo, and read each as `read` would.
+
+        It needs the extra `detect`, and raises `ModelError` if the detector can't be downloaded.
+        """
+        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
+        pipeline, photo = self._pipeline(options, rotate), load_image(image)
+        with self._opening:
+            self._detector = self._detector or _open_detector(None, self._all_threads)
+        regions = self._detector.find(photo)
+        results = pipeline.stream((cut_out(photo, region) for region in regions), self._threads)
+        return assemble(regions, [_of_region(result) for result in results], photo.size)
+
     def _pipeline(self, options: Options, rotate: bool) -> Pipeline:
         return Pipeline(self._engine.config.preprocessing, self._engine.recogniser(options), rotate)
+
+
+def _open_detector(file: str | os.PathLike[str] | None, threads: int) -> "Detector":
+    try:
+        from literatim.reading.photos.detector import Detector
+
+        return Detector(file, threads)
+    except ModuleNotFoundError as error:
+        raise missing_extra("finding text in photos", "detect", error) from None
+
+
+def _of_region(result: Reading | ImageError) -> Reading:
+    if isinstance(result, ImageError):  # a sliver, too thin to be text
+        return Reading("", 0, "", ())
+    return replace(result, warning=None) if result.warning == PHOTO_HINT else result
 
 
 def _options(
@@ -162,7 +215,8 @@ def _options(
 
 def _warned(result: Reading | ImageError) -> Reading | ImageError:
     if isinstance(result, Reading) and result.warning:
-        warnings.warn(result.warning, TooLongWarning, stacklevel=2)
+        kind = PhotoWarning if result.warning == PHOTO_HINT else TooLongWarning
+        warnings.warn(result.warning, kind, stacklevel=2)
     return result
 
 

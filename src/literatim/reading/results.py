@@ -1,6 +1,9 @@
 """What reading returns: plain, frozen values."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+
+from literatim.imaging.quads import Quad
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,50 @@ class Reading:
     rotation: int = 0
     """The degrees that `rotate` turned the image by, anticlockwise."""
     warning: str | None = None
-    """Why the text may be incomplete: the crop may hold more than a PARSeq model can read."""
+    """Why the text may be incomplete: this looks like a photo, or is too long for PARSeq."""
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    confidence: float
+    """Its share of its line's: the words' confidences multiply to that."""
+    polygon: Quad
+    """Four (x, y) corners in the upright photo, clockwise from the text's top left."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    reading: Reading
+    """Of the region once it is straightened, which is what its spans refer to."""
+    polygon: Quad
+    words: tuple[Word, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    lines: tuple[Line, ...]
+    """In reading order."""
+    width: int
+    height: int
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.reading.text for line in self.lines)
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for line in self.lines for word in line.words)
+
+    @property
+    def confidence(self) -> float:
+        """The probability that every line that was found is exactly right."""
+        return math.prod((line.reading.confidence for line in self.lines), start=1.0)
+
+    def at_least(self, confidence: float) -> "Photo":
+        """Without the lines that are less sure than that."""
+        lines = (line for line in self.lines if line.reading.confidence >= confidence)
+        return replace(self, lines=tuple(lines))
 
 
 def share_out(confidence: float, others: dict[str, float], count: int) -> tuple[Alternative, ...]:

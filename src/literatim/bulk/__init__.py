@@ -1,0 +1,1 @@
+"""Reads millions of crops on Ray Data."""

@@ -1,0 +1,126 @@
+"""The Ray Data job: shards, then one reader for each worker, then Parquet."""
+
+import logging
+import os
+import shutil
+import site
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import pyarrow as pa
+import pyarrow.dataset
+
+from literatim.bulk.shards import ROWS, SHARDS, crops_of, find_shards
+from literatim.errors import DataError, ImageError, OptionError
+from literatim.files import cache_folder, require_free
+from literatim.reading.reader import ReadAll
+
+_RESULTS = pa.schema(
+    {
+        "path": pa.string(),
+        "row": pa.int64(),
+        "text": pa.string(),
+        "confidence": pa.float64(),
+        "literal": pa.string(),
+        "warning": pa.string(),
+        "error": pa.string(),
+    }
+)
+# Readers leave a part of each core free, or nothing could fetch their input and write their output.
+_READER_CPUS, _OTHER_CPUS = 0.75, 0.125
+
+
+class Worker:
+    def __init__(self, open_reader: Callable[[], ReadAll]) -> None:
+        warnings.simplefilter("ignore", UserWarning)  # they are a column
+        self._read_all = open_reader()
+
+    def __call__(self, crops: Any) -> Any:
+        rows = crops.to_pylist()
+        images = (os.fsdecode(row["file"]) if row["file"] else row["image"] for row in rows)
+        for row, result in zip(rows, self._read_all(images), strict=True):
+            if isinstance(result, ImageError):
+                row["error"] = str(result).encode(errors="backslashreplace").decode()
+            else:
+                row |= {name: getattr(result, name) for name in _RESULTS.names[2:-1]}
+        return pa.Table.from_pylist(rows, _RESULTS)
+
+
+def read_in_bulk(
+    paths: Sequence[Path],
+    out: Path,
+    open_reader: Callable[[], ReadAll],
+    address: str | None = None,
+    workers: int | None = None,
+) -> tuple[int, int]:
+    """Returns the counts of rows and of errors. `out` appears whole or not at all."""
+    require_free(out := out.absolute())
+    shards = pa.Table.from_pylist(list(find_shards(paths)), SHARDS)
+    if not len(shards):
+        raise DataError("the Parquet files hold no rows")
+    with tempfile.TemporaryDirectory() as home:
+        ray = _connect(address, Path(home))
+        _run(ray, shards, open_reader, workers, out)
+    written = pyarrow.dataset.dataset(out)
+    return written.count_rows(), written.count_rows(pyarrow.dataset.field("error").is_valid())
+
+
+def _run(
+    ray: Any, shards: Any, open_reader: Callable[[], ReadAll], workers: int | None, out: Path
+) -> None:
+    partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
+    try:
+        cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        size = min(workers or cores, cores)
+        (
+            ray.data.from_arrow([shards.take([at]) for at in range(len(shards))])
+            .map_batches(crops_of, batch_size=None, batch_format="pyarrow", num_cpus=_OTHER_CPUS)
+            .repartition(target_num_rows_per_block=ROWS)
+            .map_batches(
+                Worker,
+                fn_constructor_args=(open_reader,),
+                batch_size=None,
+                batch_format="pyarrow",
+                compute=ray.data.ActorPoolStrategy(size=size),
+                num_cpus=_READER_CPUS,
+            )
+            .write_parquet(
+                str(partial),
+                min_rows_per_file=100 * ROWS,
+                ray_remote_args={"num_cpus": _OTHER_CPUS},
+            )
+        )
+        partial.replace(out)
+    except ray.exceptions.RayError as error:
+        raise DataError(f"the job failed: {str(error).strip().splitlines()[-1]}") from None
+    finally:
+        ray.shutdown()
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _connect(address: str | None, home: Path) -> Any:
+    """An instance of our own listens on loopback alone, and calls no other host."""
+    # With usage statistics off, Ray still asks the cloud's metadata service where it is, unless it
+    # finds this file in its home folder.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    private = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps it to loopback
+        "HOME": str(home),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "LITERATIM_CACHE": str(cache_folder()),
+    }
+    local = {"address": "local", "_node_ip_address": "127.0.0.1", "include_dashboard": False}
+    with mock.patch.dict(os.environ, {} if address else private):
+        import ray.data
+
+        try:
+            ray.init(logging_level=logging.ERROR, **({"address": address} if address else local))
+        except (ConnectionError, ValueError) as error:
+            raise OptionError(f"Ray could not be reached at {address or 'all'}: {error}") from None
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    return ray

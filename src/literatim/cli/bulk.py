@@ -1,0 +1,60 @@
+"""`literatim bulk`"""
+
+import contextlib
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from literatim.cli import options
+from literatim.cli.console import extra, say
+from literatim.reading.locate import model_folder
+
+
+def command(
+    paths: Annotated[list[Path], typer.Argument(help="Folders of images, or Parquet.")],
+    out: Annotated[Path, typer.Option(help="A new folder, for the Parquet files.")],
+    address: Annotated[
+        str | None,
+        typer.Option(help="An existing Ray cluster, such as auto. Default: a local one."),
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
+    model: options.Model = None,
+    decode: options.Decode = None,
+    refine: options.Refine = None,
+    context: options.Context = None,
+    language: options.Language = "en",
+    vocabulary: options.Vocabulary = None,
+    lexicon: options.Lexicon = None,
+    pattern: options.Pattern = None,
+    allow: options.Allow = None,
+    rotate: options.Rotate = False,
+) -> None:
+    """Read millions of crops on Ray, into Parquet. A bad image is a row with an error."""
+    with extra("ray"):
+        from literatim.bulk.job import read_in_bulk
+
+    with options.model_errors():  # converted here once, and not by every worker
+        folder = model and str(model_folder(model).absolute())
+    open_reader = partial(
+        options.open_reader,
+        folder,
+        1,
+        decode=decode,
+        refine=refine,
+        context=context,
+        language=language,
+        vocabulary=vocabulary and vocabulary.absolute(),
+        lexicon=lexicon and lexicon.absolute(),
+        pattern=pattern,
+        allow=allow,
+        rotate=rotate,
+    )
+    open_reader()(())  # a wrong option is refused before Ray starts
+    with extra("ray"), contextlib.redirect_stdout(sys.stderr):
+        rows, errors = read_in_bulk(paths, out, open_reader, address, workers)
+    say(f"read {rows - errors:,} crops" + f"; {errors:,} more rows hold an error" * bool(errors))
+    print(out)
+    raise typer.Exit(int(bool(errors)))

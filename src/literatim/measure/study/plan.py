@@ -1,0 +1,130 @@
+"""Plan files: which models are trained, on which mixtures, and what they are tested on."""
+
+import hashlib
+import json
+import re
+import tomllib
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from literatim import settings
+from literatim.errors import OptionError
+from literatim.nets.architectures import build_network
+from literatim.training.recipe import Recipe
+
+LS, RS = 0.0, 1.0  # as shares of random strings
+GROUPS = ("rows", "seeds", "presets")
+_BUILT_IN = Path(__file__).with_name("plans")
+
+
+@dataclass(frozen=True)
+class Sets:
+    split: Path  # the test set that the vocabulary divides in two: IIIT5K in the paper
+    tests: tuple[Path, ...] = ()  # their labels are in the vocabulary, unless `words` is given
+    more_labels: tuple[Path, ...] = ()  # sets that only add their labels to it
+    words: Path | None = None
+    codes: Path | None = None  # real strings that are no words
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    architecture: dict[str, Any]  # in place of those settings of the recipe's
+    group: str = "rows"
+    mixed: tuple[float, ...] = ()  # ratios to train on, beside LS and RS
+    seed: int = 0
+    orders: int = 6
+
+    def __post_init__(self) -> None:
+        if self.group not in GROUPS:
+            raise ValueError(f"a model's group is one of {', '.join(GROUPS)}, not {self.group!r}")
+        if not all(0 < ratio < 1 for ratio in self.mixed):
+            raise ValueError(f"{self.name}: mixed ratios lie between 0 and 1")
+
+    @property
+    def ratios(self) -> list[float]:
+        return sorted({LS, RS, *self.mixed})
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    recipe: Recipe
+
+    def fingerprint(self, inputs: str) -> str:
+        """Of all that decides its result. `inputs` stands for what the paths hold."""
+        recipe = self.recipe
+        parts = (
+            recipe.model,
+            recipe.schedule,
+            recipe.data.random_ratio,
+            recipe.seed,
+            recipe.orders,
+        )
+        text = json.dumps([parts, inputs], default=asdict, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+    def folder(self, out: Path, inputs: str) -> Path:
+        readable = re.sub(r"[^a-z0-9]+", "-", self.name.lower()).strip("-")
+        return out / f"{readable[:80]}-{self.fingerprint(inputs)}"
+
+
+def run_name(model: str, ratio: float) -> str:
+    return f"{model} on " + {LS: "LS", RS: "RS"}.get(ratio, f"MS({ratio:g})")
+
+
+@dataclass(frozen=True)
+class Plan:
+    sets: Sets
+    recipe: Recipe
+    models: tuple[Entry, ...]
+
+    def __post_init__(self) -> None:
+        recipe = self.recipe
+        if not recipe.model or recipe.start or recipe.data.real:
+            raise ValueError("a study trains new networks on rendered crops: give recipe.model")
+        if recipe.schedule.minutes or not recipe.schedule.samples:
+            raise ValueError("runs must be equally long: give schedule.samples, and no minutes")
+        if not self.models or len({entry.name for entry in self.models}) < len(self.models):
+            raise ValueError("a plan needs models, each with a name of its own")
+
+    def runs(self) -> list[Run]:
+        base, model = self.recipe, self.recipe.model
+        assert model
+        return [
+            Run(
+                run_name(entry.name, ratio),
+                replace(
+                    base,
+                    model=replace(model, architecture=model.architecture | entry.architecture),
+                    data=replace(base.data, random_ratio=ratio),
+                    seed=entry.seed,
+                    orders=entry.orders,
+                    int8=False,
+                ),
+            )
+            for entry in self.models
+            for ratio in entry.ratios
+        ]
+
+
+def load_plan(name: str, data: Path) -> Plan:
+    """A TOML file, or the name of a built-in plan. Its paths start at `data`."""
+    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
+    path = built_in.get(name, Path(name))
+    if not path.is_file():
+        raise OptionError(f"{name}: no such plan file; built in: {', '.join(built_in)}")
+    where = str(path)
+    try:
+        plan = settings.parse(Plan, tomllib.loads(path.read_text("utf-8-sig")), folder=data)
+        for run in plan.runs():  # an impossible network is refused now, and not after hours
+            where, model = f"{path}: {run.name}", run.recipe.model
+            assert model
+            with torch.device("meta"):
+                build_network(model.architecture, model.preprocessing, 1)
+    except ValueError as error:
+        raise OptionError(f"{where}: {error}") from None
+    return plan

@@ -1,0 +1,1 @@
+"""Whole photos: finding their text, and putting its readings together."""

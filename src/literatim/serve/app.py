@@ -1,0 +1,107 @@
+"""The routes. Only uploads are read: nothing that a client sends is taken for a path or a URL."""
+
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import FastAPI, File, Form, Request, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from literatim.errors import ImageError, LiteratimError, ModelError
+from literatim.imaging.load import pixels_in
+from literatim.reading.options import MAX_ALTERNATIVES
+from literatim.reading.reader import Reader
+from literatim.reading.records import record_of
+from literatim.reading.results import Photo, Reading
+from literatim.serve import limits, schema
+from literatim.serve.lane import Lane
+from literatim.text.pattern import MAX_LENGTH
+
+_PAGE = Path(__file__).with_name("page")
+_ONLY_OURS = "default-src 'self'; img-src 'self' blob: data:"
+_LARGE = 1_000_000  # pixels, from which decoding alone would hold up a batch
+
+
+class _Settings(NamedTuple):
+    detect: bool
+    keywords: tuple[tuple[str, Any], ...]
+
+
+def _work(
+    reader: Reader, settings: _Settings, images: list[bytes]
+) -> list[Reading | Photo | ImageError]:
+    keywords = dict(settings.keywords)
+    if settings.detect:
+        return [reader.read_photo(image, **keywords) for image in images]
+    return list(reader.read_all(images, return_errors=True, **keywords))
+
+
+def build_app(reader: Reader, default_context: float | None) -> FastAPI:
+    """`default_context` is None for a model that has no dial."""
+    version = metadata.version("literatim")
+    app = FastAPI(title="literatim", version=version, redoc_url=None)
+    app.add_middleware(limits.ByteLimits)
+    for kind in (HTTPException, RequestValidationError, LiteratimError):
+        app.add_exception_handler(kind, _as_error)
+    # Photos and searches take long, and must not hold up plain crops.
+    plain = Lane(partial(_work, reader), limits.MAX_WAITING["plain"], batch=64)
+    slow = Lane(partial(_work, reader), limits.MAX_WAITING["slow"], batch=1)
+
+    @app.post("/v1/read", responses=schema.RESPONSES)
+    async def read(
+        image: Annotated[UploadFile, File(description="A crop, or with `detect` a whole photo.")],
+        detect: bool = Form(False, description="Find the text first."),
+        context: float | None = Form(None, ge=0, le=1, description="How much to trust words."),
+        language: str = Form("en", max_length=20, description="Whose words those are."),
+        vocabulary: str | None = Form(None, description="Words to prefer, one a line."),
+        lexicon: str | None = Form(None, description="The only texts allowed, one a line."),
+        pattern: str | None = Form(None, max_length=MAX_LENGTH, description="For the whole text."),
+        allow: str | None = Form(None, max_length=MAX_LENGTH, description="The only characters."),
+        rotate: bool = Form(False, description="Also try upside down and on either side."),
+        alternatives: int = Form(0, ge=0, le=MAX_ALTERNATIVES, description="Next best texts."),
+        min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
+    ) -> JSONResponse:
+        """Read an uploaded image. The answer is that of `literatim read --format jsonl`."""
+        content = await image.read()
+        if (pixels := pixels_in(content, "image")) > limits.MAX_PIXELS:
+            raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
+        keywords = {
+            "context": context,
+            "language": language,
+            "vocabulary": vocabulary and tuple(vocabulary.splitlines()),
+            "lexicon": lexicon and tuple(lexicon.splitlines()),
+            "pattern": pattern,
+            "allow": allow,
+            "rotate": rotate,
+            "alternatives": alternatives,
+        }
+        costly = (detect, vocabulary, lexicon, pattern, alternatives, language != "en")
+        lane = slow if any(costly) or pixels > _LARGE else plain
+        result = await lane.read(_Settings(detect, tuple(keywords.items())), content)
+        if isinstance(result, ImageError):
+            raise result
+        return JSONResponse(record_of(result, min_confidence))
+
+    @app.get("/health")
+    async def health() -> schema.Health:
+        return schema.Health("ok", version, default_context)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _ONLY_OURS})
+
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+async def _as_error(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+        return JSONResponse({"error": "; ".join(faults)}, 422)
+    return JSONResponse({"error": str(error)}, 503 if isinstance(error, ModelError) else 422)

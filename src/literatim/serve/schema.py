@@ -1,0 +1,60 @@
+"""The server's answers, as OpenAPI describes them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from literatim.imaging.quads import Quad
+from literatim.reading.results import Alternative, Char, Word
+
+
+@dataclass(frozen=True)
+class Health:
+    status: str
+    version: str
+    default_context: float | None
+
+
+@dataclass(frozen=True)
+class Problem:
+    error: str
+
+
+@dataclass(frozen=True)
+class CropAnswer:
+    text: str
+    confidence: float
+    literal: str
+    rotation: int
+    chars: list[Char]
+    alternatives: list[Alternative] | None = None
+    accepted: bool | None = None
+    warning: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineAnswer(CropAnswer):
+    polygon: Quad
+
+
+@dataclass(frozen=True)
+class WordAnswer(Word):
+    line: int
+
+
+@dataclass(frozen=True)
+class PhotoAnswer:
+    text: str
+    confidence: float
+    literal: str
+    width: int
+    height: int
+    lines: list[LineAnswer]
+    words: list[WordAnswer]
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"model": CropAnswer | PhotoAnswer},
+    413: {"model": Problem, "description": "Too many bytes or pixels"},
+    422: {"model": Problem, "description": "A bad image or option"},
+    503: {"model": Problem, "description": "The queue is full, or the detector is missing"},
+}
