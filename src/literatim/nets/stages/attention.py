@@ -7,6 +7,7 @@ from literatim.nets.network import Network
 from literatim.nets.stages.trunk import MAX_LENGTH, Columns, TrunkSettings
 from literatim.reading.config import Decoding
 
+_LETTER = 0.12  # of the width, in a word of usual length
 _GAIN = 10  # of the steps' scores, which must grow to several nats early in a run
 
 
@@ -22,7 +23,9 @@ class Attention(Network):
         self.trunk = Columns(settings, size)
         self.key, self.query = nn.Linear(width, width // 2), nn.Linear(width, width // 2)
         # A score for each step, left or right, from where it looked last (Chorowski et al., 2015).
-        self.steps = nn.Parameter(torch.zeros(2 * self.trunk.columns - 1))
+        # It starts by favouring one letter onward, or most of a short run goes on finding that out.
+        steps = torch.arange(1 - self.trunk.columns, self.trunk.columns) / self.trunk.columns
+        self.steps = nn.Parameter(-((steps / _LETTER - 1) ** 2).clamp(max=4) / _GAIN)
         self.embedding = nn.Embedding(classes, width // 4)
         self.gru = nn.GRUCell(width + width // 4, width)
         self.head = nn.Linear(width, classes)
