@@ -23,12 +23,14 @@ install-check:
 	$(PYTHON) scripts/check_install.py
 
 bench: .venv/dev
-	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.peers $(DATA)/test
 	$(BIN)/python -m benchmarks.context
 	$(BIN)/python -m benchmarks.footprint $(DATA)/test
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.parseq_speed
+	$(BIN)/python -m benchmarks.photos $(DATA)/photos
+	$(BIN)/python -m benchmarks.server $(DATA)/test
+	$(BIN)/python -m benchmarks.bulk $(DATA)/test
 
 words: .venv/dev
 	$(BIN)/python -c "from literatim.text.word_table import rebuild_bundled; rebuild_bundled()"

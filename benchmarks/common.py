@@ -1,8 +1,11 @@
 """What the benchmarks share: crops as files, and tables as Markdown."""
 
+import json
 import os
 import platform
 import re
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +37,13 @@ def as_files(data: Path, folder: Path) -> list[Crop]:
                 path.write_bytes(sample.image)
             crops.append(Crop(dataset.path.stem, str(path), sample.label))
     return crops
+
+
+def read_by_command(folder: Path) -> dict[str, dict]:
+    """The JSON of `literatim read`, by path."""
+    command = [sys.executable, "-m", "literatim", "read", folder, "--format", "jsonl"]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    return {record.pop("path"): record for record in map(json.loads, lines)}
 
 
 def accuracies(

@@ -5,14 +5,18 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import numpy as np
+import rapidocr
 from rapidocr import RapidOCR
 from rapidocr.ch_ppocr_rec import TextRecInput
 
 from benchmarks.common import CORES
 from literatim.imaging.load import Pixels
+
+DETECTOR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_det_small.onnx"
 
 
 class Rapid:
@@ -27,6 +31,11 @@ class Rapid:
         """Paths, or RGB arrays."""
         arrays = [cv2.imread(i) if isinstance(i, str) else i[:, :, ::-1].copy() for i in images]
         return list(self._engine.text_rec(TextRecInput(img=arrays)).txts)
+
+    def read_photo(self, path: str) -> list[tuple[str, object]]:
+        """Its whole pipeline, as it comes: each line's text and polygon."""
+        result = self._engine(path, use_det=True, use_cls=True, use_rec=True)
+        return list(zip(result.txts, result.boxes, strict=True)) if result.txts else []
 
 
 def tesseract(paths: Sequence[str]) -> list[str]:

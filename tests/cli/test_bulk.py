@@ -7,6 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from support import draw, encoded
 
+from literatim.bulk.shards import crops_of, find_shards
+
 # Loaded by every process that Ray starts. It stops and notes any attempt to leave this machine, and
 # kills the first reader that opens the image called fatal.
 WATCH = """
@@ -44,7 +46,7 @@ def test_each_crop_is_one_row_though_a_worker_is_killed(tmp_path, reader):
         env=os.environ | {"PYTHONPATH": str(tmp_path), "NOTES": str(tmp_path)},
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=120,
     )
     assert (done.returncode, done.stdout) == (1, f"{tmp_path / 'out'}\n"), done.stderr
     assert ((tmp_path / "killed").exists(), (tmp_path / "outside").exists()) == (True, False)
@@ -72,3 +74,11 @@ def test_a_wrong_call_is_refused_before_ray_starts(run, tmp_path, name, option, 
     pq.write_table(pa.table({"text": ["a"]}), tmp_path / "texts.parquet")
     result = run("bulk", tmp_path / name, "--out", tmp_path / "out", *option)
     assert (result.status, cause in result.err) == (status, True)
+
+
+def test_a_large_row_group_is_shared_out_with_each_row_once(tmp_path):
+    cells = [b"%d" % n for n in range(3500)]
+    pq.write_table(pa.table({"Image": cells}), tmp_path / "a.PARQUET", row_group_size=2500)
+    shards = list(find_shards([tmp_path]))
+    crops = [(crop.row, crop.image) for shard in shards for crop in crops_of(shard)]
+    assert (len(shards), crops) == (4, list(enumerate(cells)))

@@ -1,5 +1,6 @@
 """The Ray Data job: shards, then one reader for each worker, then Parquet."""
 
+import itertools
 import logging
 import os
 import shutil
@@ -14,7 +15,7 @@ from unittest import mock
 import pyarrow as pa
 import pyarrow.dataset
 
-from literatim.bulk.shards import ROWS, SHARDS, crops_of, find_shards
+from literatim.bulk.shards import SHARDS, crops_of, find_shards
 from literatim.errors import DataError, ImageError, OptionError
 from literatim.files import cache_folder, require_free
 from literatim.reading.reader import ReadAll
@@ -30,8 +31,6 @@ _RESULTS = pa.schema(
         "error": pa.string(),
     }
 )
-# Readers leave a part of each core free, or nothing could fetch their input and write their output.
-_READER_CPUS, _OTHER_CPUS = 0.75, 0.125
 
 
 class Worker:
@@ -39,15 +38,21 @@ class Worker:
         warnings.simplefilter("ignore", UserWarning)  # they are a column
         self._read_all = open_reader()
 
-    def __call__(self, crops: Any) -> Any:
-        rows = crops.to_pylist()
-        images = (os.fsdecode(row["file"]) if row["file"] else row["image"] for row in rows)
-        for row, result in zip(rows, self._read_all(images), strict=True):
+    def __call__(self, shards: Any) -> Any:
+        crops, ahead = itertools.tee(c for shard in shards.to_pylist() for c in crops_of(shard))
+        rows = []
+        for crop, result in zip(crops, self._read_all(c.image for c in ahead), strict=True):
             if isinstance(result, ImageError):
-                row["error"] = str(result).encode(errors="backslashreplace").decode()
+                found = {"error": _storable(str(result))}
             else:
-                row |= {name: getattr(result, name) for name in _RESULTS.names[2:-1]}
+                found = {name: getattr(result, name) for name in _RESULTS.names[2:-1]}
+            rows.append({"path": _storable(crop.path), "row": crop.row, **found})
         return pa.Table.from_pylist(rows, _RESULTS)
+
+
+def _storable(text: str) -> str:
+    """A file's name need not be UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def read_in_bulk(
@@ -75,25 +80,17 @@ def _run(
     partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
     try:
         cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        size = min(workers or cores, cores)
-        (
-            ray.data.from_arrow([shards.take([at]) for at in range(len(shards))])
-            .map_batches(crops_of, batch_size=None, batch_format="pyarrow", num_cpus=_OTHER_CPUS)
-            .repartition(target_num_rows_per_block=ROWS)
-            .map_batches(
-                Worker,
-                fn_constructor_args=(open_reader,),
-                batch_size=None,
-                batch_format="pyarrow",
-                compute=ray.data.ActorPoolStrategy(size=size),
-                num_cpus=_READER_CPUS,
-            )
-            .write_parquet(
-                str(partial),
-                min_rows_per_file=100 * ROWS,
-                ray_remote_args={"num_cpus": _OTHER_CPUS},
-            )
+        size = min(workers or cores, cores, len(shards))
+        results = ray.data.from_arrow([shards.take([at]) for at in range(len(shards))]).map_batches(
+            Worker,
+            fn_constructor_args=(open_reader,),
+            batch_size=None,
+            batch_format="pyarrow",
+            compute=ray.data.ActorPoolStrategy(size=size),
+            num_cpus=1,
         )
+        # The readers hold every core to the end, so a writer that asked for one would never start.
+        results.write_parquet(str(partial), ray_remote_args={"num_cpus": 0})
         partial.replace(out)
     except ray.exceptions.RayError as error:
         raise DataError(f"the job failed: {str(error).strip().splitlines()[-1]}") from None

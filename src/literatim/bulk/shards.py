@@ -1,10 +1,10 @@
-"""Cuts the input into shards on the driver, and turns each into rows of images on a worker."""
+"""Cuts the input into shards, which name their images. Only the workers read those."""
 
 import itertools
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,33 +12,51 @@ import pyarrow.parquet as pq
 from literatim.errors import DataError
 from literatim.imaging.files import find_images
 
-ROWS = 1000  # of a block, which is the most that a killed worker takes with it
-# `image` is null where `file` is to be opened.
-_CROPS = pa.schema(
-    {"path": pa.string(), "row": pa.int64(), "image": pa.large_binary(), "file": pa.binary()}
+_ROWS = 1000  # of a shard, which is the most that a killed worker takes with it
+_PIECES = 16  # of one row group, at the most: each must decode the rows before its own
+# Image files, or one Parquet file with a row group, its first row's number, and a range within it.
+SHARDS = pa.schema(
+    {"files": pa.list_(pa.binary())}
+    | dict.fromkeys(("group", "first", "start", "stop"), pa.int64())
 )
-SHARDS = pa.schema({"files": pa.list_(pa.binary()), "group": pa.int64(), "first": pa.int64()})
+
+
+class Crop(NamedTuple):
+    path: str
+    row: int | None
+    image: str | bytes
 
 
 def find_shards(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
-    """A shard is a row group of a Parquet file, or a list of image files."""
     for path in dict.fromkeys(path.absolute() for path in paths):
         if not path.exists():
             raise DataError(f"{path}: no such file or folder")
-        found = sorted(path.rglob("*")) if path.is_dir() else [path]
-        if tables := [p for p in found if p.suffix.lower() == ".parquet" and p.name[0] != "."]:
-            yield from (shard for table in tables for shard in _row_groups(table))
+        tables = [path] if path.suffix.lower() == ".parquet" and path.is_file() else []
+        if tables := tables or sorted(path.rglob("[!.]*.[pP][aA][rR][qQ][uU][eE][tT]")):
+            yield from (shard for table in tables for shard in _ranges(table))
             continue
         files = map(os.fsencode, find_images(path) if path.is_dir() else [str(path)])
         empty = True
-        while some := list(itertools.islice(files, ROWS)):
+        while some := list(itertools.islice(files, _ROWS)):
             empty = False
             yield {"files": some}
         if empty:
             raise DataError(f"{path}: no images and no Parquet files here")
 
 
-def _row_groups(path: Path) -> Iterator[dict[str, Any]]:
+def crops_of(shard: dict[str, Any]) -> Iterator[Crop]:
+    paths = list(map(os.fsdecode, shard["files"]))
+    if shard["group"] is None:
+        yield from (Crop(path, None, path) for path in paths)
+        return
+    file = pq.ParquetFile(table := Path(paths[0]))
+    batches = file.iter_batches(64, [shard["group"]], [_image_column(file, table)])
+    cells = enumerate((cell for batch in batches for cell in batch.column(0)), shard["first"])
+    for row, cell in itertools.islice(cells, shard["start"], shard["stop"]):
+        yield Crop(paths[0], row, _image(cell.as_py(), table))
+
+
+def _ranges(path: Path) -> Iterator[dict[str, Any]]:
     try:
         file = pq.ParquetFile(path)
     except pa.ArrowException as error:
@@ -46,8 +64,12 @@ def _row_groups(path: Path) -> Iterator[dict[str, Any]]:
     _image_column(file, path)
     first = 0
     for group in range(file.num_row_groups):
-        yield {"files": [os.fsencode(path)], "group": group, "first": first}
-        first += file.metadata.row_group(group).num_rows
+        rows = file.metadata.row_group(group).num_rows
+        size = max(_ROWS, -(-rows // _PIECES))
+        for start in range(0, rows, size):
+            place = {"group": group, "first": first, "start": start, "stop": start + size}
+            yield {"files": [os.fsencode(path)], **place}
+        first += rows
 
 
 def _image_column(file: Any, path: Path) -> str:
@@ -57,29 +79,9 @@ def _image_column(file: Any, path: Path) -> str:
     raise DataError(f"{path}: no column is called 'image'")
 
 
-def crops_of(shards: Any) -> Iterator[Any]:
-    for shard in shards.to_pylist():
-        if shard["group"] is None:
-            rows = [{"path": _printable(file), "file": file} for file in shard["files"]]
-            yield pa.Table.from_pylist(rows, _CROPS)
-            continue
-        [name], numbers = shard["files"], itertools.count(shard["first"])
-        file = pq.ParquetFile(path := Path(os.fsdecode(name)))
-        for batch in file.iter_batches(ROWS, [shard["group"]], [_image_column(file, path)]):
-            rows = [
-                {"path": _printable(name), "row": next(numbers), **_source(cell, path)}
-                for cell in batch.column(0).to_pylist()
-            ]
-            yield pa.Table.from_pylist(rows, _CROPS)
-
-
-def _source(cell: object, table: Path) -> dict[str, bytes]:
+def _image(cell: object, table: Path) -> str | bytes:
     """A cell is the bytes, a path from the table's folder, or {bytes, path}."""
     image = (cell.get("bytes") or cell.get("path")) if isinstance(cell, dict) else cell
     if isinstance(image, str):
-        return {"file": os.fsencode(table.parent / image)}
-    return {"image": image if isinstance(image, bytes) else b""}
-
-
-def _printable(name: bytes) -> str:
-    return name.decode(errors="backslashreplace")
+        return str(table.parent / image)
+    return image if isinstance(image, bytes) else b""

@@ -18,7 +18,7 @@ from literatim.reading.config import ModelConfig
 from literatim.reading.locate import model_folder
 from literatim.text.word_lists import clean_words, gather_words
 
-_SETS = 300
+_SETS = 200
 _who = partial(typer.Option, rich_help_panel="Subjects: any number. The bundled model, if none")
 _what = partial(typer.Option, rich_help_panel="Images")
 

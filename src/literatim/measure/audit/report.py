@@ -85,6 +85,7 @@ def _curves(steps: list[dict[str, Any] | None]) -> str:
     accuracy.set(ylabel="read as written (%)", ylim=(0, 102))
     accuracy.legend(frameon=False, loc="lower left")
     reliance.set(ylabel="autocorrected (%)", ylim=(0, max(reliance.get_ylim()[1], 20)))
+    reliance.locator_params("y", integer=True)
     for axes in (accuracy, reliance):
         axes.set(xlabel="step, from clear to barely legible", xticks=range(len(steps)))
         axes.spines[["top", "right"]].set_visible(False)

@@ -19,7 +19,6 @@ MAIN = "main"  # the way of reading that a model's row reports
 class Finished:
     fingerprint: str
     samples: int
-    minutes: float
     outcomes: dict[str, Outcome]  # by way of reading
 
     def as_json(self) -> dict[str, Any]:

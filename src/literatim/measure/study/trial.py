@@ -28,8 +28,7 @@ def perform(run: Run, folder: Path, exam: Exam, threads: int) -> Finished:
         return exam.mark([reading.text for reading in readings])
 
     outcomes = {way: sit(reader) for way, reader in _readers(folder, config, threads).items()}
-    history = config.history
-    return Finished(run.fingerprint(exam.fingerprint), history.samples, history.minutes, outcomes)
+    return Finished(run.fingerprint(exam.fingerprint), config.history.samples, outcomes)
 
 
 def _readers(folder: Path, config: ModelConfig, threads: int) -> dict[str, Reader]:
