@@ -38,6 +38,7 @@ words: .venv/dev
 figures: .venv/dev
 	$(BIN)/python scripts/draw_examples.py
 	$(BIN)/python scripts/draw_masks.py
+	$(BIN)/python scripts/draw_page.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -83,6 +83,7 @@ def command(
     ]
     reports_asked = report or as_json or max_autocorrection is not None
     ours = bool(model or context or not (others or (write and not reports_asked)))
+    models: list[str | None] = [*model] if model else [None]
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = images or write or Path(scratch)
@@ -90,7 +91,7 @@ def command(
         language = language or (key.language if key else "en")
         chosen = [
             subjects.of_reader(*_reader(name, amount, language))
-            for name in (model or [None]) * ours
+            for name in models * ours
             for amount in context or ["default"]
         ]
         if not key:

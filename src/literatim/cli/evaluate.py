@@ -79,7 +79,9 @@ def command(
         allow=allow,
         rotate=rotate,
     )
-    known = vocabulary_split and Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
+    known = None
+    if vocabulary_split:
+        known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
     evaluation = evaluate(
         lambda images: counted("reading", read_all(images)), datasets, charset, known
     )

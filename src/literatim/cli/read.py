@@ -60,7 +60,7 @@ def command(
     if (detector or draw) and not detect:
         raise OptionError("--detector and --draw are for whole photos; add --detect")
     many = len(paths) > 1 or Path(paths[0]).is_dir()
-    drawings = draw and Drawings(draw, paths if many else None)
+    drawings = Drawings(draw, paths if many else None) if draw else None
     reader = options.build_reader(model, threads, decode, refine, detector)
     keywords: dict[str, Any] = {
         "context": context,
@@ -76,8 +76,10 @@ def command(
     read_all(())  # a wrong option is refused before anything is printed
     results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
     if detect:
-        read_photo = partial(reader.read_photo, **keywords)
-        results = _photos(paths, lambda i: read_photo(i).at_least(min_confidence or 0), drawings)
+        least = min_confidence or 0
+        results = _photos(
+            paths, lambda i: reader.read_photo(i, **keywords).at_least(least), drawings
+        )
     printer = Printer(output, many, min_confidence)
     failed = False
     with progress("reading", None, wanted=many and not sys.stdout.isatty()) as update:

@@ -13,8 +13,9 @@ from PIL import Image
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
 from literatim.imaging.load import load_image
-from literatim.measure.evaluation import Misread, ReadAll
+from literatim.measure.evaluation import Misread
 from literatim.reading.config import ModelConfig
+from literatim.reading.reader import ReadAll
 from literatim.reading.results import Reading
 from literatim.text.charset import Charset
 

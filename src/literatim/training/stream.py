@@ -117,7 +117,7 @@ class Stream(IterableDataset[Batch]):
                 crop = (special if rng.random() < own_share else general).draw()
                 boxes = None
                 if self.config.preprocessing.fixed:  # else margins are trimmed, and boxes move
-                    boxes = crop.boxes / np.array(crop.pixels.shape[1::-1] * 2, np.float32)
+                    boxes = np.divide(crop.boxes, crop.pixels.shape[1::-1] * 2, dtype=np.float32)
                 yield crop.pixels, Label(crop.text, len(crop.rows[0]), boxes)
 
 

@@ -50,7 +50,7 @@ def score(name: str, key: Key, replies: Mapping[str, Reply]) -> Result:
 
         return np.array([[matches(f, s.strings[as_kind]) for f in s.files[kind]] for s in key.sets])
 
-    counted = np.isin([each.files for each in key.sets], list(answers)).all(axis=1)
+    counted: _Grid = np.isin([each.files for each in key.sets], list(answers)).min(axis=1)
     grids = {kind: reads(number, number) for number, kind in enumerate(KINDS)}
     grids["autocorrected"] = reads(1, 0)
     if any(answer.confidence is not None for answer in answers.values()):

@@ -31,7 +31,7 @@ _MIXING = {
     "iiit_out": "right, outside it",
     "vocabulary_answers_out": "answered with a word, outside it",
 }
-_STYLE = {"svg.hashsalt": "literatim", "svg.fonttype": "none", "text.parse_math": False}
+_STYLE: Any = {"svg.hashsalt": "literatim", "svg.fonttype": "none", "text.parse_math": False}
 
 
 def write_results(summary: Mapping[str, Any], results: Path) -> None:
@@ -69,8 +69,7 @@ def _mixing(axes: Axes, runs: list[dict[str, Any]]) -> None:
     ratios = [run["ratio"] for run in runs]
     for key, label in _MIXING.items():
         axes.plot(ratios, [run[key] for run in runs], "o-", markersize=4, label=label)
-        axes.fill_between(
-            ratios, *zip(*(r["intervals"][key] for r in runs), strict=True), alpha=0.15
-        )
+        lows, highs = zip(*(run["intervals"][key] for run in runs), strict=True)
+        axes.fill_between(ratios, lows, highs, alpha=0.15)
     axes.set_xticks(ratios, [{0: "LS", 1: "RS"}.get(ratio, f"{ratio:g}") for ratio in ratios])
     axes.set(xlabel=f"share of random strings, for {runs[0]['name']}", ylabel="split set (%)")
