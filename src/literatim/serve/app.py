@@ -47,9 +47,9 @@ def build_app(reader: Reader, default_context: float | None) -> FastAPI:
     app.add_middleware(limits.ByteLimits)
     for kind in (HTTPException, RequestValidationError, LiteratimError):
         app.add_exception_handler(kind, _as_error)
-    # Photos and searches take long, and must not hold up plain crops.
-    plain = Lane(partial(_work, reader), limits.MAX_WAITING["plain"], batch=64)
-    slow = Lane(partial(_work, reader), limits.MAX_WAITING["slow"], batch=1)
+    # Photos and searches take long, and must not hold up plain crops, or each other.
+    plain, searches = (Lane(partial(_work, reader), limits.MAX_CROPS, size) for size in (64, 8))
+    photos = Lane(partial(_work, reader), limits.MAX_PHOTOS, 1)
 
     @app.post("/v1/read", responses=schema.RESPONSES)
     async def read(
@@ -79,8 +79,8 @@ def build_app(reader: Reader, default_context: float | None) -> FastAPI:
             "rotate": rotate,
             "alternatives": alternatives,
         }
-        costly = (detect, vocabulary, lexicon, pattern, alternatives, language != "en")
-        lane = slow if any(costly) or pixels > _LARGE else plain
+        searched = any((vocabulary, lexicon, pattern, allow, alternatives, language != "en"))
+        lane = photos if detect or pixels > _LARGE else searches if searched else plain
         result = await lane.read(_Settings(detect, tuple(keywords.items())), content)
         if isinstance(result, ImageError):
             raise result

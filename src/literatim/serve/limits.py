@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BYTES = 20_000_000  # of one request
 MAX_HELD_BYTES = 300_000_000  # of all requests in hand
 MAX_PIXELS = 50_000_000
-MAX_WAITING = {"plain": 256, "slow": 32}  # requests in each lane
+MAX_CROPS, MAX_PHOTOS = 256, 32  # waiting in one lane
 
 
 def busy() -> HTTPException:

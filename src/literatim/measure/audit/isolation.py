@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from literatim.measure.audit.engines import Answer, Read
+from literatim.measure.processes import when_orphaned
 
 _TIMES_TO_LOAD = 20  # the time allowed for an image, since loading may mean a download
 
@@ -74,6 +75,7 @@ class Isolated:
 
 def _serve(open_engine: Callable[[], Read], pipe: Connection) -> None:
     os.setsid()
+    when_orphaned(lambda: os.killpg(os.getpid(), signal.SIGKILL))
     os.dup2(2, 1)  # what an engine prints is no part of the results
     try:
         read = open_engine()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import torch
 
 from literatim.errors import TrainingError
 from literatim.files import write_atomically
+from literatim.measure.processes import when_orphaned
 from literatim.measure.study.exam import Exam
 from literatim.measure.study.plan import Plan, Run
 from literatim.measure.study.record import Finished, load_finished
@@ -36,7 +38,8 @@ def run_study(
 
     waiting = [run for run in runs if run.name not in finished]
     running: dict[Future[Finished], Run] = {}
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(jobs, spawning, when_orphaned, (partial(os._exit, 1),)) as pool:
         while True:
             summary = summarise(plan, exam, finished)
             write_results(summary, results)
