@@ -129,7 +129,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     one, other = (json.loads(Path(f"{out}-{rank}.json").read_text()) for rank in range(2))
     assert one["weights"] == other["weights"]
     real, rendered = (
-        [{text for text, row in p["labels"] if (row is None) == is_real} for p in (one, other)]
+        [{text for text, row, _ in p["labels"] if (row is None) == is_real} for p in (one, other)]
         for is_real in (True, False)
     )
     assert all(real) and not real[0] & real[1]
