@@ -18,7 +18,7 @@ DETECTOR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_det_small.onn
 BOARDS = (
     ("UNIVERSITI", "#14603f", 0.6),
     ("Qingyuanlu 47", "#1d4f91", 0.6),
-    ("Hospital", "#8c2a22", 7),
+    ("Hospital", "#8c2a22", 5.6),
 )
 
 
