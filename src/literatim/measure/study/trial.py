@@ -1,5 +1,6 @@
 """One run of a study: it trains, from its last checkpoint if it has one, and sits the exam."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from literatim.training.run import train
 
 def perform(run: Run, folder: Path, exam: Exam, threads: int) -> Finished:
     torch.set_num_threads(threads)
+    warnings.simplefilter("ignore", UserWarning)  # hints about single crops
     train(run.recipe, folder, True, lambda _: None, lambda _: None)
     config = ModelConfig.load(folder)
     if config.history.samples < (run.recipe.schedule.samples or 0):
