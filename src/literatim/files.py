@@ -29,6 +29,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def built_in_or_file(name: str | Path, folder: Path, kind: str) -> Path:
+    """The name of a TOML file in `folder` wins over a file of that name."""
+    built_in = {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    path = built_in.get(str(name), Path(name))
+    if not path.is_file():
+        raise OptionError(f"{name}: no such {kind} file; built in: {', '.join(built_in)}")
+    return path
+
+
 def require_free(out: Path, advice: str = "choose another name") -> None:
     if out.exists() and (not out.is_dir() or any(not p.match(_PARTIAL) for p in out.iterdir())):
         raise OptionError(f"{out} is not empty, and is never overwritten; {advice}")

@@ -12,12 +12,12 @@ from literatim.errors import OptionError
 from literatim.imaging.resize import Fitted
 from literatim.reading.config import GRAPH, ModelConfig
 from literatim.reading.options import Options
+from literatim.reading.parseq.modes import Floats, spelled
 from literatim.reading.results import Reading
 from literatim.reading.session import open_session, require_classes
 from literatim.reading.spans import Token, chars_of
 from literatim.text.charset import Charset
 
-Floats = NDArray[np.float32]
 Spelled = tuple[list[Token], float]  # and the probability of the whole
 
 _INK = 240 / 255  # the probability from which a pixel belongs to a character, as in CA-FCN
@@ -25,9 +25,8 @@ _INK = 240 / 255  # the probability from which a pixel belongs to a character, a
 
 def _by_steps(chances: Floats, places: Floats) -> Spelled:
     """(steps, classes), up to the first end."""
-    classes, best = chances.argmax(1).tolist(), chances.max(1).tolist()
-    length = classes.index(0) if 0 in classes else len(classes)
-    return list(map(Token, classes[:length], best, places.tolist())), math.prod(best[: length + 1])
+    classes, best = spelled(chances), chances.max(1).tolist()
+    return list(map(Token, classes, best, places.tolist())), math.prod(best[: len(classes) + 1])
 
 
 def _by_regions(chances: Floats) -> Spelled:

@@ -10,7 +10,7 @@ from typing import Any
 
 from literatim import settings
 from literatim.errors import OptionError
-from literatim.files import write_atomically
+from literatim.files import built_in_or_file, write_atomically
 from literatim.imaging.resize import Preprocessing
 from literatim.reading.locate import PUBLISHED
 from literatim.text.charset import WESTERN, Charset
@@ -155,11 +155,7 @@ class Recipe:
 
 def load_recipe(name: str | Path) -> Recipe:
     """A TOML file, or the name of a built-in recipe. Its paths are relative to it."""
-    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = built_in.get(str(name), Path(name))
-    if not path.is_file():
-        raise OptionError(f"{name}: no such recipe file; built in: {', '.join(built_in)}")
-    return _parse(path, tomllib.loads)
+    return _parse(built_in_or_file(name, _BUILT_IN, "recipe"), tomllib.loads)
 
 
 def _parse(path: Path, loads: Callable[[str], object]) -> Recipe:

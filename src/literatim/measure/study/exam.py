@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +49,7 @@ class Exam:
                     f"{sets.split}: no label is {side} the vocabulary, so it has no gap"
                 )
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(repr((self.vocabulary.words, self._labels)).encode()).hexdigest()
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.measure.intervals import Draws, Resampling
-from literatim.measure.study.exam import Exam, Marks, Outcome
+from literatim.measure.study.exam import Exam, Outcome
 
 Figures: TypeAlias = dict[str, Draws]
 
@@ -35,11 +35,7 @@ class Scorer:
         self._resampling = Resampling(strata)
 
     def figures(self, outcome: Outcome) -> Figures:
-        exam = self._exam
-
-        def percent(marks: Marks, among: Marks) -> Draws:
-            return self._resampling.percent(marks, among)
-
+        exam, percent = self._exam, self._resampling.percent
         inside, outside = (
             percent(outcome.right, exam.split & k) for k in (exam.known, ~exam.known)
         )

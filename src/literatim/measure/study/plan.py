@@ -12,6 +12,7 @@ import torch
 
 from literatim import settings
 from literatim.errors import OptionError
+from literatim.files import built_in_or_file
 from literatim.nets.architectures import build_network
 from literatim.training.recipe import Recipe
 
@@ -113,10 +114,7 @@ class Plan:
 
 def load_plan(name: str, data: Path) -> Plan:
     """A TOML file, or the name of a built-in plan. Its paths start at `data`."""
-    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = built_in.get(name, Path(name))
-    if not path.is_file():
-        raise OptionError(f"{name}: no such plan file; built in: {', '.join(built_in)}")
+    path = built_in_or_file(name, _BUILT_IN, "plan")
     where = str(path)
     try:
         plan = settings.parse(Plan, tomllib.loads(path.read_text("utf-8-sig")), folder=data)
