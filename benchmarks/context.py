@@ -12,7 +12,7 @@ from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.text.reliance import Reliance, measure_reliance
-from literatim.training.calibration import PAIRS_SEED, find_severity
+from literatim.training.dial import PAIRS_SEED, find_severity
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 1000

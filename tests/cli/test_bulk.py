@@ -66,7 +66,7 @@ def test_each_crop_is_one_row_though_a_worker_is_killed(tmp_path, reader):
     ("name", "option", "status", "cause"),
     [
         ("absent", (), 1, "no such file"),
-        ("texts.parquet", (), 1, "no column is called 'image'"),
+        ("texts.parquet", (), 1, "expected a column called image"),
         ("texts.parquet", ("--pattern", "("), 2, "pattern"),
     ],
 )

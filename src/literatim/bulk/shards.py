@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from literatim.data.parquet import find_column, image_in
 from literatim.errors import DataError
 from literatim.imaging.files import find_images
 
@@ -24,7 +25,7 @@ SHARDS = pa.schema(
 class Crop(NamedTuple):
     path: str
     row: int | None
-    image: str | bytes
+    image: str | Path | bytes
 
 
 def find_shards(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
@@ -50,10 +51,12 @@ def crops_of(shard: dict[str, Any]) -> Iterator[Crop]:
         yield from (Crop(path, None, path) for path in paths)
         return
     file = pq.ParquetFile(table := Path(paths[0]))
-    batches = file.iter_batches(64, [shard["group"]], [_image_column(file, table)])
+    batches = file.iter_batches(
+        64, [shard["group"]], [find_column(file.schema_arrow, table, "image")]
+    )
     cells = enumerate((cell for batch in batches for cell in batch.column(0)), shard["first"])
     for row, cell in itertools.islice(cells, shard["start"], shard["stop"]):
-        yield Crop(paths[0], row, _image(cell.as_py(), table))
+        yield Crop(paths[0], row, image_in(cell.as_py(), table.parent))
 
 
 def _ranges(path: Path) -> Iterator[dict[str, Any]]:
@@ -61,7 +64,7 @@ def _ranges(path: Path) -> Iterator[dict[str, Any]]:
         file = pq.ParquetFile(path)
     except pa.ArrowException as error:
         raise DataError(f"{path}: not a Parquet file ({error})") from None
-    _image_column(file, path)
+    find_column(file.schema_arrow, path, "image")
     first = 0
     for group in range(file.num_row_groups):
         rows = file.metadata.row_group(group).num_rows
@@ -70,18 +73,3 @@ def _ranges(path: Path) -> Iterator[dict[str, Any]]:
             place = {"group": group, "first": first, "start": start, "stop": start + size}
             yield {"files": [os.fsencode(path)], **place}
         first += rows
-
-
-def _image_column(file: Any, path: Path) -> str:
-    for name in file.schema_arrow.names:
-        if name.lower() == "image":
-            return name
-    raise DataError(f"{path}: no column is called 'image'")
-
-
-def _image(cell: object, table: Path) -> str | bytes:
-    """A cell is the bytes, a path from the table's folder, or {bytes, path}."""
-    image = (cell.get("bytes") or cell.get("path")) if isinstance(cell, dict) else cell
-    if isinstance(image, str):
-        return str(table.parent / image)
-    return image if isinstance(image, bytes) else b""

@@ -12,10 +12,10 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import counted, extra, print_table, say
+from literatim.cli.models import config_of, open_reader, reading_with
 from literatim.errors import OptionError
 from literatim.files import require_free, write_atomically
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
+from literatim.reading.reader import ReadAll
 from literatim.text.word_lists import clean_words, gather_words
 
 _SETS = 200
@@ -125,17 +125,15 @@ def _split(line: str) -> list[str]:
         raise OptionError(f"--command {line}: {error}") from None
 
 
-def _reader(model: str | None, context: str, language: str) -> tuple[str, Any]:
+def _reader(model: str | None, context: str, language: str) -> tuple[str, ReadAll]:
     try:
         amount = None if context.lower() == "default" else float(context)
     except ValueError:
         raise OptionError(
             f"--context is a number from 0 to 1, or default, not {context!r}"
         ) from None
-    with options.model_errors():
-        has_prior = ModelConfig.load(model_folder(model)).decoding.method == "ctc"
-    read_all = options.open_reader(model, context=amount, language=language if has_prior else "en")
-    read_all(())  # a wrong option is refused before any image is drawn
+    keywords = {"context": amount, "language": language if config_of(model).has_dial else "en"}
+    read_all = reading_with(open_reader(model), keywords)
     return (model or "literatim") + ("" if amount is None else f", context {amount:g}"), read_all
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,9 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
+from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
 from literatim.reading.locate import model_folder
+from literatim.reading.reader import ReadAll
 
 
 def command(
@@ -36,25 +37,16 @@ def command(
     with extra("ray"):
         from literatim.bulk.job import read_in_bulk
 
-    with options.model_errors():  # converted here once, and not by every worker
+    with model_errors():  # converted here once, and not by every worker
         folder = model and str(model_folder(model).absolute())
-    open_reader = partial(
-        options.open_reader,
-        folder,
-        1,
-        decode=decode,
-        refine=refine,
-        context=context,
-        language=language,
-        vocabulary=vocabulary and vocabulary.absolute(),
-        lexicon=lexicon and lexicon.absolute(),
-        pattern=pattern,
-        allow=allow,
-        rotate=rotate,
-    )
-    open_reader()(())  # a wrong option is refused before Ray starts
+    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
+
+    def start_reading() -> ReadAll:
+        return reading_with(open_reader(folder, 1, decode, refine), keywords)
+
+    start_reading()  # a wrong option is refused before Ray starts
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):
-        rows, errors = read_in_bulk(paths, out, open_reader, address, workers)
+        rows, errors = read_in_bulk(paths, out, start_reading, address, workers)
     say(f"read {rows - errors:,} crops" + f"; {errors:,} more rows hold an error" * bool(errors))
     print(out)
     raise typer.Exit(int(bool(errors)))

@@ -7,6 +7,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
+from literatim.cli.models import model_errors
 from literatim.errors import DataError, OptionError
 from literatim.reading.config import ModelConfig
 
@@ -23,9 +24,9 @@ def command(
         from literatim.training.recipe import Data
         from literatim.training.sources import load_sources
 
-    with options.model_errors():
+    with model_errors():
         config = ModelConfig.load(model)
-    if config.decoding.method != "ctc":
+    if not config.has_dial:
         raise OptionError("only a CTC model has a word prior, and a confidence to calibrate")
     sources = load_sources(Data(real=tuple(data), fonts=fonts), config)
     for line in sources.real.describe():

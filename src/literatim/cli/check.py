@@ -8,9 +8,8 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import counted, extra, printable
+from literatim.cli.models import config_of, open_reader, reading_with
 from literatim.files import write_atomically
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
 
 _SHOWN = 10
 
@@ -37,7 +36,7 @@ def command(
 
     samples = samples_in([data], labels_in_names)
     other = samples_in([against], labels_in_names) if against else None
-    read_all, config = options.open_reader(model), ModelConfig.load(model_folder(model))
+    read_all, config = reading_with(open_reader(model), {}), config_of(model)
     found = inspect(counted("checking", samples), read_all, config, other)
     summary = found.summary()
     lines = (

@@ -8,6 +8,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import counted, extra, print_table, say
+from literatim.cli.models import open_reader, reading_keywords, reading_with
 from literatim.files import write_atomically
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
@@ -66,19 +67,8 @@ def command(
         from literatim.measure.report import render_page
 
     datasets = [dataset for path in data for dataset in find_datasets(path, labels_in_names)]
-    read_all = options.open_reader(
-        model,
-        threads,
-        decode=decode,
-        refine=refine,
-        context=context,
-        language=language,
-        vocabulary=vocabulary,
-        lexicon=lexicon,
-        pattern=pattern,
-        allow=allow,
-        rotate=rotate,
-    )
+    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
+    read_all = reading_with(open_reader(model, threads, decode, refine), keywords)
     known = None
     if vocabulary_split:
         known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from literatim.cli import options
 from literatim.cli.console import extra, say
+from literatim.cli.models import model_errors
 from literatim.files import require_free
 
 
@@ -25,7 +25,7 @@ def command(
 
     require_free(out)
     images = images_in(data or ())
-    with options.model_errors():
+    with model_errors():
         export(model, out, int8, images)
     if int8 and images:
         say(agreement(out, images).describe())

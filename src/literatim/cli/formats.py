@@ -48,8 +48,7 @@ class Printer:
 
     def _texts(self, result: Reading | Photo) -> list[str]:
         if isinstance(result, Photo):
-            lines = result.at_least(self.min_confidence or 0).lines
-            return [" ".join(self._marked(line.reading) for line in lines)]
+            return [" ".join(self._marked(line.reading) for line in result.lines)]
         if result.confidence < (self.min_confidence or 0):
             return [""]
         return [self._marked(result), *(other.text for other in result.alternatives)]

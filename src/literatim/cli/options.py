@@ -1,16 +1,11 @@
 """Options that several commands share."""
 
-import contextlib
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated
 
 from typer import Argument, Option
 
-from literatim.errors import ModelError, OptionError
-from literatim.reading.reader import ReadAll, Reader
-from literatim.text.word_lists import gather_words
+from literatim.errors import OptionError
 
 PHOTOS = "Whole photos"
 _WORDS = "Word knowledge and constraints"
@@ -62,54 +57,6 @@ Backgrounds = Annotated[Path | None, Option(metavar="DIR", help="A folder of pho
 RealData = Annotated[
     list[Path] | None, Argument(metavar="[DATA]...", help="Labelled crops.", show_default=False)
 ]
-
-
-@contextlib.contextmanager
-def model_errors() -> Iterator[None]:
-    """The model is an argument and not an input, so one that won't open is a wrong call."""
-    try:
-        yield
-    except ModelError as error:
-        raise OptionError(str(error)) from None
-
-
-def build_reader(
-    model: str | None,
-    threads: int | None,
-    decode: str | None,
-    refine: int | None,
-    detector: Path | None = None,
-) -> Reader:
-    mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
-    with model_errors():
-        return Reader(model, threads=threads, decode=mode, refine=refine, detector=detector)
-
-
-def open_reader(
-    model: str | None,
-    threads: int | None = None,
-    *,
-    decode: str | None = None,
-    refine: int | None = None,
-    context: float | None = None,
-    language: str = "en",
-    vocabulary: Path | None = None,
-    lexicon: Path | None = None,
-    pattern: str | None = None,
-    allow: str | None = None,
-    rotate: bool = False,
-) -> ReadAll:
-    return partial(
-        build_reader(model, threads, decode, refine).read_all,
-        context=context,
-        language=language,
-        vocabulary=vocabulary and gather_words(vocabulary, "vocabulary"),
-        lexicon=lexicon and gather_words(lexicon, "lexicon"),
-        pattern=pattern,
-        allow=allow,
-        rotate=rotate,
-        return_errors=True,
-    )
 
 
 def check_share(value: float | None) -> float | None:

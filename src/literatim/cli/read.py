@@ -5,20 +5,20 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from literatim.cli import options
 from literatim.cli.console import progress, say
 from literatim.cli.formats import Format, Printer
+from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import ImageSource, load_image
 from literatim.reading.photos.drawing import Drawings
 from literatim.reading.reader import ReadAll
 from literatim.reading.results import Photo, Reading
-from literatim.text.word_lists import gather_words
 
 
 def command(
@@ -61,25 +61,13 @@ def command(
         raise OptionError("--detector and --draw are for whole photos; add --detect")
     many = len(paths) > 1 or Path(paths[0]).is_dir()
     drawings = Drawings(draw, paths if many else None) if draw else None
-    reader = options.build_reader(model, threads, decode, refine, detector)
-    keywords: dict[str, Any] = {
-        "context": context,
-        "language": language,
-        "vocabulary": vocabulary and gather_words(vocabulary, "vocabulary"),
-        "lexicon": lexicon and gather_words(lexicon, "lexicon"),
-        "pattern": pattern,
-        "allow": allow,
-        "rotate": rotate,
-        "alternatives": alternatives,
-    }
-    read_all = partial(reader.read_all, return_errors=True, **keywords)
-    read_all(())  # a wrong option is refused before anything is printed
+    reader = open_reader(model, threads, decode, refine, detector)
+    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
+    keywords["alternatives"] = alternatives
+    read_all = reading_with(reader, keywords)
     results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
     if detect:
-        least = min_confidence or 0
-        results = _photos(
-            paths, lambda i: reader.read_photo(i, **keywords).at_least(least), drawings
-        )
+        results = _photos(paths, partial(reader.read_photo, **keywords), min_confidence, drawings)
     printer = Printer(output, many, min_confidence)
     failed = False
     with progress("reading", None, wanted=many and not sys.stdout.isatty()) as update:
@@ -113,14 +101,17 @@ def _crops(paths: list[str], read_all: ReadAll) -> Iterator[tuple[str, Reading |
 
 
 def _photos(
-    paths: list[str], read_photo: Callable[[ImageSource], Photo], drawings: Drawings | None
+    paths: list[str],
+    read_photo: Callable[[ImageSource], Photo],
+    min_confidence: float | None,
+    drawings: Drawings | None,
 ) -> Iterator[tuple[str, Photo | ImageError]]:
     for name, source in _inputs(paths):
         try:
             if isinstance(source, ImageError):
                 raise source
-            with options.model_errors():
-                photo = read_photo(image := load_image(source))
+            with model_errors():
+                photo = read_photo(image := load_image(source)).at_least(min_confidence or 0)
         except ImageError as error:
             yield name, error
             continue

@@ -7,8 +7,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
+from literatim.cli.models import config_of, open_reader
 
 
 def command(
@@ -26,9 +25,8 @@ def command(
 
         from literatim.serve.app import build_app
 
-    reader = options.build_reader(model, threads, decode, refine, detector)
-    config = ModelConfig.load(model_folder(model))
-    app = build_app(reader, config.context.default if config.decoding.method == "ctc" else None)
+    reader, config = open_reader(model, threads, decode, refine, detector), config_of(model)
+    app = build_app(reader, config.context.default if config.has_dial else None)
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.

@@ -8,9 +8,8 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, progress, say
+from literatim.cli.models import config_of
 from literatim.errors import OptionError
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
 
 
 def command(
@@ -48,8 +47,7 @@ def command(
     saved = Recipe.saved_in(out) if resume else None
     if not (recipe or saved or data or bundle or fonts or pattern or words):
         raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")
-    with options.model_errors():
-        is_parseq = start and ModelConfig.load(model_folder(start)).decoding.method == "parseq"
+    is_parseq = start and config_of(start).decoding.method == "parseq"
     usual = "fine-tune-parseq" if is_parseq else "fine-tune"
     plan = (load_recipe(recipe) if recipe else saved or load_recipe(usual)).with_data(
         real=tuple(data or ()),

@@ -16,14 +16,15 @@ _ROWS_AT_ONCE = 256
 def read_parquet(path: Path) -> Iterator[Sample]:
     try:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            image, label = _columns(path, file.schema_arrow)
+            image = find_column(file.schema_arrow, path, "image")
+            label = _label_column(file.schema_arrow, path)
             batches = file.iter_batches(_ROWS_AT_ONCE, columns=[image, label])
             rows = itertools.chain.from_iterable(batch.to_pylist() for batch in batches)
             for number, row in enumerate(rows, 1):
                 origin = f"{path}:{number}"
                 if row[label] is None:
                     raise DataError(f"{origin}: the label is null; a crop with no text has ''")
-                yield Sample(_image(row[image], path.parent), row[label], origin)
+                yield Sample(image_in(row[image], path.parent), row[label], origin)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{path}: not a readable Parquet file ({error})") from None
 
@@ -38,22 +39,29 @@ def write_parquet(path: Path, rows: Iterable[Mapping[str, object]], **extra: pa.
             writer.write_table(pa.Table.from_pylist(chunk, schema))
 
 
-def _columns(path: Path, schema: pa.Schema) -> tuple[str, str]:
-    names = {name.strip().lower(): name for name in schema.names}
-    image, label = names.get("image"), names.get("text") or names.get("label")
-    if not image or not label:
-        found = ", ".join(schema.names)
-        raise DataError(f"{path}: expected the columns image and text (or label), found {found}")
-    kind = schema.field(label).type
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
-        raise DataError(f"{path}: the column {label} holds {kind}, and labels must be strings")
-    return image, label
+def find_column(schema: pa.Schema, path: Path, *names: str) -> str:
+    """The first of `names` that the file has, in any case."""
+    present = {name.strip().lower(): name for name in schema.names}
+    for name in names:
+        if name in present:
+            return present[name]
+    found = ", ".join(schema.names)
+    raise DataError(f"{path}: expected a column called {' or '.join(names)}, found {found}")
 
 
-def _image(cell: object, folder: Path) -> Path | bytes:
+def image_in(cell: object, folder: Path) -> Path | bytes:
+    """A cell is the bytes, a path from the file's folder, or {bytes, path}."""
     if isinstance(cell, dict):
         cell = cell.get("bytes") or cell.get("path")
     if isinstance(cell, str):
         return folder / cell
     return cell if isinstance(cell, bytes) else b""
+
+
+def _label_column(schema: pa.Schema, path: Path) -> str:
+    label = find_column(schema, path, "text", "label")
+    kind = schema.field(label).type
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        raise DataError(f"{path}: the column {label} holds {kind}, and labels must be strings")
+    return label

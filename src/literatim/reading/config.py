@@ -56,6 +56,11 @@ class ModelConfig:
     def __post_init__(self) -> None:
         Charset(self.charset)
 
+    @property
+    def has_dial(self) -> bool:
+        """Whether its word knowledge is a prior, which `context` weighs."""
+        return self.decoding.method == "ctc"
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"
 

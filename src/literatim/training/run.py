@@ -60,7 +60,7 @@ def train(
 
 
 def _finish(recipe: Recipe, end: Checkpoint, sources: Sources, out: Path, say: Say) -> None:
-    if end.config.decoding.method == "ctc":
+    if end.config.has_dial:
         say(f"exporting{' to int8' * recipe.int8} and calibrating")
         ranges = int8_crops(sources, end.config) if recipe.int8 else None
         write_model(out, end.model_config, end.model_weights, ranges)

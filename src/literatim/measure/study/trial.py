@@ -23,7 +23,7 @@ def perform(run: Run, folder: Path, exam: Exam, threads: int) -> Finished:
     config = ModelConfig.load(folder)
     if config.history.samples < (run.recipe.schedule.samples or 0):
         raise KeyboardInterrupt  # the trainer took it, to save its checkpoint
-    by_sight = 0 if config.decoding.method == "ctc" else None
+    by_sight = 0 if config.has_dial else None
 
     def sit(reader: Reader) -> Outcome:
         readings = reader.read_all((sample.image for sample in exam.samples()), context=by_sight)

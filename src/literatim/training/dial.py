@@ -1,0 +1,82 @@
+"""Chooses the ends of the context dial: the weight of the prior at 1, and the default."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PIL import Image
+
+from literatim.imaging.load import Pixels
+from literatim.reading.config import Context, ModelConfig
+from literatim.reading.ctc.decoder import Decoder
+from literatim.reading.ctc.model import Model
+from literatim.reading.ctc.recogniser import build_decoder
+from literatim.reading.ctc.sight import Sight, look
+from literatim.reading.options import Options
+from literatim.synth.fonts import Fonts
+from literatim.synth.pairs import matched_sets
+from literatim.synth.words import Words
+from literatim.text.protocol import Protocol
+from literatim.text.reliance import measure_reliance
+from literatim.training.real import RealCrop
+
+PAIRS_SEED = 1
+# RapidOCR's rate on these pairs, rounded down. benchmarks/context.py measures it.
+MAX_AUTOCORRECTED = 0.5
+_MAX_COST = 1.0  # points on near misses, and on random strings
+_WORDS_READ = 85  # percent, at the degradation that pairs are judged at
+_FOR_SEVERITY = 300  # matched sets that it is found on
+_WEIGHTS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
+_CONTEXT_STEP = 0.025
+
+
+def see(model: Model, crops: Sequence[Pixels]) -> list[Sight]:
+    return look(model, [model.config.preprocessing.fit(Image.fromarray(crop)) for crop in crops])
+
+
+def find_severity(model: Model, fonts: Fonts, words: Words, count: int) -> float:
+    """The degradation at which sight alone reads about 85% of words, by bisection."""
+    decoder = build_decoder(model.config, Options(context=0))
+    low, high = 0.0, 2.0
+    for _ in range(6):
+        middle = (low + high) / 2
+        sets = list(matched_sets(fonts, words, count, PAIRS_SEED, middle))
+        read = texts_of(decoder, see(model, [each.images.word for each in sets]))
+        right = sum(map(Protocol.FOLDED.matches, (each.strings.word for each in sets), read))
+        low, high = (middle, high) if 100 * right > _WORDS_READ * count else (low, middle)
+    return (low + high) / 2
+
+
+def best_weight(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]) -> float:
+    """The lightest of the most accurate weights."""
+
+    def right(weight: float) -> int:
+        decoder = build_decoder(replace(config, context=Context(weight)), Options(context=1))
+        return sum(
+            map(Protocol.FOLDED.matches, (c.label for c in crops), texts_of(decoder, sights))
+        )
+
+    return max(_WEIGHTS, key=right)
+
+
+def default_context(
+    model: Model, config: ModelConfig, fonts: Fonts, words: Words, count: int
+) -> float:
+    """The most context that does next to no harm to strings that are not words, by bisection."""
+    severity = find_severity(model, fonts, words, min(count, _FOR_SEVERITY))
+    sets = list(matched_sets(fonts, words, count, PAIRS_SEED, severity))
+    written = [each.strings for each in sets]
+    sights = see(model, [image for each in sets for image in each.images])
+    alone = measure_reliance(written, texts_of(build_decoder(config, Options(context=0)), sights))
+    low, high = 0, round(1 / _CONTEXT_STEP) + 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        decoder = build_decoder(config, Options(context=middle * _CONTEXT_STEP))
+        now = measure_reliance(written, texts_of(decoder, sights))
+        cost = max(alone.near_misses - now.near_misses, alone.random - now.random)
+        harmless = cost <= _MAX_COST and now.autocorrected <= MAX_AUTOCORRECTED
+        low, high = (middle, high) if harmless else (low, middle)
+    return round(low * _CONTEXT_STEP, 3)
+
+
+def texts_of(decoder: Decoder, sights: Sequence[Sight]) -> list[str]:
+    return [decoder.choose(sight).text for sight in sights]
