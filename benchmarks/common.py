@@ -6,9 +6,12 @@ import platform
 import re
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
 
 from literatim.data.layouts import find_datasets
 from literatim.text.protocol import Protocol
@@ -55,6 +58,21 @@ def accuracies(
         scores[crop.set].add(crop.label, text)
         scores[""].add(crop.label, text)
     return [score.accuracy for score in scores.values()]
+
+
+def commonest_confusions(pairs: Iterable[tuple[str, str]], count: int) -> str:
+    """Of (label, answer) pairs: the edits that lead from one to the other, with their counts."""
+    edits = Counter(
+        (label[at] if kind != "insert" else "", answer[to] if kind != "delete" else "")
+        for label, answer in pairs
+        for kind, at, to in Levenshtein.editops(label, answer)
+    )
+
+    def describe(written: str, read: str) -> str:
+        one, other = ("space" if each == " " else f"`{each}`" for each in (written, read))
+        return f"{other} added" if not written else f"{one} as {other}" if read else f"{one} lost"
+
+    return ", ".join(f"{describe(*edit)} ({times})" for edit, times in edits.most_common(count))
 
 
 def set_names(crops: Sequence[Crop]) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import rapidocr
+from PIL.Image import Image
 from rapidocr import RapidOCR
 from rapidocr.ch_ppocr_rec import TextRecInput
 
@@ -27,9 +28,12 @@ class Rapid:
         self._engine = RapidOCR(params={"Global.log_level": "error", **threads})
         self._engine(np.full((48, 160, 3), 255, np.uint8), use_det=False, use_cls=False)
 
-    def read(self, images: Sequence[str | Pixels]) -> list[str]:
-        """Paths, or RGB arrays."""
-        arrays = [cv2.imread(i) if isinstance(i, str) else i[:, :, ::-1].copy() for i in images]
+    def read(self, images: Sequence[str | Pixels | Image]) -> list[str]:
+        """Paths, or RGB images."""
+        arrays = [
+            cv2.imread(i) if isinstance(i, str) else np.asarray(i)[:, :, ::-1].copy()
+            for i in images
+        ]
         return list(self._engine.text_rec(TextRecInput(img=arrays)).txts)
 
     def read_photo(self, path: str) -> list[tuple[str, object]]:
