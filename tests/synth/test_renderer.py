@@ -1,5 +1,4 @@
 import random
-import shutil
 
 import numpy as np
 import pytest
@@ -19,13 +18,6 @@ from literatim.synth.words import Words
 from literatim.text.charset import WESTERN, Charset
 
 FACE = FontFace(SANS, WESTERN)
-
-
-@pytest.fixture(scope="module")
-def materials(words, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fonts")
-    shutil.copy(SANS, folder)
-    return Materials(Fonts.for_training(folder), words, Textures())
 
 
 def crops(materials, count, seed=0, **options):

@@ -27,6 +27,9 @@ def command(
     random_ratio: Annotated[
         float, typer.Option(callback=options.check_share, help="Share of strings that are random.")
     ] = 0.5,
+    hard_share: Annotated[
+        float, typer.Option(callback=options.check_share, help="Share of crops that are hard.")
+    ] = 0.0,
     fonts: options.Fonts = None,
     backgrounds: options.Backgrounds = None,
 ) -> None:
@@ -39,7 +42,8 @@ def command(
         from literatim.data.sample import Record
         from literatim.data.writers import write_dataset
         from literatim.synth.fonts import Fonts
-        from literatim.synth.renderer import Materials, Renderer
+        from literatim.synth.hard import MixedRenderer
+        from literatim.synth.renderer import Materials
         from literatim.synth.sheet import contact_sheet
         from literatim.synth.textures import Textures
         from literatim.synth.words import Words
@@ -49,10 +53,10 @@ def command(
     materials = Materials(Fonts.for_training(fonts), Words.western(), Textures(backgrounds))
     say(materials.fonts.describe())
     if preview:
-        crops = iter(Renderer(materials, seed, random_ratio).draw, None)
+        crops = iter(MixedRenderer(materials, seed, random_ratio, hard_share).draw, None)
         contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts).save(preview)
     if out:
-        renderer = Renderer(materials, seed, random_ratio)
+        renderer = MixedRenderer(materials, seed, random_ratio, hard_share)
 
         def drawn() -> Iterator[Record]:
             for _ in counted("rendering", range(count), count):

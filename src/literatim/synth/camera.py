@@ -30,7 +30,7 @@ def photograph(scene: Scene, rng: random.Random) -> View:
     shear, turn, recede = 0.0, rng.gauss(0, 0.012), 0.0
     if rng.random() < 0.1:  # extended lettering, or a wall seen nearly edge on
         stretch = rng.choice((rng.uniform(0.36, 0.6), rng.uniform(1.2, 1.9)))
-    kind = rng.random()
+    kind = 0 if scene.steep else rng.random()
     if kind < 0.4:
         shear, turn, recede = rng.gauss(0, 0.14), rng.gauss(0, 0.05), rng.gauss(0, 0.15)
     if kind < 0.12:

@@ -45,6 +45,16 @@ def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> 
     return np.asarray(image, np.uint8)
 
 
+def recede(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
+    """Text far off or out of focus, at the edge of what can be read."""
+    sigma = max(cap * rng.triangular(0.06, 0.155, 0.1), 0.3)
+    image = cv2.GaussianBlur(pixels, (0, 0), sigma, sigmaY=sigma * rng.uniform(0.75, 1.2))
+    scale = min(rng.triangular(6, 16, 8) / cap, 1)
+    image = cv2.resize(image, [max(round(side * scale), 2) for side in image.shape[1::-1]])
+    image = add_noise(image, float(cv2.meanStdDev(image)[1].mean()) * rng.uniform(0, 0.2), rng)
+    return np.asarray(compress(image, rng.randint(45, 95)), np.uint8)
+
+
 def add_noise(image: MatLike, deviation: float, rng: random.Random) -> MatLike:
     start = rng.randrange(len(_NOISE) // 2)
     source = _NOISE[start:] if image.size <= len(_NOISE) // 2 else np.resize(_NOISE, image.size)

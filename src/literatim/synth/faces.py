@@ -1,5 +1,6 @@
 """Typefaces as cached glyph masks, all scaled to one height of capitals."""
 
+import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,8 @@ from literatim.imaging.load import Pixels
 from literatim.text.charset import ASCII
 
 CAP = 28  # pixels from the baseline to the top of an H; the unit of all layout
+_BAND, _TOP, _BOTTOM = 4, -40, 12  # rows from the baseline, in which two glyphs' sides are compared
+_MAX_SLACK = CAP // 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class Face(ABC):
     def __init__(self, characters: str) -> None:
         self.characters = frozenset(characters) | {" "}
         self._glyphs: dict[str, Glyph] = {}
+        self._sides: dict[str, tuple[bytes, bytes]] = {}
 
     @abstractmethod
     def _draw(self, character: str) -> Glyph: ...
@@ -37,6 +41,13 @@ class Face(ABC):
         if glyph is None:
             glyph = self._glyphs[character] = self._draw(character)
         return glyph
+
+    def slack(self, first: str, second: str) -> int:
+        """Pixels by which the boxes of two glyphs can overlap before their ink meets, as in AV."""
+        for character in (first, second):
+            if character not in self._sides:
+                self._sides[character] = _sides(self.glyph(character))
+        return min(*map(operator.add, self._sides[first][1], self._sides[second][0]), _MAX_SLACK)
 
     def covers(self, text: str) -> bool:
         """Whether every character is there and leaves ink: some fonts map them to nothing."""
@@ -73,6 +84,19 @@ class FontFace(Face):
         if box is None or character == " ":
             return Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
         return Glyph(np.asarray(canvas.crop(box)), box[0] - pen[0], box[1] - pen[1], advance)
+
+
+def _sides(glyph: Glyph) -> tuple[bytes, bytes]:
+    """How far the ink stands back from the left of its box and from the right, in each band."""
+    rows = np.zeros((_BOTTOM - _TOP, glyph.mask.shape[1]), np.bool_)
+    ink = glyph.mask[max(_TOP - glyph.top, 0) : max(_BOTTOM - glyph.top, 0)] > 127
+    rows[max(glyph.top - _TOP, 0) :][: len(ink)] = ink
+    bands = rows.reshape(-1, _BAND, rows.shape[1]).max(axis=1)
+    left, right = (
+        np.where(side.any(axis=1), side.argmax(axis=1), _MAX_SLACK).astype(np.uint8).tobytes()
+        for side in (bands, bands[:, ::-1])
+    )
+    return left, right
 
 
 def builtin_face() -> FontFace:

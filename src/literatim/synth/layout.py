@@ -21,10 +21,12 @@ class Ink:
     quads: Floats  # (characters, 4, 2): corners in the mask, clockwise from the top left
     baseline: float
 
-    def scaled(self, factor: float) -> "Ink":
-        size = [max(1, round(side * factor)) for side in self.mask.shape[::-1]]
+    def scaled(self, factor: float, stretch: float = 1) -> "Ink":
+        height, width = self.mask.shape
+        size = (max(1, round(width * factor * stretch)), max(1, round(height * factor)))
         mask = np.asarray(cv2.resize(self.mask, size, interpolation=cv2.INTER_LINEAR), np.uint8)
-        return Ink(mask, self.quads * np.float32(factor), self.baseline * factor)
+        quads = self.quads * np.array((factor * stretch, factor), np.float32)
+        return Ink(mask, quads, self.baseline * factor)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Spacing:
     bend: float = 0.0  # radians that the row turns through; positive arches upward
     initial: float = 1.0  # the size of the first character against the rest
     wobble: Sequence[float] = ()  # pixels that each character is lowered by
+    kerning: float = 0.0  # the share of the slack between two letters that is taken up
 
 
 def set_row(text: str, face: Face, spacing: Spacing) -> Ink:
@@ -47,6 +50,8 @@ def set_row(text: str, face: Face, spacing: Spacing) -> Ink:
             advance = max(advance, 0.36 * CAP) * spacing.word_gap + abs(spacing.tracking)
             boxes.append((round(pen), -CAP // 2, round(pen + advance), 0))
         else:
+            if spacing.kerning and number and text[number - 1 : number + 1].isalpha():
+                pen -= spacing.kerning * face.slack(text[number - 1], character)
             if number == 0 and spacing.initial != 1:
                 grow = spacing.initial
                 mask = np.asarray(cv2.resize(mask, None, fx=grow, fy=grow), np.uint8)

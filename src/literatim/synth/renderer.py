@@ -11,7 +11,7 @@ import numpy as np
 from literatim.errors import DataError
 from literatim.imaging.load import Pixels
 from literatim.synth import scene as scenes
-from literatim.synth.camera import HEIGHT, photograph
+from literatim.synth.camera import HEIGHT, View, photograph
 from literatim.synth.degrade import degrade
 from literatim.synth.faces import CAP, Face
 from literatim.synth.fonts import Fonts
@@ -189,12 +189,15 @@ class Renderer:
             kernel = np.ones(rng.choice(((2, 2), (2, 3), (2, 3), (3, 3), (2, 4))), np.uint8)
             scene.ink = np.asarray(cv2.dilate(scene.ink, kernel), np.uint8)
         view = photograph(scene, rng)
-        painted, contrast = paint(view, self._materials.textures, rng)
-        pixels = degrade(painted, view.cap, contrast, rng)
+        pixels = self._develop(view)
         height, width = pixels.shape[:2]
-        scale = np.array((width / painted.shape[1], height / painted.shape[0]) * 2, np.float32)
+        scale = np.array((width / view.ink.shape[1], height / view.ink.shape[0]) * 2, np.float32)
         limits = np.array((width, height) * 2, np.float32)
         return Crop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))
+
+    def _develop(self, view: View) -> Pixels:
+        painted, contrast = paint(view, self._materials.textures, self._rng)
+        return degrade(painted, view.cap, contrast, self._rng)
 
 
 class OwnRenderer(Renderer):

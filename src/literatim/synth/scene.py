@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -11,20 +12,22 @@ from literatim.imaging.load import Pixels
 from literatim.synth.faces import CAP
 from literatim.synth.layout import Floats, Ink, paste
 
-_SPARE = CAP  # drawn beyond the margins, for what a tilted view brings into the crop
+Margins: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 @dataclass
 class Scene:
     ink: Pixels  # all that is painted like the text
     quads: Floats  # the label's characters
-    margins: tuple[float, float, float, float]  # left, top, right, bottom
+    margins: Margins
     box: tuple[int, int, int, int]  # of the labelled text
     ornament: Pixels | None = None  # painted in another colour
+    steep: bool = False  # always seen at a slant
 
     @classmethod
-    def around(cls, text: Ink, margins: tuple[float, float, float, float]) -> "Scene":
-        left, top, right, bottom = (max(round(margin), 0) + _SPARE for margin in margins)
+    def around(cls, text: Ink, margins: Margins, spare: int = CAP) -> "Scene":
+        """`spare` is drawn beyond the margins, for what a tilted view brings into the crop."""
+        left, top, right, bottom = (max(round(margin), 0) + spare for margin in margins)
         height, width = text.mask.shape
         ink = np.zeros((top + height + bottom, left + width + right), np.uint8)
         ink[top : top + height, left : left + width] = text.mask
@@ -37,7 +40,7 @@ class Scene:
         return self.ornament
 
 
-def draw_margins(text: Ink, rng: random.Random) -> tuple[float, float, float, float]:
+def draw_margins(text: Ink, rng: random.Random) -> Margins:
     """Mostly tight, as detectors cut; now and then loose, as people do."""
     kind = rng.random()
     uniform = rng.uniform
@@ -75,6 +78,17 @@ def add_neighbours(scene: Scene, other_text: Callable[[], Ink], rng: random.Rand
             paste(scene.ink, other, left - gap - width if side == 0 else right + gap, top)
 
 
+def add_lines(scene: Scene, other_text: Callable[[], Ink], rng: random.Random) -> None:
+    """The lines above and below, which run on past both ends of the text."""
+    _, top, _, bottom = scene.box
+    gap = rng.randint(CAP // 5, CAP * 2 // 3)
+    for above in rng.choice(((True,), (False,), (True, False), (True, False))):
+        word, x = other_text().mask, -rng.randrange(CAP)
+        while x < scene.ink.shape[1]:
+            paste(scene.ink, word, x, top - gap - len(word) if above else bottom + gap)
+            x += word.shape[1] + CAP // 2
+
+
 def add_rules(scene: Scene, rng: random.Random) -> None:
     """Underlines, frames and the edges of the sign."""
     layer = scene.ink if rng.random() < 0.3 else scene.ornament_layer()
@@ -93,7 +107,7 @@ def add_rules(scene: Scene, rng: random.Random) -> None:
         (layer if end < far else scene.ornament_layer())[rows, columns] = 255
 
 
-def plate_margins(rng: random.Random) -> tuple[float, float, float, float]:
+def plate_margins(rng: random.Random) -> Margins:
     tall = rng.random() < 0.5  # room for a state's name and a slogan
     top, bottom = (rng.uniform(0.45, 0.8) if tall else rng.uniform(0.12, 0.35) for _ in range(2))
     left = rng.uniform(0.2, 0.5) if tall else rng.uniform(0.3, 1.0)
@@ -118,10 +132,10 @@ def add_plate(scene: Scene, label: str, caption: Callable[[], Ink], rng: random.
             paste(rng.choice((layer, scene.ink)), small, (left + right - small.shape[1]) // 2, y)
     if " " in label and rng.random() < 0.7:
         gap = scene.quads[label.index(" ")]
-        _draw_seal(layer, round(gap[:, 0].mean()), (top + bottom) // 2, np.ptp(gap[:, 0]), rng)
+        draw_seal(layer, round(gap[:, 0].mean()), (top + bottom) // 2, np.ptp(gap[:, 0]), rng)
 
 
-def _draw_seal(layer: Pixels, x: int, y: int, room: float, rng: random.Random) -> None:
+def draw_seal(layer: Pixels, x: int, y: int, room: float, rng: random.Random) -> None:
     radius = int(min(room / 2 - 1, CAP / 4))
     if rng.random() < 0.5:
         for centre in rng.choice(((y,), (y - radius - 1, y + radius + 1))):

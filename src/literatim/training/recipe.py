@@ -34,6 +34,7 @@ class Data:
     real: tuple[Path, ...] = ()
     bundle: Path | None = None  # in place of real, fonts and backgrounds
     random_ratio: float = 0.5  # of the synthetic strings
+    hard_share: float = 0.0  # of the synthetic crops; they slow a short run down
     fonts: Path | None = None  # the installed ones, unless given
     backgrounds: Path | None = None
     real_share: float = 0.35  # of the samples during the decay; before it there are none
@@ -49,6 +50,7 @@ class Data:
 
     def __post_init__(self) -> None:
         _require_share("data.random_ratio", self.random_ratio)
+        _require_share("data.hard_share", self.hard_share)
         _require_share("data.real_share", self.real_share)
         _require_share("data.own_share", self.own_share)
         if self.vocabulary and (self.pattern is not None or self.words or self.lookalikes):

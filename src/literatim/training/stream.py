@@ -18,6 +18,7 @@ from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
 from literatim.reading.config import ModelConfig
 from literatim.synth.augment import augment
+from literatim.synth.hard import MixedRenderer
 from literatim.synth.layout import Floats
 from literatim.synth.renderer import MAX_LENGTH, OwnRenderer, Plates, Renderer
 from literatim.text.charset import Charset
@@ -95,10 +96,16 @@ class Stream(IterableDataset[Batch]):
             Charset(self.config.charset),
         )
         plates = own.plates if own else Plates.AS_WRITTEN
-        general = Renderer(
-            self.sources.materials, seed, data.random_ratio, charset, longest, plates
+        general = MixedRenderer(
+            self.sources.materials,
+            seed,
+            data.random_ratio,
+            data.hard_share,
+            charset=charset,
+            max_length=longest,
+            plates=plates,
         )
-        special = general
+        special: Renderer = general
         if own:
             special = OwnRenderer(own.materials, own.strings, f"{seed}/own", longest, plates)
         real = self.sources.real.parts[Part.TRAINING]

@@ -1,0 +1,137 @@
+"""Crops of the kinds that a trained model still misreads."""
+
+import random
+from dataclasses import replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from literatim.imaging.load import Pixels
+from literatim.synth import reshape
+from literatim.synth.camera import View
+from literatim.synth.degrade import FAINT, degrade, recede
+from literatim.synth.faces import CAP
+from literatim.synth.fonts import Fonts
+from literatim.synth.hindrances import hinder, surround
+from literatim.synth.layout import Ink, Spacing, set_row
+from literatim.synth.paint import paint
+from literatim.synth.renderer import MAX_LENGTH, Crop, Materials, Plates, Renderer
+from literatim.synth.scene import Scene, add_lines, draw_margins
+from literatim.synth.whole_plates import registration, stamped_fonts, whole_plate
+from literatim.text.charset import Charset
+
+_WHOLE_PLATES, _BOARDS = 0.12, 0.07  # of the hard crops
+_LONGEST = 16  # characters; a long line costs as much to train on as three words
+
+
+class MixedRenderer(Renderer):
+    """Draws `hard_share` of its crops hard. The others are those of a plain `Renderer`."""
+
+    def __init__(
+        self,
+        materials: Materials,
+        seed: int | str,
+        random_ratio: float,
+        hard_share: float,
+        charset: Charset | None = None,
+        max_length: int = MAX_LENGTH,
+        plates: Plates = Plates.AS_WRITTEN,
+    ) -> None:
+        super().__init__(materials, seed, random_ratio, charset, max_length, plates)
+        longest = min(max_length, _LONGEST)
+        self._hard = _Hard(materials, f"{seed}/hard", random_ratio, charset, longest, plates)
+        self._hard_share, self._chooser = hard_share, random.Random(f"{seed}/share")
+
+    def draw(self) -> Crop:
+        return self._hard.draw() if self._chooser.random() < self._hard_share else super().draw()
+
+
+class _Hard(Renderer):
+    def draw(self) -> Crop:
+        kind = self._rng.random()
+        crop = None
+        if kind < _BOARDS:
+            crop = self._board(self._strings.draw())
+        elif kind < _BOARDS + _WHOLE_PLATES and self._plates is not Plates.BARE:
+            crop = self._whole_plate()
+        return crop or super().draw()
+
+    @cached_property
+    def _stamped(self) -> Fonts:
+        return stamped_fonts(self._materials.fonts)
+
+    def _whole_plate(self) -> Crop | None:
+        rng = self._rng
+        text = registration(rng) if rng.random() < 0.6 else self._strings.plate()
+        if rng.random() < 0.07:
+            text = self._strings.word().upper()[:8]
+        fonts = self._stamped if rng.random() < 0.8 else self._materials.fonts
+        if not (face := self._face(text, fonts.pick(rng, text))):
+            return None
+        ink = set_row(text, face, Spacing(rng.uniform(0, 3), rng.uniform(0.8, 2.2)))
+        scene = whole_plate(ink, text, lambda: self._caption() or ink, rng)
+        if rng.random() < 0.4:
+            reshape.vary(scene, rng)
+        return super()._finish(scene, (text,))
+
+    def _caption(self) -> Ink | None:
+        rng = self._rng
+        words = " ".join(self._strings.word() for _ in range(rng.randint(1, 2)))
+        words = rng.choice((str.upper, str.title))(words)
+        face = self._materials.fonts.pick(rng, words)
+        return set_row(words, face, Spacing()) if face else None
+
+    def _board(self, text: str) -> Crop | None:
+        """A word of a paragraph, at such a slant that other lines fill the crop's corners."""
+        rng = self._rng
+        if len(text) < 3 or not (face := self._face(text)):
+            return None
+        ink = set_row(text, face, Spacing(rng.uniform(-1, 2), kerning=0.7))
+        left, top, right, bottom = (min(side, 0.25 * CAP) for side in draw_margins(ink, rng))
+        scene = Scene.around(ink, (left, top, right, bottom), spare=2 * CAP)
+        add_lines(scene, lambda: self._other_text(face, text), rng)
+        return super()._finish(replace(scene, steep=True), (text,))
+
+    def _spacing(self, rows: tuple[str, ...]) -> Spacing:
+        rng = self._rng
+        spacing = super()._spacing(rows)
+        kerning = rng.uniform(0.4, 1) if rng.random() < 0.75 else 0
+        return replace(spacing, word_gap=rng.uniform(0.65, 1.3), kerning=kerning)
+
+    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> Crop:
+        rng = self._rng
+        kind = rng.random()
+        if kind < 0.33:
+            reshape.vary(scene, rng)
+        elif kind < 0.42 and len(rows) == 1:
+            reshape.wave(scene, rng)
+        elif 0.42 < kind < 0.49:
+            reshape.roughen(scene, rng)
+        if rng.random() < 0.08:
+            reshape.extrude(scene, rng)
+        return super()._finish(scene, rows)
+
+    def _develop(self, view: View) -> Pixels:
+        rng, textures = self._rng, self._materials.textures
+        pixels, contrast = paint(view, textures, rng)
+        kind = rng.random()
+        if kind < 0.4 and contrast > 2 * FAINT and _stands_out(pixels, view):
+            narrow = 1.4 * float((view.boxes[:, 2] - view.boxes[:, 0]).mean())
+            return recede(pixels, min(view.cap, narrow), rng)
+        if rng.random() < 0.2:
+            pixels = surround(pixels, view, textures, rng)
+        if kind > 0.65 and contrast > 2 * FAINT:
+            # The two together must leave it legible, so this one is milder.
+            return degrade(hinder(pixels, view, rng), 0.7 * view.cap, 0.7 * contrast, rng)
+        return degrade(pixels, view.cap, contrast, rng)
+
+
+def _stands_out(pixels: Pixels, view: View) -> bool:
+    """Whether a blurred view would show the text, more than outlines and textures."""
+    grey, ink = (
+        cv2.resize(plane, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).ravel()
+        for plane in (cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32), view.ink)
+    )
+    grey, ink = grey - grey.mean(), ink - ink.mean()
+    return bool((grey @ ink) ** 2 > 0.7 * (grey @ grey) * (ink @ ink))
