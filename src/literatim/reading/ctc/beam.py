@@ -71,15 +71,18 @@ def search(
     reach = PRUNE * math.exp(-_PRUNE_SWING * weight)
     for blank, options in steps:
         best *= max(blank, next(iter(options.values()), 0))
+        if not options:
+            for prefix in beam.values():
+                prefix.after_blank = (prefix.after_blank + prefix.after_character) * blank
+                prefix.after_character = 0.0
+            continue
         grown = _grow(beam, blank, options, best * reach, prior, weight)
-        if options:
-            ranked = [((p.after_blank + p.after_character) * p.odds, t) for t, p in grown.items()]
-            ranked.sort(reverse=True)
-            if not (best := ranked[0][0]):  # a very long line of noise has underflowed
-                break
-            floor = best * reach
-            grown = {text: grown[text] for score, text in ranked[:width] if score >= floor}
-        beam = grown
+        ranked = [((p.after_blank + p.after_character) * p.odds, t) for t, p in grown.items()]
+        ranked.sort(reverse=True)
+        if not (best := ranked[0][0]):  # a very long line of noise has underflowed
+            break
+        floor = best * reach
+        beam = {text: grown[text] for score, text in ranked[:width] if score >= floor}
     found = []
     for text, prefix in beam.items():
         sight = prefix.after_blank + prefix.after_character
