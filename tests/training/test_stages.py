@@ -154,8 +154,8 @@ def test_regions_are_read_from_left_to_right_by_their_mean_class():
     chances = np.zeros((3, 8, 3), np.float32)
     chances[:, :, 0] = 1
     chances[0, 5:8] = [(0, 0.6, 0.4), (0, 0.6, 0.4), (0, 0, 1)]
-    chances[1:, 1] = (0, 1, 0)
-    chances[2, 3] = (0.1, 0.9, 0)  # too faint
+    chances[:, 1] = [(0.15, 0.85, 0), (0.3, 0.7, 0), (0.15, 0.85, 0)]  # one, with a faint middle
+    chances[2, 3] = (0.3, 0.7, 0)  # too faint alone
     assert [token.number for token in SPELLERS["segmentation"](chances)[0]] == [1, 2]
 
 

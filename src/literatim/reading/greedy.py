@@ -20,7 +20,9 @@ from literatim.text.charset import Charset
 
 Spelled = tuple[list[Token], float]  # and the probability of the whole
 
-_INK = 240 / 255  # the probability from which a pixel belongs to a character, as in CA-FCN
+# Probabilities of being a character: of each pixel in a region, and of its surest one. CA-FCN's
+# single threshold of 240/255 loses the faint letters of a briefly trained network.
+_INK, _PEAK = 0.6, 0.8
 
 
 def _by_steps(chances: Floats, places: Floats) -> Spelled:
@@ -31,8 +33,10 @@ def _by_steps(chances: Floats, places: Floats) -> Spelled:
 
 def _by_regions(chances: Floats) -> Spelled:
     """(rows, columns, classes). Each connected region is a character, read from left to right."""
-    tokens = []
-    for rows, columns in _regions(1 - chances[:, :, 0] > _INK):
+    tokens, ink = [], 1 - chances[:, :, 0]
+    for rows, columns in _regions(ink > _INK):
+        if ink[rows, columns].max() <= _PEAK:
+            continue
         mean = chances[rows, columns, 1:].mean(0)
         place = (sum(columns) / len(columns) + 0.5) / chances.shape[1]
         tokens.append(Token(int(mean.argmax()) + 1, float(mean.max()), place))
