@@ -29,6 +29,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.card $(DATA)
 	$(BIN)/python -m benchmarks.lines
+	$(BIN)/python -m benchmarks.ladder
 	$(BIN)/python -m benchmarks.parseq_speed
 	$(BIN)/python -m benchmarks.photos $(DATA)/photos
 	$(BIN)/python -m benchmarks.server $(DATA)/test
