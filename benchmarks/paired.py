@@ -15,7 +15,10 @@ from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.reading.config import BUNDLED, ModelConfig
 from literatim.synth.fonts import Fonts
+from literatim.synth.hard import MixedRenderer
 from literatim.synth.pairs import matched_sets
+from literatim.synth.renderer import Materials
+from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
 from literatim.text.reliance import measure_reliance
@@ -24,6 +27,8 @@ from literatim.training.recipe import Recipe, Schedule, load_recipe
 from literatim.training.run import train
 
 _SETS, _SEED, _SEVERITY = 1500, 3, 1.2
+_RENDERED = 10_000
+_COLUMNS = ("held out", "training plates", "rendered", "words", "near misses", "random strings")
 
 
 def main(data: Path, out: Path, changes: list[str], samples: int = 100_000) -> None:
@@ -41,7 +46,7 @@ def main(data: Path, out: Path, changes: list[str], samples: int = 100_000) -> N
     with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn")) as pool:
         rows = pool.map(partial(_score, data), pool.map(_train, recipes, folders))
         print_table(
-            ["data", "held out", "training plates", "words", "near misses", "random strings"],
+            ["data", *_COLUMNS],
             ([f"`{change}`", *row] for change, row in zip(changes, rows, strict=True)),
         )
 
@@ -62,10 +67,14 @@ def _score(data: Path, model: Path) -> list[float]:
     parts = load_real(samples_in([data / "train"]), ModelConfig.load(model)).parts
     held_out = [(c.pixels, c.label) for c in (*parts[Part.VALIDATION], *parts[Part.CALIBRATION])]
     plates = [(s.image, s.label) for s in samples_in([data / "plates" / "train.parquet"])]
-    sets = list(matched_sets(Fonts.held_out(), Words.western(), _SETS, _SEED, _SEVERITY))
+    fonts, words = Fonts.held_out(), Words.western()
+    renderer = MixedRenderer(Materials(fonts, words, Textures()), _SEED, 0.5, 0.6)
+    rendered = [(crop.pixels, crop.text) for crop in (renderer.draw() for _ in range(_RENDERED))]
+    sets = list(matched_sets(fonts, words, _SETS, _SEED, _SEVERITY))
     texts = [reading.text for reading in read(image for each in sets for image in each.images)]
     matched = measure_reliance([each.strings for each in sets], texts)
-    return [*map(accuracy, (held_out, plates)), matched.words, matched.near_misses, matched.random]
+    accuracies = map(accuracy, (held_out, plates, rendered))
+    return [*accuracies, matched.words, matched.near_misses, matched.random]
 
 
 if __name__ == "__main__":

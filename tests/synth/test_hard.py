@@ -95,7 +95,7 @@ def test_reshaped_letters_stay_in_their_boxes(change, seed):
 def test_a_hindrance_hides_no_letter(seed):
     rng = random.Random(seed)
     view = photograph(scene_of("HOME84"), rng)
-    pixels = hinder(black_on_white(view), view, rng)[:, :, 0]
+    pixels = hinder(black_on_white(view), view.cap, rng)[:, :, 0]
     for left, top, right, bottom in view.boxes.round().astype(int):
         ink, seen = (plane[top:bottom, left:right] for plane in (view.ink, pixels))
         assert seen[ink < 0.1].mean() > seen[ink > 0.9].mean() + 15

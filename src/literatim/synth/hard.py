@@ -123,7 +123,7 @@ class _Hard(Renderer):
             pixels = surround(pixels, view, textures, rng)
         if kind > 0.65 and contrast > 2 * FAINT:
             # The two together must leave it legible, so this one is milder.
-            return degrade(hinder(pixels, view, rng), 0.7 * view.cap, 0.7 * contrast, rng)
+            return degrade(hinder(pixels, view.cap, rng), 0.7 * view.cap, 0.7 * contrast, rng)
         return degrade(pixels, view.cap, contrast, rng)
 
 

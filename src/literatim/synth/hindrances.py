@@ -13,9 +13,9 @@ from literatim.synth.shapes import clouds
 from literatim.synth.textures import Textures
 
 
-def hinder(pixels: Pixels, view: View, rng: random.Random) -> Pixels:
+def hinder(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
     """One hindrance, which leaves every letter at least partly visible."""
-    return rng.choice((_glare, _shade, _bars, _dirt, _overexpose))(pixels, view.cap, rng)
+    return rng.choice((_glare, _shade, _bars, _dirt, _overexpose))(pixels, cap, rng)
 
 
 def surround(pixels: Pixels, view: View, textures: Textures, rng: random.Random) -> Pixels:

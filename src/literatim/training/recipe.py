@@ -34,7 +34,7 @@ class Data:
     real: tuple[Path, ...] = ()
     bundle: Path | None = None  # in place of real, fonts and backgrounds
     random_ratio: float = 0.5  # of the synthetic strings
-    hard_share: float = 0.0  # of the synthetic crops; they slow a short run down
+    hard_share: float = 0.0  # of synthetic and of real crops; they slow a short run down
     fonts: Path | None = None  # the installed ones, unless given
     backgrounds: Path | None = None
     real_share: float = 0.35  # of the samples during the decay; before it there are none

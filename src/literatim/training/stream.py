@@ -118,7 +118,9 @@ class Stream(IterableDataset[Batch]):
         while True:
             if shard and rng.random() < data.real_share:
                 sample = shard[next(order)]
-                pixels = augment(sample.pixels, rng, self.config.preprocessing.height * 3 // 2)
+                hard = data.hard_share > 0 and rng.random() < data.hard_share
+                height = self.config.preprocessing.height * 3 // 2
+                pixels = augment(sample.pixels, rng, height, hard)
                 yield pixels, Label(sample.label, None)
             else:
                 crop = (special if rng.random() < own_share else general).draw()
