@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from literatim.data.holdout import Part
-from literatim.reading.confidence import Calibration
+from literatim.reading.confidence import Calibration, Evidence
 from literatim.reading.config import Context, ModelConfig
 from literatim.reading.ctc.model import OnnxModel
 from literatim.reading.ctc.recogniser import build_decoder
@@ -75,15 +76,31 @@ def _right(
 
 
 def _fit(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]) -> Calibration:
-    """One logistic regression for the whole dial, by Newton's method."""
-    rows, right = [], []
+    """One logistic regression for the whole dial."""
+    evidence, right = [], []
     for context in (0, config.context.default, 1):
         decoder = build_decoder(config, Options(context=context))
         for crop, sight in zip(crops, sights, strict=True):
             choice = decoder.choose(sight)
-            rows.append(choice.evidence.features())
+            evidence.append(choice.evidence)
             right.append(_exact(crop.label, choice.text))
-    features, outcomes = np.array(rows), np.array(right)
+    return Calibration(*weigh_evidence(evidence, right), crops=len(crops))
+
+
+def weigh_evidence(
+    evidence: Sequence[Evidence], right: Sequence[bool]
+) -> tuple[float, float, float]:
+    features, outcomes = np.array([each.features() for each in evidence]), np.array(right)
+    fitted = _regress(features, outcomes)
+    # Held-out crops are mostly words, so the fit may come to trust a text more for being less seen.
+    if fitted[1] < 0:
+        fitted = _regress(features * (1, 0, 1), outcomes)
+    bias, sight_weight, posterior_weight = fitted.round(4).tolist()
+    return bias, sight_weight, posterior_weight
+
+
+def _regress(features: NDArray[np.float64], outcomes: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """By Newton's method."""
     # A pull towards the raw posterior keeps a small or flawless set from giving wild values.
     anchor, pull = np.array((0.0, 0.0, 1.0)), 10.0
     fitted = np.zeros(3)
@@ -92,8 +109,7 @@ def _fit(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]
         slope = features.T @ (chances - outcomes) + pull * (fitted - anchor)
         curvature = (features.T * chances * (1 - chances)) @ features + pull * np.eye(3)
         fitted -= 0.7 * np.linalg.solve(curvature, slope)
-    bias, sight_weight, posterior_weight = fitted.round(4).tolist()
-    return Calibration(bias, sight_weight, posterior_weight, len(crops))
+    return fitted
 
 
 def _exact(label: str, text: str) -> bool:
