@@ -12,21 +12,19 @@ from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.text.reliance import Reliance, measure_reliance
-from literatim.training.dial import PAIRS_SEED, find_severity
+from literatim.training.dial import find_severity
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 1000
 
 
-def main(count: int = 3000, calibration_pairs: bool = False) -> None:
-    """With --calibration-pairs, use the sets that the default context is chosen on."""
+def main(count: int = 3000) -> None:
     fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), OnnxModel(BUNDLED)
     default = model.config.context.default
-    severity = find_severity(model, fonts, words, 300)
-    seed = PAIRS_SEED if calibration_pairs else _SEED
-    sets = list(matched_sets(fonts, words, count, seed, severity))
+    severity = find_severity(model, fonts, words, count)
+    sets = list(matched_sets(fonts, words, count, _SEED, severity))
     written, images = [each.strings for each in sets], [i for each in sets for i in each.images]
-    print(f"{count:,} sets of seed {seed}, at severity {severity:.2f}; {fonts.describe()}\n")
+    print(f"{count:,} sets of seed {_SEED}, at severity {severity:.2f}; {fonts.describe()}\n")
     ours = {
         context: measure_reliance(
             written, [r.text for r in reader.read_all(images, context=context)]
@@ -36,7 +34,7 @@ def main(count: int = 3000, calibration_pairs: bool = False) -> None:
     rapid = measure_reliance(written, Rapid().read(images))
     rows = {f"context {c}" + " (default)" * (c == default): each for c, each in ours.items()}
 
-    clear = list(matched_sets(fonts, words, _CLEAR_SETS, seed, severity=0))
+    clear = list(matched_sets(fonts, words, _CLEAR_SETS, _SEED, severity=0))
     texts = [r.text for r in reader.read_all(i for each in clear for i in each.images)]
     rows |= {
         "RapidOCR": rapid,
@@ -51,8 +49,7 @@ def main(count: int = 3000, calibration_pairs: bool = False) -> None:
             for name, r in rows.items()
         ),
     )
-    if not calibration_pairs:
-        _plot(ours, default, rapid)
+    _plot(ours, default, rapid)
 
 
 def _plot(ours: dict[float, Reliance], default: float, rapid: Reliance) -> None:

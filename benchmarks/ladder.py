@@ -1,8 +1,6 @@
-"""Near misses and random strings beside RapidOCR, at each step of the audit's ladder."""
+"""Near misses and random strings at each step of an audit's ladder."""
 
 import json
-import subprocess
-import sys
 
 import typer
 
@@ -11,10 +9,9 @@ from benchmarks.common import print_table
 _KINDS = {"near_misses": "near misses", "random": "random strings"}
 
 
-def main(model: str | None = None) -> None:
-    command = [sys.executable, "-m", "literatim", "audit", "--rapidocr", "--json"]
-    command += ["--model", model] if model else ["--context", "default"]
-    audit = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+def main(saved: typer.FileText) -> None:
+    """SAVED holds the output of `literatim audit --json`; - is standard input."""
+    audit = json.load(saved)
     print_table(
         ["height in pixels", *(str(step["height"]) for step in audit["ladder"])],
         (

@@ -1,6 +1,8 @@
 """Chooses the ends of the context dial: the weight of the prior at 1, and the default."""
 
-from collections.abc import Sequence
+import math
+import operator
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from PIL import Image
@@ -20,7 +22,7 @@ from literatim.text.reliance import measure_reliance
 from literatim.training.real import RealCrop
 
 PAIRS_SEED = 1
-# RapidOCR's rate on these pairs, rounded down. benchmarks/context.py measures it.
+# RapidOCR's rate on these pairs, rounded down. benchmarks/context_limit.py measures it.
 MAX_AUTOCORRECTED = 0.5
 _MAX_COST = 1.0  # points on near misses, and on random strings
 _WORDS_READ = 85  # percent, at the degradation that pairs are judged at
@@ -36,7 +38,7 @@ def see(model: Model, crops: Sequence[Pixels]) -> list[Sight]:
 def find_severity(model: Model, fonts: Fonts, words: Words, count: int) -> float:
     """The degradation at which sight alone reads about 85% of words, by bisection."""
     decoder = build_decoder(model.config, Options(context=0))
-    low, high = 0.0, 2.0
+    low, high, count = 0.0, 2.0, min(count, _FOR_SEVERITY)
     for _ in range(6):
         middle = (low + high) / 2
         sets = list(matched_sets(fonts, words, count, PAIRS_SEED, middle))
@@ -47,22 +49,33 @@ def find_severity(model: Model, fonts: Fonts, words: Words, count: int) -> float
 
 
 def best_weight(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]) -> float:
-    """The lightest of the most accurate weights."""
-
-    def right(weight: float) -> int:
+    def right(weight: float) -> list[bool]:
         decoder = build_decoder(replace(config, context=Context(weight)), Options(context=1))
-        return sum(
-            map(Protocol.FOLDED.matches, (c.label for c in crops), texts_of(decoder, sights))
-        )
+        labels = (crop.label for crop in crops)
+        return list(map(Protocol.FOLDED.matches, labels, texts_of(decoder, sights)))
 
-    return max(_WEIGHTS, key=right)
+    return lightest_of_the_best({weight: right(weight) for weight in _WEIGHTS})
+
+
+def lightest_of_the_best(right: Mapping[float, Sequence[bool]]) -> float:
+    """The least weight within a standard error of the most accurate, given each crop's outcome.
+
+    Accuracy is flat around its peak, and the harm to near misses is not.
+    """
+    best = max(right.values(), key=sum)
+
+    def is_as_good(weight: float) -> bool:
+        differing = sum(map(operator.ne, best, right[weight]))
+        return sum(best) - sum(right[weight]) <= math.sqrt(differing)
+
+    return min(filter(is_as_good, right))
 
 
 def default_context(
     model: Model, config: ModelConfig, fonts: Fonts, words: Words, count: int
 ) -> float:
     """The most context that does next to no harm to strings that are not words, by bisection."""
-    severity = find_severity(model, fonts, words, min(count, _FOR_SEVERITY))
+    severity = find_severity(model, fonts, words, count)
     sets = list(matched_sets(fonts, words, count, PAIRS_SEED, severity))
     written = [each.strings for each in sets]
     sights = see(model, [image for each in sets for image in each.images])
