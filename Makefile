@@ -3,16 +3,24 @@ BIN := .venv/bin
 # The folder of real crops. docs/benchmarks.md describes it.
 DATA ?= ../shared/data
 
-.PHONY: demo test format install-check bench words figures
+# Compiling every installed module takes longer than the install. Those in use are cached on import.
+INSTALL := $(BIN)/pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint pytest format install-check bench words figures
 
 demo: .venv/base
 	$(BIN)/literatim read examples
 
-test: .venv/dev
+test: lint pytest
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 format: .venv/dev
@@ -29,7 +37,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.card $(DATA)
 	$(BIN)/python -m benchmarks.lines
-	$(BIN)/python -m benchmarks.ladder
+	$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -
 	$(BIN)/python -m benchmarks.parseq_speed
 	$(BIN)/python -m benchmarks.photos $(DATA)/photos
 	$(BIN)/python -m benchmarks.server $(DATA)/test
@@ -47,9 +55,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet -e .
+	$(INSTALL) -e .
 	touch $@
 
 .venv/dev: pyproject.toml requirements-dev.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	touch $@

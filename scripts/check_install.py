@@ -26,7 +26,7 @@ def main() -> None:
         run("pip", "wheel", "--no-deps", str(ROOT))
         [wheel] = scratch.glob("*.whl")
         for source in (str(wheel), f"git+{ROOT.as_uri()}"):
-            run("pip", "install", source)
+            run("pip", "install", "--no-compile", source)
             if (text := run("literatim", "read", "sign.jpg").stdout.strip()) != EXPECTED:
                 raise SystemExit(f"installed from {source}, it read {text!r}")
             run("python", "-c", "import torch", status=1)
