@@ -54,9 +54,7 @@ Fonts = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of fonts, in place of the installed ones.")
 ]
 Backgrounds = Annotated[Path | None, Option(metavar="DIR", help="A folder of photos with no text.")]
-RealData = Annotated[
-    list[Path] | None, Argument(metavar="[DATA]...", help="Labelled crops.", show_default=False)
-]
+RealData = Annotated[list[Path] | None, Argument(help="Labelled crops.", show_default=False)]
 
 
 def check_share(value: float | None) -> float | None:
