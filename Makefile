@@ -37,7 +37,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.card $(DATA)
 	$(BIN)/python -m benchmarks.lines
-	$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -
+	bash -o pipefail -c '$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -'
 	$(BIN)/python -m benchmarks.parseq_speed
 	$(BIN)/python -m benchmarks.photos $(DATA)/photos
 	$(BIN)/python -m benchmarks.server $(DATA)/test
