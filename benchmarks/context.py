@@ -12,7 +12,7 @@ from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.text.reliance import Reliance, measure_reliance
-from literatim.training.dial import find_severity
+from literatim.training.dial import judging_sets
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 1000
@@ -21,8 +21,7 @@ _CLEAR_SETS = 1000
 def main(count: int = 3000) -> None:
     fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), OnnxModel(BUNDLED)
     default = model.config.context.default
-    severity = find_severity(model, fonts, words, count)
-    sets = list(matched_sets(fonts, words, count, _SEED, severity))
+    severity, sets = judging_sets(model, fonts, words, count, _SEED)
     written, images = [each.strings for each in sets], [i for each in sets for i in each.images]
     print(f"{count:,} sets of seed {_SEED}, at severity {severity:.2f}; {fonts.describe()}\n")
     ours = {

@@ -8,17 +8,14 @@ from benchmarks.rivals import Rapid
 from literatim.reading.config import BUNDLED
 from literatim.reading.ctc.model import OnnxModel
 from literatim.synth.fonts import Fonts
-from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
-from literatim.training.dial import MAX_AUTOCORRECTED, PAIRS_SEED, find_severity
+from literatim.training.dial import MAX_AUTOCORRECTED, judging_sets
 
 
 def main(model: Path = BUNDLED, count: int = 3000) -> None:
     """A better model is judged on harder pairs, where RapidOCR autocorrects more."""
-    fonts, words = Fonts.held_out(), Words.western()
-    severity = find_severity(OnnxModel(model), fonts, words, count)
-    sets = list(matched_sets(fonts, words, count, PAIRS_SEED, severity))
+    severity, sets = judging_sets(OnnxModel(model), Fonts.held_out(), Words.western(), count)
     read = Rapid().read([each.images.near_miss for each in sets])
     rate = 100 * sum(map(Protocol.FOLDED.matches, (s.strings.word for s in sets), read)) / count
     print(f"at severity {severity:.2f}, RapidOCR autocorrects {rate:.2f}% of {count:,} near misses")

@@ -15,13 +15,13 @@ from literatim.reading.ctc.recogniser import build_decoder
 from literatim.reading.ctc.sight import Sight, look
 from literatim.reading.options import Options
 from literatim.synth.fonts import Fonts
-from literatim.synth.pairs import matched_sets
+from literatim.synth.pairs import MatchedSet, matched_sets
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
 from literatim.text.reliance import measure_reliance
 from literatim.training.real import RealCrop
 
-PAIRS_SEED = 1
+_PAIRS_SEED = 1
 # RapidOCR's rate on these pairs, which benchmarks/context_limit.py measures, less a standard error:
 # the counts are small, and the limit has to hold on other pairs too.
 MAX_AUTOCORRECTED = 0.6
@@ -36,13 +36,21 @@ def see(model: Model, crops: Sequence[Pixels]) -> list[Sight]:
     return look(model, [model.config.preprocessing.fit(Image.fromarray(crop)) for crop in crops])
 
 
-def find_severity(model: Model, fonts: Fonts, words: Words, count: int) -> float:
+def judging_sets(
+    model: Model, fonts: Fonts, words: Words, count: int, seed: int = _PAIRS_SEED
+) -> tuple[float, list[MatchedSet]]:
+    """The severity that suits this model, and matched sets drawn at it."""
+    severity = _find_severity(model, fonts, words, count)
+    return severity, list(matched_sets(fonts, words, count, seed, severity))
+
+
+def _find_severity(model: Model, fonts: Fonts, words: Words, count: int) -> float:
     """The degradation at which sight alone reads about 85% of words, by bisection."""
     decoder = build_decoder(model.config, Options(context=0))
     low, high, count = 0.0, 2.0, min(count, _FOR_SEVERITY)
     for _ in range(6):
         middle = (low + high) / 2
-        sets = list(matched_sets(fonts, words, count, PAIRS_SEED, middle))
+        sets = list(matched_sets(fonts, words, count, _PAIRS_SEED, middle))
         read = texts_of(decoder, see(model, [each.images.word for each in sets]))
         right = sum(map(Protocol.FOLDED.matches, (each.strings.word for each in sets), read))
         low, high = (middle, high) if 100 * right > _WORDS_READ * count else (low, middle)
@@ -76,8 +84,7 @@ def default_context(
     model: Model, config: ModelConfig, fonts: Fonts, words: Words, count: int
 ) -> float:
     """The most context that does next to no harm to strings that are not words, by bisection."""
-    severity = find_severity(model, fonts, words, count)
-    sets = list(matched_sets(fonts, words, count, PAIRS_SEED, severity))
+    _, sets = judging_sets(model, fonts, words, count)
     written = [each.strings for each in sets]
     sights = see(model, [image for each in sets for image in each.images])
     alone = measure_reliance(written, texts_of(build_decoder(config, Options(context=0)), sights))
