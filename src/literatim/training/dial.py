@@ -24,7 +24,7 @@ from literatim.training.real import RealCrop
 _PAIRS_SEED = 1
 # RapidOCR's rate on these pairs, which benchmarks/context_limit.py measures, less a standard error:
 # the counts are small, and the limit has to hold on other pairs too.
-MAX_AUTOCORRECTED = 0.6
+MAX_AUTOCORRECTED = 0.7
 _MAX_COST = 1.0  # points on near misses, and on random strings
 _WORDS_READ = 85  # percent, at the degradation that pairs are judged at
 _FOR_SEVERITY = 300  # matched sets that it is found on
