@@ -14,21 +14,23 @@ from playwright.sync_api import sync_playwright
 FIGURE = Path(__file__).resolve().parent.parent / "docs" / "figures" / "page.png"
 FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf")
 DETECTOR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_det_small.onnx"
-# Text, colour, and how far out of focus it is.
+# Text, colour, and the box in which the paint has worn.
 BOARDS = (
-    ("UNIVERSITI", "#14603f", 0.6),
-    ("Qingyuanlu 47", "#1d4f91", 0.6),
-    ("Hospital", "#8c2a22", 5.6),
+    ("UNIVERSITI", "#14603f", None),
+    ("Qingyuanlu 47", "#1d4f91", None),
+    ("Hospital", "#8c2a22", (218, 25, 260, 105)),
 )
 
 
 def sign() -> bytes:
     scene = ImageOps.colorize(Image.linear_gradient("L").resize((900, 620)), "#8fbbe0", "#e9eee6")
     ImageDraw.Draw(scene).rectangle((436, 50, 464, 620), "#565b61")
-    for number, (text, colour, blur) in enumerate(BOARDS):
+    for number, (text, colour, worn) in enumerate(BOARDS):
         board = Image.new("RGB", (620, 124), colour)
         ImageDraw.Draw(board).text((310, 62), text, "white", ImageFont.truetype(FONT, 58), "mm")
-        board = ImageOps.expand(board.filter(ImageFilter.GaussianBlur(blur)), 5, "white")
+        if worn:
+            board.paste(board.filter(ImageFilter.GaussianBlur(7)).crop(worn), worn)
+        board = ImageOps.expand(board.filter(ImageFilter.GaussianBlur(0.6)), 5, "white")
         board = board.convert("RGBA").rotate(3 - 3 * number, Image.Resampling.BICUBIC, expand=True)
         scene.paste(board, (135, 160 * number + 140 - board.height // 2), board)
     scene.save(jpeg := io.BytesIO(), "JPEG", quality=85)
