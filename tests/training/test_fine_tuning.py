@@ -63,8 +63,23 @@ def test_it_learns_a_convention_and_says_that_it_got_better(run, short, tmp_path
 
 
 def test_a_loss_is_said_plainly():
-    assert "WORSE" in verdict([Comparison("a", 60, 50, 52), Comparison("b", 60, 50, 40)])
-    assert "no better" in verdict([Comparison("a", 60, 50, 50)])
+    assert "WORSE" in verdict([Comparison("a", 60, 50, 52, 2), Comparison("b", 60, 50, 40, 10)])
+
+
+@pytest.mark.parametrize(
+    ("after", "changed", "said"),
+    [
+        (1800, 0, "no clear difference"),
+        (1798, 60, "no clear difference"),
+        (1802, 60, "no clear difference"),
+        (1790, 60, "no clear difference"),
+        (1790, 10, "WORSE"),
+        (1780, 60, "WORSE"),
+        (1820, 60, "got better"),
+    ],
+)
+def test_a_change_within_chance_is_neither_gain_nor_loss(after, changed, said):
+    assert said in verdict([Comparison("a", 2000, 1800, after, changed)])
 
 
 def test_added_characters_change_no_reading():

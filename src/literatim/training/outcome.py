@@ -1,5 +1,6 @@
 """Tells whether a run made the model better on the user's crops."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from literatim.training.real import RealCrop
 from literatim.training.sources import Sources
 
 _FEW = 50
+_STANDARD_ERRORS = 2  # of a sign test on the crops that only one of the models reads right
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Comparison:
     crops: int
     before: int  # read exactly right
     after: int
+    changed: int  # right before or after, but not both
 
     def describe(self) -> str:
         before, after = (f"{100 * n / self.crops:.1f}%" for n in (self.before, self.after))
@@ -32,11 +35,12 @@ def compare(before: Path, after: Path, sources: Sources) -> list[Comparison]:
         "labels in training": sources.held_out(Part.REPEATS),
     }
     readers = Reader(before), Reader(after)
-    return [
-        Comparison(name, len(crops), *(_right(reader, crops) for reader in readers))
-        for name, crops in groups.items()
-        if crops
-    ]
+    comparisons = []
+    for name, crops in groups.items():
+        if crops:
+            old, new = (_read_right(reader, crops) for reader in readers)
+            comparisons.append(Comparison(name, len(crops), len(old), len(new), len(old ^ new)))
+    return comparisons
 
 
 def verdict(comparisons: Sequence[Comparison]) -> str:
@@ -44,11 +48,14 @@ def verdict(comparisons: Sequence[Comparison]) -> str:
     if not crops:
         return "no crop could be held out, so test the model on others: literatim eval --model"
     caveat = f"; {crops} crops make this a rough guide" if crops < _FEW else ""
+    changed = sum(c.changed for c in comparisons)
+    if abs(gain) <= _STANDARD_ERRORS * math.sqrt(changed):
+        return f"these crops show no clear difference between the old model and the new{caveat}"
     if gain < 0:
         return f"the model got WORSE{caveat}. Keep the old one, and try `literatim check DATA`"
-    return f"the model {'got better' if gain else 'is no better than it was'}{caveat}"
+    return f"the model got better{caveat}"
 
 
-def _right(reader: Reader, crops: Sequence[RealCrop]) -> int:
+def _read_right(reader: Reader, crops: Sequence[RealCrop]) -> set[int]:
     readings = reader.read_all(crop.pixels for crop in crops)
-    return sum(crop.label == reading.text for crop, reading in zip(crops, readings, strict=True))
+    return {n for n, reading in enumerate(readings) if reading.text == crops[n].label}
