@@ -43,6 +43,13 @@ def test_deep_pixels_are_scaled_and_not_clipped(reader, kind, gain):
     assert reader.read(encoded(deep, kind)).text == TEXT
 
 
+@pytest.mark.parametrize("hot", [65535, np.inf, -30000])
+def test_a_hot_pixel_does_not_set_the_scale(reader, hot):
+    deep = np.array(SIGN.convert("L"), np.float32)
+    deep[3, 5] = hot
+    assert reader.read(encoded(Image.fromarray(deep), "TIFF")).text == TEXT
+
+
 @pytest.mark.parametrize(("orientation", "turn"), [(3, 180), (6, 90), (8, 270)])
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
 def test_a_photo_stored_sideways_is_read_upright(reader, orientation, turn, kind):

@@ -19,6 +19,8 @@ ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[
 
 MAX_PIXELS = 100_000_000
 MAX_ASPECT = 200
+_HOT_SHARE = 0.005  # of a deep image's pixels, at most
+_HEADROOM = 1.5  # above all the others, for small bright text
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow warns from 89 megapixels on. Our own limit applies, and it is an error.
@@ -104,13 +106,25 @@ def _check_pixels(width: int, height: int) -> None:
 
 def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        # Pillow would clip deep pixels at 255, and cameras fill only 10 or 12 of the 16 bits.
-        deep = np.nan_to_num(np.asarray(image, np.float32))
-        deep -= min(deep.min(), 0)
-        image = Image.fromarray(np.rint(deep * (255 / (deep.max() or 1))).astype(np.uint8))
+        image = _to_eight_bits(image)
     if image.has_transparency_data:
         return _flatten(image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _to_eight_bits(image: Image.Image) -> Image.Image:
+    """Scale deep pixels by the range in use, since cameras fill only 10 or 12 of their 16 bits."""
+    deep = np.nan_to_num(np.array(image, np.float32), copy=False)
+    used = deep[deep != 0] if deep.any() else deep
+    low, high = -_peak(-used), _peak(used)
+    deep.clip(low, high, out=deep)
+    return Image.fromarray(np.rint((deep - low) * (255 / (high - low or 1))).astype(np.uint8))
+
+
+def _peak(values: NDArray[np.float32]) -> float:
+    """The largest value, or less if only a few hot pixels come near it. Never below zero."""
+    usual = np.quantile(values, 1 - _HOT_SHARE, method="lower")
+    return max(min(float(values.max()), _HEADROOM * float(usual)), 0.0)
 
 
 def _flatten(image: Image.Image) -> Image.Image:
