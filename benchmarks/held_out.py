@@ -13,7 +13,7 @@ from literatim.data.layouts import samples_in
 from literatim.imaging.load import ImageSource
 from literatim.reading.config import BUNDLED, ModelConfig
 from literatim.synth.fonts import Fonts
-from literatim.synth.hard import MixedRenderer
+from literatim.synth.mixed import MixedRenderer
 from literatim.synth.pairs import MatchedSet, matched_sets
 from literatim.synth.renderer import Materials
 from literatim.synth.textures import Textures

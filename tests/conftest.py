@@ -36,6 +36,13 @@ def words():
     return Words.western()
 
 
+@pytest.fixture(scope="session")
+def languages():
+    from literatim.synth.languages import load_languages
+
+    return load_languages()
+
+
 @pytest.fixture
 def fake(monkeypatch):
     """Every Reader gets a model that reads the stripes of `support.striped`."""

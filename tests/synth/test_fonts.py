@@ -70,7 +70,7 @@ def test_one_missing_package_does_not_cost_the_others(tmp_path, monkeypatch):
         names = [word.removeprefix("@fontsource/") for word in command if word.startswith("@")]
         for name in names:
             with tarfile.open(cwd / f"fontsource-{name}-5.0.0.tgz", "w:gz") as tar:
-                for subset in ("latin", "greek"):
+                for subset in ("latin", "greek", "math"):
                     member = tarfile.TarInfo(f"package/files/{name}-{subset}-400-normal.woff")
                     tar.addfile(member, io.BytesIO())
         return subprocess.CompletedProcess(command, "gone" in names)
@@ -83,7 +83,9 @@ def test_one_missing_package_does_not_cost_the_others(tmp_path, monkeypatch):
         False,
         True,
     ]
-    assert sorted(path.name for path in (tmp_path / "fonts").glob("*/*")) == [
+    assert sorted(path.name for path in (tmp_path / "fonts").glob("*/*.woff")) == [
+        "exo-2-greek-400-normal.woff",
         "exo-2-latin-400-normal.woff",
+        "exo-greek-400-normal.woff",
         "exo-latin-400-normal.woff",
     ]

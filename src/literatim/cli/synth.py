@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,9 @@ def command(
     hard_share: Annotated[
         float, typer.Option(callback=options.check_share, help="Share of crops that are hard.")
     ] = 0.0,
+    rare_share: Annotated[
+        float, typer.Option(callback=options.check_share, help="Share of crops that are rare.")
+    ] = 0.0,
     fonts: options.Fonts = None,
     backgrounds: options.Backgrounds = None,
 ) -> None:
@@ -42,7 +46,8 @@ def command(
         from literatim.data.sample import Record
         from literatim.data.writers import write_dataset
         from literatim.synth.fonts import Fonts
-        from literatim.synth.hard import MixedRenderer
+        from literatim.synth.languages import load_languages
+        from literatim.synth.mixed import MixedRenderer
         from literatim.synth.renderer import Materials
         from literatim.synth.sheet import contact_sheet
         from literatim.synth.textures import Textures
@@ -50,13 +55,19 @@ def command(
 
     if out:
         require_free(out)
-    materials = Materials(Fonts.for_training(fonts), Words.western(), Textures(backgrounds))
+    languages = load_languages() if rare_share else {}
+    materials = Materials(
+        Fonts.for_training(fonts), Words.western(), Textures(backgrounds), languages
+    )
     say(materials.fonts.describe())
+    new_renderer = partial(
+        MixedRenderer, materials, seed, random_ratio, hard_share, rare_share=rare_share
+    )
     if preview:
-        crops = iter(MixedRenderer(materials, seed, random_ratio, hard_share).draw, None)
+        crops = iter(new_renderer().draw, None)
         contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts).save(preview)
     if out:
-        renderer = MixedRenderer(materials, seed, random_ratio, hard_share)
+        renderer = new_renderer()
 
         def drawn() -> Iterator[Record]:
             for _ in counted("rendering", range(count), count):

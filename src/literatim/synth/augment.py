@@ -9,10 +9,11 @@ from cv2.typing import MatLike
 
 from literatim.imaging.load import Pixels
 from literatim.synth.degrade import degrade, recede
-from literatim.synth.hindrances import hinder
+from literatim.synth.hindrances import hinder, shade_part
 from literatim.synth.shapes import clouds
 
 _SHARP = 0.3  # of a crop's deviation, lost to a slight blur
+_SHADED = 0.12  # of the hard crops
 
 
 def augment(pixels: Pixels, rng: random.Random, max_height: int = 48, hard: bool = False) -> Pixels:
@@ -32,6 +33,8 @@ def augment(pixels: Pixels, rng: random.Random, max_height: int = 48, hard: bool
         curve = 255 * np.linspace(0, 1, 256) ** math.exp(rng.gauss(0, 0.35))
         image = cv2.LUT(image, (255 - curve if rng.random() < 0.45 else curve).astype(np.uint8))
     result = np.asarray(image, np.uint8)
+    if hard and rng.random() < _SHADED:
+        return shade_part(result, rng)
     if clear and (kind := rng.random()) < 0.6:
         cap = max(cap, 16)
         return recede(result, cap, rng) if kind < 0.3 else hinder(result, cap, rng)

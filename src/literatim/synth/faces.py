@@ -1,7 +1,9 @@
 """Typefaces as cached glyph masks, all scaled to one height of capitals."""
 
+import io
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -57,33 +59,63 @@ class Face(ABC):
 
 
 class FontFace(Face):
-    """A font file, or Pillow's own font where `path` is None."""
+    """A font file, or Pillow's own font where `path` is None.
 
-    def __init__(self, path: Path | None, characters: str) -> None:
-        super().__init__(characters)
+    A web font comes in a file for each script. `subsets` has its other files and their characters.
+    """
+
+    def __init__(
+        self,
+        path: Path | None,
+        characters: str,
+        subsets: Mapping[Path, str] | None = None,
+        cap: int = CAP,
+    ) -> None:
+        self._subsets, self._cap = subsets or {}, cap
+        self.files = {path: characters + " "} | dict(self._subsets.items())
+        super().__init__("".join(self.files.values()))
         self.path = path
         self.name = path.stem if path else "Aileron"
+        self._fonts: dict[Path | None, ImageFont.FreeTypeFont] = {}
+
+    def at_size(self, cap: int) -> "FontFace":
+        """The same face with smaller capitals, fitted to the pixels as on a screen."""
+        smaller = FontFace(self.path, self.files[self.path], self._subsets, cap)
+        smaller._size_for_cap = self._size_for_cap
+        return smaller
 
     @cached_property
-    def _font(self) -> ImageFont.FreeTypeFont:
-        if self.path:
-            font = ImageFont.truetype(self.path, 100, layout_engine=ImageFont.Layout.BASIC)
-        else:
-            default = ImageFont.load_default(100)
-            assert isinstance(default, ImageFont.FreeTypeFont)
-            font = default
-        cap = -font.getbbox("H", anchor="ls")[1] if "H" in self.characters else 70
-        return font.font_variant(size=100 * CAP / min(max(cap, 35), 120))
+    def _size_for_cap(self) -> float:
+        has_capitals = "H" in self.files[self.path]
+        cap = -_open_font(self.path, 100).getbbox("H", anchor="ls")[1] if has_capitals else 70
+        return 100 / min(max(cap, 35), 120)
+
+    def _font_with(self, character: str) -> ImageFont.FreeTypeFont:
+        path = next((path for path, held in self.files.items() if character in held), self.path)
+        if path not in self._fonts:
+            self._fonts[path] = _open_font(path, self._cap * self._size_for_cap)
+        return self._fonts[path]
 
     def _draw(self, character: str) -> Glyph:
         canvas = Image.new("L", (5 * CAP, 4 * CAP))
         pen = (CAP, 5 * CAP // 2)
-        ImageDraw.Draw(canvas).text(pen, character, 255, self._font, anchor="ls")
-        advance = self._font.getlength(character)
+        font = self._font_with(character)
+        ImageDraw.Draw(canvas).text(pen, character, 255, font, anchor="ls")
+        advance = font.getlength(character)
         box = canvas.getbbox()
         if box is None or character == " ":
             return Glyph(np.zeros((0, 0), np.uint8), 0, 0, advance)
         return Glyph(np.asarray(canvas.crop(box)), box[0] - pen[0], box[1] - pen[1], advance)
+
+
+def _open_font(path: Path | None, size: float) -> ImageFont.FreeTypeFont:
+    if path is None:
+        default = ImageFont.load_default(size)
+        assert isinstance(default, ImageFont.FreeTypeFont)
+        return default
+    # From memory, since FreeType would keep each file open, and Windows allows 512.
+    content = io.BytesIO(path.read_bytes())
+    return ImageFont.truetype(content, size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def _sides(glyph: Glyph) -> tuple[bytes, bytes]:

@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from literatim.errors import DataError
 from literatim.files import cache_folder, write_atomically
 from literatim.synth.faces import Face, FontFace, builtin_face
-from literatim.synth.vetting import usable_characters
+from literatim.synth.vetting import usable_characters, without_lower_case
 
 # Never trained on, so that they can measure reading in unseen type. Relatives go with them.
 PLAIN_HELD_OUT = (
@@ -25,6 +26,10 @@ HELD_OUT = (
     *("courgette", "patua-one", "righteous", "fjalla-one"),
 )
 
+# The files of a web font that are taken beside its "latin" one.
+WEB_SUBSETS = "latin-ext|vietnamese|cyrillic|greek|hebrew|arabic|thai|devanagari"
+
+_WEB_SUBSET = re.compile(rf"-(?:{WEB_SUBSETS})(-\d00-(?:normal|italic)\.\w+)$")
 _SUFFIXES = {".ttf", ".otf", ".woff"}
 _MATPLOTLIB_TEXT = re.compile(r"(DejaVu(?:Sans|SansMono|Serif)(?=[-.])|STIXGeneral)")
 
@@ -79,12 +84,14 @@ class Fonts:
         return f"fonts: {len(self._faces):,} faces of {len(self.families):,} families"
 
     def pick(self, rng: random.Random, text: str) -> Face | None:
-        """A face that covers `text`, or None if a few draws find none."""
+        """A face that covers `text`, or None if there is none."""
         for _ in range(12):
             [face] = rng.choices(self._faces, cum_weights=self._cumulative)
             if face.covers(text):
                 return face
-        return None
+        needed = set(text)
+        having = [face for face in self._faces if needed <= face.characters]
+        return face if having and (face := rng.choice(having)).covers(text) else None
 
 
 def find_families(folder: Path | None = None) -> dict[str, list[FontFace]]:
@@ -107,13 +114,32 @@ def _vetted(files: Iterable[tuple[str, Path]]) -> dict[str, list[FontFace]]:
     index = cache_folder() / "font-coverage-1.json"
     known: dict[str, str] = json.loads(index.read_bytes()) if index.exists() else {}
     count = len(known)
-    families: dict[str, list[FontFace]] = {}
+    usable: dict[tuple[str, Path], str] = {}
     for family, path in files:
         key = hashlib.sha1(path.read_bytes()).hexdigest()
         if key not in known:
             known[key] = usable_characters(path)
-        if known[key]:
-            families.setdefault(family, []).append(FontFace(path, known[key]))
+        usable[family, path] = known[key]
     if len(known) > count:
         write_atomically(index, json.dumps(known, ensure_ascii=False).encode())
+    return _joined(usable)
+
+
+def _joined(usable: Mapping[tuple[str, Path], str]) -> dict[str, list[FontFace]]:
+    """Group files into families of faces. A web font's subsets become one face."""
+    paths = {path for _, path in usable}
+    subsets: dict[Path, dict[Path, str]] = defaultdict(dict)
+    main_files = []
+    for (family, path), characters in usable.items():
+        latin = path.with_name(_WEB_SUBSET.sub(r"-latin\1", path.name))
+        if latin != path and latin in paths:
+            subsets[latin][path] = characters
+        elif characters:
+            main_files.append((family, path, characters))
+    families: dict[str, list[FontFace]] = {}
+    for family, path, characters in main_files:
+        others = subsets[path]
+        if "a" not in characters:  # its lower case is drawn as capitals, in every subset
+            others = {file: without_lower_case(held) for file, held in others.items()}
+        families.setdefault(family, []).append(FontFace(path, characters, others))
     return families

@@ -1,6 +1,5 @@
 """Crops of the kinds that a trained model still misreads."""
 
-import random
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,38 +15,14 @@ from literatim.synth.fonts import Fonts
 from literatim.synth.hindrances import hinder, surround
 from literatim.synth.layout import Ink, Spacing, set_row
 from literatim.synth.paint import paint
-from literatim.synth.renderer import MAX_LENGTH, Crop, Materials, Plates, Renderer
+from literatim.synth.renderer import Crop, Plates, Renderer
 from literatim.synth.scene import Scene, add_lines, draw_margins
 from literatim.synth.whole_plates import registration, stamped_fonts, whole_plate
-from literatim.text.charset import Charset
 
 _WHOLE_PLATES, _BOARDS = 0.12, 0.07  # of the hard crops
-_LONGEST = 16  # characters; a long line costs as much to train on as three words
 
 
-class MixedRenderer(Renderer):
-    """Draws `hard_share` of its crops hard. The others are those of a plain `Renderer`."""
-
-    def __init__(
-        self,
-        materials: Materials,
-        seed: int | str,
-        random_ratio: float,
-        hard_share: float,
-        charset: Charset | None = None,
-        max_length: int = MAX_LENGTH,
-        plates: Plates = Plates.AS_WRITTEN,
-    ) -> None:
-        super().__init__(materials, seed, random_ratio, charset, max_length, plates)
-        longest = min(max_length, _LONGEST)
-        self._hard = _Hard(materials, f"{seed}/hard", random_ratio, charset, longest, plates)
-        self._hard_share, self._chooser = hard_share, random.Random(f"{seed}/share")
-
-    def draw(self) -> Crop:
-        return self._hard.draw() if self._chooser.random() < self._hard_share else super().draw()
-
-
-class _Hard(Renderer):
+class HardRenderer(Renderer):
     def draw(self) -> Crop:
         kind = self._rng.random()
         crop = None

@@ -30,6 +30,17 @@ def surround(pixels: Pixels, view: View, textures: Textures, rng: random.Random)
     return np.asarray(cv2.blendLinear(picture, pixels, cover, 1 - cover), np.uint8)
 
 
+def shade_part(pixels: Pixels, rng: random.Random) -> Pixels:
+    """Put some letters in deep shade behind a hard edge, or wash them out."""
+    height, width = pixels.shape[:2]
+    angle = rng.choice((0, math.pi)) + rng.choice((0, rng.gauss(0, 0.5)))
+    beyond = _across(height, width, angle)
+    beyond -= beyond[height // 2, int(width * rng.uniform(0.15, 0.85))]
+    covered = (beyond * rng.choice((1, rng.uniform(0.1, 1)))).clip(0, 1)
+    grey = 0 if rng.random() < 0.75 else rng.choice((255, int(pixels[0].mean())))
+    return _cover(pixels, grey, covered * np.float32(rng.uniform(0.55, 0.9)))
+
+
 def _glare(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
     height, width = pixels.shape[:2]
     light = clouds(height, width, cap * rng.uniform(0.6, 2.5), rng)

@@ -11,8 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from literatim.synth.fonts import WEB_SUBSETS
+
 # Hairline weights vanish at crop size, and neighbouring weights add little.
-_WEB_FACE = re.compile(r"-latin-((300|400|600|700|900)-normal|(400|700)-italic)\.woff$")
+_WEB_STYLE = "(300|400|600|700|900)-normal|(400|700)-italic"
+_WEB_FACE = re.compile(rf"-(latin|{WEB_SUBSETS})-({_WEB_STYLE})\.woff$")
+_SUBSETS_FETCHED = "subsets.txt"  # in a web family's folder; with other contents it is fetched anew
 _NOT_TEXT = re.compile(r"math|symbol|arrow|icon|keyboard|initials|_K\b|_I\b", re.IGNORECASE)
 _NPM_BATCH = 20
 CLIENTS = {"fontsource": "npm", "debian": "apt-get"}
@@ -31,8 +35,15 @@ def missing_packages(folder: Path) -> list[Package]:
         Package(source, name)
         for source, names in listed.items()
         for name in names.split()
-        if not (folder / name).is_dir()
+        if not _is_installed(source, folder / name)
     ]
+
+
+def _is_installed(source: str, family: Path) -> bool:
+    if source != "fontsource":
+        return family.is_dir()
+    fetched = family / _SUBSETS_FETCHED
+    return fetched.is_file() and fetched.read_text() == WEB_SUBSETS
 
 
 def install(packages: list[Package], folder: Path) -> Iterator[tuple[Package, bool]]:
@@ -62,6 +73,7 @@ def _install_job(job: list[Package], folder: Path) -> list[tuple[Package, bool]]
             family.mkdir()
             unpack = _unpack_web if package.source == "fontsource" else _unpack_debian
             unpack(scratch, family)
+            shutil.rmtree(folder / package.name, ignore_errors=True)
             family.rename(folder / package.name)
             results.append((package, True))
     return results
@@ -85,6 +97,7 @@ def _unpack_web(scratch: Path, family: Path) -> None:
         for member in tar:
             if _WEB_FACE.search(member.name) and (file := tar.extractfile(member)):
                 (family / Path(member.name).name).write_bytes(file.read())
+    (family / _SUBSETS_FETCHED).write_text(WEB_SUBSETS)
 
 
 def _unpack_debian(scratch: Path, family: Path) -> None:

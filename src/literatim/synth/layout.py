@@ -35,6 +35,7 @@ class Spacing:
     word_gap: float = 1.0  # a space's width against the usual one
     bend: float = 0.0  # radians that the row turns through; positive arches upward
     initial: float = 1.0  # the size of the first character against the rest
+    final: float = 1.0  # and of the last
     wobble: Sequence[float] = ()  # pixels that each character is lowered by
     kerning: float = 0.0  # the share of the slack between two letters that is taken up
 
@@ -52,8 +53,10 @@ def set_row(text: str, face: Face, spacing: Spacing) -> Ink:
         else:
             if spacing.kerning and number and text[number - 1 : number + 1].isalpha():
                 pen -= spacing.kerning * face.slack(text[number - 1], character)
-            if number == 0 and spacing.initial != 1:
-                grow = spacing.initial
+            grow = spacing.initial if number == 0 else 1
+            if number == len(text) - 1:
+                grow *= spacing.final
+            if grow != 1:
                 mask = np.asarray(cv2.resize(mask, None, fx=grow, fy=grow), np.uint8)
                 left, top, advance = round(left * grow), round(top * grow), advance * grow
             x, y = round(pen + left), top + (round(spacing.wobble[number]) if spacing.wobble else 0)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from literatim.imaging.load import Pixels
 from literatim.synth.faces import CAP, Face, Glyph
 
 
@@ -72,6 +73,8 @@ _DOTS = {".": (1.0,), ":": (0.25, 0.75)}
 
 
 class SevenSegment(Face):
+    """An LCD's or LED's digits. Its point is small, often faint, and may take no room."""
+
     name = "seven-segment"
 
     def __init__(self, rng: random.Random) -> None:
@@ -80,23 +83,42 @@ class SevenSegment(Face):
         self._stroke = rng.randint(2, 4)
         self._gap = rng.randint(0, 2)
         self._unlit = rng.choice((0, 0, 20, 40))  # a display's idle segments show faintly
+        self._slant = rng.choice((0, rng.uniform(0.05, 0.2)))
+        self._dot = max(self._stroke + rng.choice((-1, 0, 0, 1)), 2)
+        self._dot_ink = rng.choice((255, rng.randint(130, 255)))
+        self._between = self._dot + rng.randint(2, 5)  # from one digit to the next
+        self._point_advance = rng.choice((0, 0, self._dot + 2))
 
     def _draw(self, character: str) -> Glyph:
-        stroke, gap = self._stroke, self._gap
+        if character == " ":
+            return Glyph(np.zeros((0, 0), np.uint8), 0, 0, self._width + self._between)
         if character in _DOTS:
-            mask = np.zeros((CAP, stroke + 1), np.uint8)
-            for place in _DOTS[character]:
-                top = round(place * (CAP - stroke - 1))
-                mask[top : top + stroke + 1] = 255
-            return Glyph(mask, 0, -CAP, stroke + 4)
+            advance = self._point_advance if character == "." else self._dot + 3
+            left = (advance - self._between - self._dot) // 2
+            return Glyph(self._slanted(self._dots(character)), left, -CAP, advance)
+        return Glyph(self._slanted(self._segments(character)), 0, -CAP, self._width + self._between)
+
+    def _dots(self, character: str) -> Pixels:
+        mask = np.zeros((CAP, self._dot), np.uint8)
+        for place in _DOTS[character]:
+            top = round(place * (CAP - self._dot))
+            mask[top : top + self._dot] = self._dot_ink
+        return mask
+
+    def _segments(self, character: str) -> Pixels:
+        stroke, inset = self._stroke, self._stroke // 2 + self._gap
         mask = np.zeros((CAP, self._width), np.uint8)
         x_step, y_step = self._width - stroke, (CAP - stroke) // 2
         for name, (x0, y0, x1, y1) in _SEGMENTS.items():
             left, right, top, bottom = x0 * x_step, x1 * x_step, y0 * y_step, y1 * y_step
-            inset = stroke // 2 + gap
             if y0 == y1:
                 segment = mask[top : top + stroke, left + inset : right + stroke - inset]
             else:
                 segment = mask[top + inset : bottom + stroke - inset, left : left + stroke]
             np.maximum(segment, 255 if name in _LIT[character] else self._unlit, out=segment)
-        return Glyph(mask if character != " " else mask[:0, :0], 0, -CAP, self._width + 5)
+        return mask
+
+    def _slanted(self, mask: Pixels) -> Pixels:
+        lean = self._slant * CAP
+        shear = np.array(((1, -self._slant, lean), (0, 1, 0)), np.float32)
+        return np.asarray(cv2.warpAffine(mask, shear, (mask.shape[1] + round(lean), CAP)), np.uint8)

@@ -85,6 +85,15 @@ def paint_blank(width: int, height: int, textures: Textures, rng: random.Random)
     return _to_pixels(one + (other - one) * share)
 
 
+def plain_colours(rng: random.Random) -> tuple[Floats, Floats]:
+    """Ground and fill as RGB: black on white as often as any other pair."""
+    if rng.random() < 0.5:
+        dark = rng.choice((0, rng.uniform(0, 120)))
+        return np.full(3, rng.choice((255, rng.uniform(220, 255)))), np.full(3, dark)
+    ground, fill = _colours(rng)
+    return ground.ravel(), fill.ravel()
+
+
 def _vary_fill(
     fill: Floats, contrast: float, view: View, textures: Textures, rng: random.Random
 ) -> Floats:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import cv2
@@ -15,6 +15,7 @@ from literatim.synth.camera import HEIGHT, View, photograph
 from literatim.synth.degrade import degrade
 from literatim.synth.faces import CAP, Face
 from literatim.synth.fonts import Fonts
+from literatim.synth.languages import Languages
 from literatim.synth.layout import Floats, Ink, Spacing, set_row, stack
 from literatim.synth.lettering import DotMatrix, SevenSegment, Stencil
 from literatim.synth.own_strings import OwnStrings
@@ -56,6 +57,7 @@ class Materials:
     fonts: Fonts
     words: Words
     textures: Textures
+    languages: Languages = field(default_factory=dict)  # for rare crops alone
 
 
 class Renderer:

@@ -13,10 +13,11 @@ _WIDTH, _CROP, _ROW, _GAP = 1280, 40, 58, 8
 def contact_sheet(crops: Iterable[tuple[Pixels, str]], fonts: Fonts, rows: int = 16) -> Image.Image:
     """As many of the crops as fit in `rows` rows, each above its label."""
     sheet = Image.new("RGB", (_WIDTH, rows * _ROW + _GAP), "white")
-    draw, font = ImageDraw.Draw(sheet), ImageFont.load_default(11)
-    for face in fonts.families.get("open-sans", ()):  # Pillow's own font has no accents
-        if face.path and face.name.endswith("400-normal"):
-            font = ImageFont.truetype(face.path, 11)
+    draw = ImageDraw.Draw(sheet)
+    # Pillow's own font has no accents, and a web font has each script in a file of its own.
+    whole = (f.path for f in fonts.families.get("freefont-ttf", ()) if f.name == "FreeSans")
+    path = next(whole, None)
+    font = ImageFont.truetype(path, 12) if path else ImageFont.load_default(11)
     x = y = _GAP
     for pixels, label in crops:
         width = max(round(pixels.shape[1] * _CROP / pixels.shape[0]), 1)

@@ -41,6 +41,11 @@ _PLATES = (
 _FILLERS = {"#": _DIGITS, "A": _UPPER, "X": _DIGITS + _UPPER}
 
 
+def fill(template: str, rng: random.Random) -> str:
+    """Put a random character of its kind in the place of each #, A and X."""
+    return "".join(rng.choice(_FILLERS[c]) if c in _FILLERS else c for c in template)
+
+
 def near_miss(word: str, rng: random.Random) -> str:
     """`word` with one letter changed, dropped, doubled, added or swapped with its neighbour."""
     at = rng.randrange(len(word))
@@ -111,8 +116,7 @@ class Strings:
         return self._fill(self._rng.choice(("##:##", "##.#", "#.##", "####", "-##.#", "######")))
 
     def _fill(self, template: str) -> str:
-        choice = self._rng.choice
-        return "".join(choice(_FILLERS[c]) if c in _FILLERS else c for c in template)
+        return fill(template, self._rng)
 
     def _repeats(self) -> str:
         """Runs of one character, which CTC must keep apart."""

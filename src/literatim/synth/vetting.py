@@ -35,8 +35,17 @@ def usable_characters(path: Path) -> str:
     if len(alphabets) == 2:
         alike = [_shape(face, c) @ _shape(face, c.upper()) for c in _TWO_SHAPED]
         if np.median(alike) > _SAME_SHAPE:
-            return "".join(character for character in characters if not character.islower())
+            return without_lower_case(characters)
     return characters
+
+
+def without_lower_case(characters: str) -> str:
+    return "".join(character for character in characters if not character.islower())
+
+
+def draws_alike(face: Face, one: str, other: str) -> bool:
+    """Whether the face gives two characters much the same shape, whatever their size."""
+    return face.covers(one + other) and float(_shape(face, one) @ _shape(face, other)) > _SAME_SHAPE
 
 
 def _looks_like_itself(face: Face, alphabet: str) -> bool:

@@ -10,6 +10,11 @@ BLANK = 0  # CTC's "no character"; a charset's classes count from 1
 ASCII = string.digits + string.ascii_letters + string.punctuation + " "
 ACCENTED = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿœßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞŸŒ"
 WESTERN = ASCII + ACCENTED + "€£°"
+# The other letters of the EU's languages in Latin script, and of Turkish.
+EXTENDED = "āăąćċčďđēėęěğġģħīįıķĺļľłńņňőŕřśşšșťțūůűųźżžĀĂĄĆĊČĎĐĒĖĘĚĞĠĢĦĪĮİĶĹĻĽŁŃŅŇŐŔŘŚŞŠȘŤȚŪŮŰŲŹŻŽ"
+SIGNS = "¥₹₽₺₩₱¢«»×÷±µ§©®™²³¼½¾¿¡ªº·"
+UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # the class of every character that has none of its own
+FULL = WESTERN + EXTENDED + SIGNS + UNKNOWN  # the bundled model's
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,73 @@
+"""Type that no camera saw at an angle: on a screen, in a document, or on a scanned receipt."""
+
+import random
+
+import cv2
+import numpy as np
+
+from literatim.imaging.load import Pixels
+from literatim.synth.degrade import add_noise, compress
+from literatim.synth.faces import CAP, Face, FontFace, Glyph
+from literatim.synth.layout import Floats, Ink
+from literatim.synth.paint import plain_colours
+from literatim.synth.scene import Margins
+from literatim.synth.shapes import clouds
+
+
+class Pixelated(Face):
+    """A font rasterised with capitals of a few pixels, and enlarged by `zoom` for layout."""
+
+    def __init__(self, base: FontFace, cap: int, one_bit: bool) -> None:
+        super().__init__("")
+        self._small, self._one_bit = base.at_size(cap), one_bit
+        self.name, self.zoom = f"{base.name} at {cap} pixels", round(CAP / cap)
+
+    def covers(self, text: str) -> bool:
+        return self._small.covers(text)
+
+    def _draw(self, character: str) -> Glyph:
+        glyph, zoom = self._small.glyph(character), self.zoom
+        mask = glyph.mask
+        if self._one_bit and mask.size:
+            mask = np.where(mask > 0.38 * mask.max(), 255, 0).astype(np.uint8)
+        mask = mask.repeat(zoom, axis=0).repeat(zoom, axis=1)
+        return Glyph(mask, glyph.left * zoom, glyph.top * zoom, round(glyph.advance) * zoom)
+
+
+def on_screen(text: Ink, margins: Margins, zoom: int, rng: random.Random) -> tuple[Pixels, Floats]:
+    """Sharp type in plain colours, `zoom` times smaller. Returns the image and the boxes."""
+    coverage, boxes = _with_margins(text, margins, zoom)
+    size = (coverage.shape[1] // zoom, coverage.shape[0] // zoom)
+    coverage = np.asarray(cv2.resize(coverage, size, interpolation=cv2.INTER_AREA), np.float32)
+    ground, fill = plain_colours(rng)
+    pixels = (ground + (fill - ground) * coverage[:, :, None]).astype(np.uint8)
+    if rng.random() < 0.25 and np.abs(fill - ground).mean() > 80:
+        pixels = np.asarray(compress(pixels, rng.randint(60, 95)), np.uint8)
+    return pixels, boxes / np.float32(zoom)
+
+
+def on_receipt(text: Ink, margins: Margins, rng: random.Random) -> tuple[Pixels, Floats]:
+    """Narrow thermal print, faded and with dead pins. Returns the image and the boxes."""
+    stretch = rng.uniform(0.6, 1)
+    coverage, boxes = _with_margins(text.scaled(1, stretch), margins, 1)
+    height, width = coverage.shape
+    patches = clouds(height, width, rng.uniform(1.5, 5), rng)
+    coverage *= (1 + patches * rng.uniform(0, 0.45)).clip(0.15, 1)
+    for _ in range(rng.choice((0, 0, 1 + width // 40))):
+        coverage[:, rng.randrange(width)] *= 0.2
+    blurred = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.4, 1.1))
+    paper = rng.uniform(205, 255)
+    grey = (paper - blurred * rng.uniform(80, paper)).astype(np.uint8)
+    noisy = add_noise(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), rng.uniform(0, 5), rng)
+    return np.asarray(compress(noisy, rng.randint(50, 92)), np.uint8), boxes
+
+
+def _with_margins(text: Ink, margins: Margins, grid: int) -> tuple[Floats, Floats]:
+    """Coverage from 0 to 1, whose margins and sides are multiples of `grid`, and the boxes."""
+    left, top, right, bottom = (grid * max(round(margin / grid), 0) for margin in margins)
+    height, width = text.mask.shape
+    padded = np.pad(text.mask, ((top, bottom + -height % grid), (left, right + -width % grid)))
+    corners = text.quads + np.array((left, top), np.float32)
+    boxes = np.concatenate((corners.min(axis=1), corners.max(axis=1)), axis=1)
+    limits = np.array(padded.shape[::-1] * 2, np.float32)
+    return np.multiply(padded, 1 / 255, dtype=np.float32), boxes.clip(0, limits)

@@ -1,0 +1,68 @@
+"""Which characters look like which others."""
+
+import unicodedata
+
+from literatim.text.charset import UNKNOWN, Charset
+
+# Typographic forms, which are read as the ASCII ones.
+_ASCII_FORMS = dict(zip("‘’“”„–—−", '\'\'"""---', strict=True))
+# Cyrillic and Greek letters that most fonts draw with the very glyph of a Latin one.
+_HOMOGLYPHS = dict(
+    zip(
+        "аеорсухёіїјѕАВЕКМНОРСТХЁІЇЈЅ" + "οόμΑΒΕΖΗΙΚΜΝΟΡΤΥΧΪΫ",
+        "aeopcyxëiïjsABEKMHOPCTXËIÏJS" + "oóµABEZHIKMNOPTYXÏŸ",
+        strict=True,
+    )
+)
+# For characters that Unicode does not take apart into a letter and a mark.
+_RESEMBLED = dict(
+    zip(
+        "đĐħĦıłŁďľĽť¥₹₽₺₩₱¢«»×÷±µ§©®™²³¼½¾¿¡ªº·",
+        'dÐhHilLdlLtY€P£WPc<>x++uS@@"°°%%%?i°°-',
+        strict=True,
+    )
+)
+# For each mark, a letter with a similar one, and that letter bare.
+_MARKED = {
+    "\N{COMBINING ACUTE ACCENT}": "ée",
+    "\N{COMBINING DOUBLE ACUTE ACCENT}": "öo",
+    "\N{COMBINING MACRON}": "ñn",
+    "\N{COMBINING BREVE}": "ãa",
+    "\N{COMBINING CARON}": "êe",
+    "\N{COMBINING DOT ABOVE}": "èe",
+    "\N{COMBINING RING ABOVE}": "åa",
+    "\N{COMBINING CEDILLA}": "çc",
+    "\N{COMBINING COMMA BELOW}": "çc",
+    "\N{COMBINING OGONEK}": "çc",
+}
+
+
+def as_read(text: str, charset: Charset) -> str:
+    """Spell `text` as a model with this charset should read it, character for character."""
+
+    def read(character: str) -> str:
+        forms = (character, _ASCII_FORMS.get(character), _HOMOGLYPHS.get(character))
+        return next((form for form in forms if form and form in charset.index), UNKNOWN)
+
+    return "".join(map(read, text))
+
+
+def analogy(character: str, charset: Charset) -> dict[str, float]:
+    """Express a new character as a weighted sum of the charset's: ć is c + é - e.
+
+    It is empty where the character resembles none of them.
+    """
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if character in _RESEMBLED:
+        base, marks = _RESEMBLED[character], []
+    base = as_read(base, charset)
+    if base not in charset.index:
+        return {}
+    terms = {base: 1.0}
+    example = _MARKED.get("".join(marks), "")
+    example = example.upper() if character.isupper() else example
+    if example and not charset.unknown(example):
+        marked, bare = list(example)
+        terms[marked] = 1.0
+        terms[bare] = terms.get(bare, 0) - 1
+    return terms
