@@ -6,7 +6,9 @@ from literatim.errors import (
     ModelError,
     OptionError,
     PhotoWarning,
+    ReadingWarning,
     TooLongWarning,
+    UnknownCharacterWarning,
 )
 from literatim.reading.reader import Reader
 from literatim.reading.results import Alternative, Char, Line, Photo, Reading, Word
@@ -23,6 +25,8 @@ __all__ = [
     "PhotoWarning",
     "Reader",
     "Reading",
+    "ReadingWarning",
     "TooLongWarning",
+    "UnknownCharacterWarning",
     "Word",
 ]

@@ -25,12 +25,20 @@ class TrainingError(LiteratimError):
     """A run stopped before its end. Its last checkpoint is intact."""
 
 
-class TooLongWarning(UserWarning):
+class ReadingWarning(UserWarning):
+    """Base of the warnings about one reading. `Reading.warning` has the same message."""
+
+
+class TooLongWarning(ReadingWarning):
     """A crop may hold more characters than the model can read."""
 
 
-class PhotoWarning(UserWarning):
+class PhotoWarning(ReadingWarning):
     """What was read as one crop looks like a whole photo."""
+
+
+class UnknownCharacterWarning(ReadingWarning):
+    """A crop holds a character that the model has no class for."""
 
 
 def missing_extra(job: str, extra: str, error: ModuleNotFoundError) -> OptionError:

@@ -129,7 +129,8 @@ def test_alternatives_come_best_first_and_share_the_remaining_doubt():
         ({"lexicon": ["ok", "Жук"]}, "charset.*Жук"),
         ({"lexicon": ["ok"], "pattern": r"\d"}, "no entry"),
         ({"lexicon": ["ok"], "vocabulary": ["fine"]}, "closed list"),
-        ({"language": "ru"}, "lacks the letters"),
+        ({"language": "ru"}, "lacks common letters"),
+        ({"language": "cs"}, "lacks common letters"),
         ({"alternatives": -1}, "from 0 to 100"),
     ],
 )

@@ -62,3 +62,11 @@ def test_another_language_is_built_once(prior, monkeypatch):
 def test_an_unknown_language_lists_the_known_ones():
     with pytest.raises(OptionError, match=r"'klingon'.* de "):
         table_for("klingon")
+
+
+@pytest.mark.parametrize(
+    ("listed", "written"), [("strasse", "Straße"), ("ısı", "ISI"), ("izmir", "İZMİR")]
+)
+def test_a_word_finds_its_case_folded_entry(listed, written):
+    knowing = WordPrior(WordTable.build({listed: 0.5, "kapı": 0.5}))
+    assert knowing.score(written) > WordPrior(WordTable.build({"kapı": 1})).score(written) + 3

@@ -26,7 +26,7 @@ from literatim.cli import (
     train,
 )
 from literatim.cli.console import say
-from literatim.errors import LiteratimError, OptionError, PhotoWarning, TooLongWarning
+from literatim.errors import LiteratimError, OptionError, ReadingWarning
 
 app = typer.Typer(
     help="Reads text in photos letter for letter.",
@@ -72,8 +72,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         # `read` prints these warnings itself, with the file's name.
-        with warnings.catch_warnings(action="ignore", category=TooLongWarning):
-            warnings.simplefilter("ignore", PhotoWarning)
+        with warnings.catch_warnings(action="ignore", category=ReadingWarning):
             app(arguments, prog_name="literatim")
     except (LiteratimError, OSError) as error:
         say(f"error: {_describe(error)}")

@@ -15,16 +15,13 @@ from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.resize import Fitted, Preprocessing
 from literatim.reading.engines import Recogniser
+from literatim.reading.notices import with_notices
 from literatim.reading.results import Reading
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _SMALL_FILE = 50_000  # bytes; a larger one is mostly decoding, which threads do side by side
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
-_PHOTO_SIDE = 300
-PHOTO_HINT = (
-    "this looks like a whole photo, not a crop of text; --detect (read_photo) finds its text"
-)
 
 _Prepared: TypeAlias = list[Fitted] | ImageError  # one crop for each turn
 
@@ -83,7 +80,9 @@ class Pipeline:
         loaded = [turns for turns in prepared if isinstance(turns, list)]
         best = [self._best_turn(turns) if self.rotate else 0 for turns in loaded]
         crops = [turns[n] for turns, n in zip(loaded, best, strict=True)]
-        read = map(_with_hint, self.recogniser.read(crops, self._interpreting), crops)
+        read = map(
+            with_notices, self.recogniser.read(crops, self._interpreting), (c.box for c in crops)
+        )
         readings = (
             replace(r, rotation=_TURNS[n]) if n else r for r, n in zip(read, best, strict=True)
         )
@@ -97,15 +96,6 @@ class Pipeline:
         ]
         merits[0] += _UPRIGHT_FAVOUR
         return merits.index(max(merits))
-
-
-def _with_hint(reading: Reading, crop: Fitted) -> Reading:
-    """Large and squat, and with no word that stands out."""
-    left, top, right, bottom = crop.box
-    short, long = sorted((right - left, bottom - top))
-    unclear = reading.confidence < 0.8 or len(reading.text) < 3
-    is_photo = short >= _PHOTO_SIDE and long < 2.5 * short and unclear
-    return replace(reading, warning=PHOTO_HINT) if is_photo else reading
 
 
 def _is_small_file(item: object) -> TypeGuard[ImageSource]:

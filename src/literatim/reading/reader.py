@@ -2,7 +2,6 @@
 
 import os
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, overload
@@ -10,14 +9,15 @@ from typing import TYPE_CHECKING, Literal, overload
 import numpy as np
 from PIL import Image
 
-from literatim.errors import ImageError, OptionError, PhotoWarning, TooLongWarning, missing_extra
+from literatim.errors import ImageError, OptionError, missing_extra
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.quads import cut_out
+from literatim.reading import notices
 from literatim.reading.engines import open_engine
 from literatim.reading.locate import model_folder
 from literatim.reading.options import Options
 from literatim.reading.photos.assembly import assemble
-from literatim.reading.pipeline import PHOTO_HINT, Pipeline
+from literatim.reading.pipeline import Pipeline
 from literatim.reading.results import Photo, Reading
 from literatim.text.word_lists import WordSource, gather_words
 
@@ -196,7 +196,7 @@ def _open_detector(file: str | os.PathLike[str] | None, threads: int) -> "Detect
 def _of_region(result: Reading | ImageError) -> Reading:
     if isinstance(result, ImageError):  # a sliver, too thin to be text
         return Reading("", 0, "", ())
-    return replace(result, warning=None) if result.warning == PHOTO_HINT else result
+    return replace(result, warning=None) if result.warning == notices.PHOTO else result
 
 
 def _options(
@@ -214,9 +214,8 @@ def _options(
 
 
 def _warned(result: Reading | ImageError) -> Reading | ImageError:
-    if isinstance(result, Reading) and result.warning:
-        kind = PhotoWarning if result.warning == PHOTO_HINT else TooLongWarning
-        warnings.warn(result.warning, kind, stacklevel=2)
+    if isinstance(result, Reading):
+        notices.warn_of(result)
     return result
 
 

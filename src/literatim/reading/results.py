@@ -38,7 +38,7 @@ class Reading:
     rotation: int = 0
     """The degrees that `rotate` turned the image by, anticlockwise."""
     warning: str | None = None
-    """Why the text may be incomplete: this looks like a photo, or is too long for PARSeq."""
+    """Why the text may be incomplete, such as a character that the model does not know."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,11 +28,12 @@ _BONUS = 1.6  # for each character, or the prior would favour dropping letters
 _LONGEST = 40  # letters of a token that are judged; beyond them the sums would underflow
 
 _TOKEN = re.compile(r"[^\W_]+")
+_USUAL_CASE, _TURKISH_CASE = str.maketrans("İ", "i"), str.maketrans("İI", "iı")
 _HISTORIES = SYMBOLS ** (ORDER - 1)
 
 
 class _Token(NamedTuple):
-    """The beginning of a token, in lower case."""
+    """The beginning of a token, with its case folded."""
 
     going_on: float  # log-probability that a token starts like this
     complete: float  # and that it is exactly this
@@ -66,8 +67,9 @@ class _WordList:
 
 class WordPrior:
     def __init__(self, table: WordTable, vocabulary: Collection[str] = ()) -> None:
+        self._case_pairs = _TURKISH_CASE if "ı" in table.alphabet else _USUAL_CASE
         self._lists = [_WordList(table.words, _LISTED * np.exp(table.word_costs * -STEP))]
-        if own := sorted({word for entry in vocabulary for word in _TOKEN.findall(entry.lower())}):
+        if own := sorted({self._fold(w) for entry in vocabulary for w in _TOKEN.findall(entry)}):
             self._lists.append(_WordList(own, np.full(len(own), 1 / len(own))))
         self._symbols = {letter: number for number, letter in enumerate(table.alphabet, 1)}
         self._letter_costs = table.letter_costs
@@ -88,17 +90,21 @@ class WordPrior:
             settled += _ODD_CASE
         settled += _BONUS
         token += character
-        return State(settled + self._token(token.lower()).going_on, settled, token)
+        return State(settled + self._token(self._fold(token)).going_on, settled, token)
 
     def finish(self, state: State) -> float:
         """The score of a text that ends here."""
-        return state.settled + (self._token(state.token.lower()).complete if state.token else 0)
+        return state.settled + (self._token(self._fold(state.token)).complete if state.token else 0)
 
     def score(self, text: str) -> float:
         state = State()
         for character in text:
             state = self.extend(state, character)
         return self.finish(state)
+
+    def _fold(self, token: str) -> str:
+        """Fold case as the word lists do, so that Straße finds strasse."""
+        return token.translate(self._case_pairs).casefold()
 
     def _judge(self, token: str) -> _Token:
         word_like, history = self._token(token[:-1])[2:] if len(token) > 1 else (_WORD_LIKE, 0)

@@ -22,6 +22,7 @@ STEP = 1 / 12  # nats in one unit of a stored cost
 _BUNDLED = Path(__file__).with_name("words-en.npz")
 _COUNT = 100_000
 _FLATTENING = 0.6  # signs are not prose: they hold far fewer function words
+_LISTED_UNDER = {"hr": "sh", "bs": "sh", "no": "nb"}  # wordfreq's codes
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -46,6 +47,12 @@ class WordTable:
         letters = _costs(_letter_model(words, alphabet)).tobytes()
         return cls(words, _costs(weights / weights.sum()), alphabet, letters)
 
+    def share_beyond(self, characters: str) -> float:
+        """The share of running words that can't be spelt with these characters, in any case."""
+        letters = set(characters.casefold())
+        weights = np.exp(self.word_costs * (-STEP / _FLATTENING))
+        return float(np.average([not letters.issuperset(w) for w in self.words], weights=weights))
+
     def save(self, path: Path) -> None:
         buffer = io.BytesIO()
         np.savez_compressed(
@@ -66,6 +73,7 @@ class WordTable:
 def table_for(language: str) -> WordTable:
     """English ships in the package. Another language is built on first use, and cached."""
     code = re.split("[-_]", language.strip().lower())[0]
+    code = _LISTED_UNDER.get(code, code)
     if code == "en":
         return WordTable.load(_BUNDLED)
     cached = cache_folder() / "words-1" / f"{code}.npz"

@@ -11,7 +11,7 @@ from literatim.reading.ctc.alignment import place
 from literatim.reading.ctc.beam import Hypothesis
 from literatim.reading.ctc.sight import Sight
 from literatim.reading.results import Alternative, Reading, share_out
-from literatim.text.charset import Charset
+from literatim.text.charset import UNKNOWN, Charset
 from literatim.text.prior import WordPrior
 
 _SIGHT_WIDTH, _WIDTH_FOR_WEIGHT = 4, 12  # a heavier prior brings fainter texts into play
@@ -54,7 +54,8 @@ class Decoder:
         # A text too far ahead for the prior to overturn needs no second search.
         lead = max(math.exp(-_SWING * self.weight), 1 - beam.CLEAR)
         rival = found[1].sight if len(found) > 1 else min(1 - found[0].sight, beam.PRUNE)
-        if self.prior and rival > lead * found[0].sight:
+        # The prior would turn a character of another script into the letter that makes a word.
+        if self.prior and rival > lead * found[0].sight and UNKNOWN not in literal:
             width = _SIGHT_WIDTH + round(_WIDTH_FOR_WEIGHT * self.weight)
             found = beam.search(steps, width, self.prior, self.weight)
         text = _tidy(found[0].text)

@@ -18,6 +18,8 @@ from literatim.text.prior import WordPrior
 from literatim.text.word_lists import clean_words
 from literatim.text.word_table import table_for
 
+_MAX_UNSPELLABLE = 0.05  # of a language's words; every list holds some foreign ones
+
 _table = lru_cache(4)(table_for)
 _charset = lru_cache(4)(Charset)
 
@@ -67,6 +69,9 @@ def build_decoder(config: ModelConfig, options: Options) -> Decoder:
 @lru_cache(4)
 def _prior(charset: Charset, language: str, vocabulary: tuple[str, ...] | None) -> WordPrior:
     table = _table(language)
-    if language != "en" and table.alphabet[0] not in charset.characters.lower():
-        raise OptionError(f"the model's charset lacks the letters of the language {language!r}")
+    if language != "en" and table.share_beyond(charset.characters) > _MAX_UNSPELLABLE:
+        raise OptionError(
+            f"the model's charset lacks common letters of the language {language!r}; "
+            "it needs another model"
+        )
     return WordPrior(table, () if vocabulary is None else clean_words(vocabulary, "vocabulary"))

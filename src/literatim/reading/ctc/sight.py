@@ -17,6 +17,8 @@ Frames: TypeAlias = NDArray[np.float32]  # (frames, classes): probabilities
 
 _BATCH_COLUMNS = 1024  # pixels of width in one run; more would fall out of the processor's cache
 _EMPTY_ROW = 0.98  # a second row is dropped if every frame of it is this surely blank
+_WIDE_GAP = 3  # in usual distances between characters
+_MIN_WIDE_GAP = 12  # frames
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ def look(model: Model, crops: Sequence[Fitted]) -> list[Sight]:
         stride = widest // rows.shape[1]
         for start in own[1:]:
             rows = _stitch(rows, next(results), start // stride)
+        if len(own) > 1 and " " in model.config.charset:
+            _space_wide_gaps(rows[0], model.config.charset.index(" ") + 1)
         if len(rows) > 1 and rows[1, :, BLANK].min() > _EMPTY_ROW:
             rows = rows[:1]
         frames = rows.reshape(-1, rows.shape[2])
@@ -85,3 +89,20 @@ def _stitch(
         cut = third + int(clean.argmax())
         rows.append(np.concatenate((old[: start + cut], new[cut:])))
     return np.stack(rows)
+
+
+def _space_wide_gaps(row: Frames, space: int) -> None:
+    """Put a space into each wide gap of a stitched line: no piece may have seen both its sides."""
+    path = row.argmax(axis=1)
+    starts = np.flatnonzero((path != BLANK) & (np.diff(path, prepend=BLANK) != 0))
+    if len(starts) < 2:
+        return
+    distances = np.diff(starts)
+    usual = min(np.median(distances), _MIN_WIDE_GAP)
+    for at in np.flatnonzero(distances >= max(_WIDE_GAP * usual, _MIN_WIDE_GAP)):
+        before, after = starts[at : at + 2]
+        if space not in path[before : after + 1]:
+            middle = (before + after) // 2
+            row[before:after, BLANK] += row[before:after, space]
+            row[before:after, space] = 0
+            row[middle, [BLANK, space]] = 0, row[middle, BLANK]
