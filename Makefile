@@ -7,7 +7,7 @@ DATA ?= ../shared/data
 INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint pytest format install-check bench words figures
+.PHONY: demo test lint pytest format install-check bench words figures long-run keep release
 
 demo: .venv/base
 	$(BIN)/literatim read examples
@@ -37,11 +37,26 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.card $(DATA)
 	$(BIN)/python -m benchmarks.lines
+	$(BIN)/python -m benchmarks.fidelity $(DATA)
 	bash -o pipefail -c '$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -'
 	$(BIN)/python -m benchmarks.parseq_speed
 	$(BIN)/python -m benchmarks.photos $(DATA)/photos
 	$(BIN)/python -m benchmarks.server $(DATA)/test
 	$(BIN)/python -m benchmarks.bulk $(DATA)/test
+
+# The bundled model's training. docs/model.md explains the three steps.
+KEPT := checkpoints/default.safetensors
+TRAIN := OMP_NUM_THREADS=1 $(BIN)/torchrun --standalone --nproc-per-node cpu -m literatim train \
+	--from $(KEPT) --backgrounds $(DATA)/backgrounds
+
+long-run: .venv/dev
+	$(TRAIN) $(DATA)/train --recipe default-long --out runs/long
+
+keep: .venv/dev
+	$(BIN)/python scripts/keep_checkpoint.py runs/long --kept $(KEPT)
+
+release: .venv/dev
+	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --out runs/release
 
 words: .venv/dev
 	$(BIN)/python -c "from literatim.text.word_table import rebuild_bundled; rebuild_bundled()"

@@ -50,6 +50,8 @@ def _convert(hint: Any, value: object, name: str, folder: Path) -> object:
         return parse(typing.cast(type, hint), value, f"{name}.", folder)
     if origin is tuple and isinstance(value, list | tuple):
         return tuple(_convert(arguments[0], item, name, folder) for item in value)
+    if origin is dict and isinstance(value, Mapping) and arguments[1] is not Any:
+        return {k: _convert(arguments[1], v, f"{name}.{k}", folder) for k, v in value.items()}
     if hint is Path and isinstance(value, str):
         return folder / Path(value).expanduser()
     if hint is float and type(value) is int:

@@ -27,7 +27,7 @@ def test_equal_labels_stay_on_one_side():
         "SALON!",
         "salón",
     ]
-    assert key_of("Москва") == key_of("МОСКВА") != key_of("Минск")  # noqa: RUF001
+    assert key_of("Москва") == key_of("МОСКВА") != key_of("Минск")
 
 
 def test_known_labels_are_tested_on_crops_that_are_not_trained_on():

@@ -13,7 +13,7 @@ step, run, seen = Trainer._step, Trainer.run, []
 
 
 def recording_step(self, batch):
-    seen.extend(batch.labels)
+    seen.extend((label.text, label.first_row) for label in batch.labels)
     step(self, batch)
 
 

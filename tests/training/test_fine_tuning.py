@@ -109,14 +109,15 @@ def test_it_trains_with_no_labels_at_all(run, source, tmp_path):
     assert ModelConfig.load(out).charset == CHARSET.characters + "ЖЩжщ"
 
 
-def test_ctrl_c_leaves_a_model_that_reads_and_a_run_that_resumes(
-    run, recipe, crops, tmp_path, monkeypatch
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_a_model_that_reads_and_a_run_that_resumes(
+    run, recipe, crops, tmp_path, monkeypatch, number
 ):
     step = trainer.Trainer._step
 
     def interrupted(self, batch):
         if self._position.step == 2:
-            signal.raise_signal(signal.SIGINT)
+            signal.raise_signal(number)
         step(self, batch)
 
     monkeypatch.setattr(trainer.Trainer, "_step", interrupted)
@@ -147,7 +148,7 @@ def test_stored_crops_come_back_as_they_were(tmp_path):
 
 
 @given(
-    st.sampled_from([r"[A-Z]{2}\d{3}", r"(SN|ID)-\d+", r"\d\.\d{2}( kg)?", "[α-ω]{1,30}"]),  # noqa: RUF001
+    st.sampled_from([r"[A-Z]{2}\d{3}", r"(SN|ID)-\d+", r"\d\.\d{2}( kg)?", "[α-ω]{1,30}"]),
     st.randoms(),
 )
 def test_strings_from_a_pattern_match_it(pattern, rng):

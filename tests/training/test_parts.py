@@ -17,6 +17,7 @@ from literatim.training.muon import _orthogonalise, build_optimisers
 from literatim.training.objectives.ctc import CtcObjective
 from literatim.training.real import RealCrop
 from literatim.training.recipe import Schedule, load_recipe
+from literatim.training.start import starting_point
 from literatim.training.stream import Batch, Label
 
 
@@ -57,8 +58,9 @@ def test_the_rate_warms_up_holds_and_decays_to_zero():
 
 @pytest.mark.parametrize("name", ["default-cpu", "default-gpu"])
 def test_the_default_recipes_describe_the_bundled_model(name):
-    model, bundled = load_recipe(name).model, ModelConfig.load(BUNDLED)
-    assert (model.architecture, model.charset) == (bundled.architecture, bundled.charset)
+    model, bundled = starting_point(load_recipe(name)).config, ModelConfig.load(BUNDLED)
+    assert model.architecture == bundled.architecture
+    assert model.charset.startswith(bundled.charset)
     assert model.preprocessing == bundled.preprocessing
 
 

@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,9 @@ from literatim import Reader
 from literatim.reading.config import BUNDLED, ModelConfig
 from literatim.training import objectives, trainer
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+from literatim.training.recipe import load_recipe
+
+Step = namedtuple("Step", ["progress", "rate", "real"])
 
 
 def test_a_run_leaves_a_model_folder_and_a_log(run, recipe, crops, tmp_path):
@@ -53,16 +57,57 @@ def test_the_bundled_model_can_be_trained_further(run, recipe, crops, tmp_path):
     assert Reader(tmp_path / "run").read(draw("Harbour")).text == "Harbour"
 
 
-def test_real_crops_come_in_only_with_the_decay(run, recipe, crops, tmp_path, monkeypatch):
-    steps, step = [], trainer.Trainer._step
+@pytest.fixture
+def steps(monkeypatch):
+    """The progress, the rate and the number of real crops of each step that is taken."""
+    taken, step = [], trainer.Trainer._step
 
     def spy(self, batch):
-        steps.append((self.progress, any(label.first_row is None for label in batch.labels)))
         step(self, batch)
+        real = sum(label.first_row is None for label in batch.labels)
+        taken.append(Step(self.progress, self._optimisers[0].param_groups[0]["lr"], real))
 
     monkeypatch.setattr(trainer.Trainer, "_step", spy)
+    monkeypatch.setattr("literatim.training.run._finish", lambda *_: None)
+    return taken
+
+
+def test_real_crops_come_in_only_with_the_decay(run, recipe, crops, tmp_path, steps):
     run("train", crops, "--recipe", recipe, "--out", tmp_path / "run")
-    assert min(progress for progress, real in steps if real) >= 0.5
+    assert min(step.progress for step in steps if step.real) >= 0.5
+
+
+def test_with_no_decay_real_crops_come_in_at_once(run, recipe, crops, tmp_path, steps):
+    recipe.write_text(recipe.read_text().replace("decay = 0.5", "decay = 0"))
+    run("train", crops, "--recipe", recipe, "--out", tmp_path / "run")
+    assert min(step.progress for step in steps if step.real) < 0.25
+
+
+def test_real_passes_hold_in_a_timed_run_that_is_all_decay(run, recipe, crops, tmp_path, steps):
+    text = recipe.read_text().replace("decay = 0.5", "decay = 1")
+    recipe.write_text(text + "[data]\nreal_share = 1\nreal_passes = 0.001")
+    run("train", crops, "--recipe", recipe, "--minutes", 0.02, "--out", tmp_path / "run")
+    assert steps
+    assert sum(step.real for step in steps) <= 1
+
+
+def test_an_override_of_zero_counts(recipe):
+    assert load_recipe(recipe).with_data(random_ratio=0).data.random_ratio == 0
+
+
+def test_a_kept_checkpoint_goes_on_at_the_full_rate(run, recipe, tmp_path, steps):
+    recipe.write_text(recipe.read_text().replace("decay = 0.5", "decay = 0"))
+    run("train", "--recipe", recipe, "--out", tmp_path / "first")
+    assert steps[0].rate < steps[-1].rate
+    first = Checkpoint.load(tmp_path / "first" / CHECKPOINT)
+    first.compact().save(kept := tmp_path / "kept.safetensors")
+    assert kept.stat().st_size < (tmp_path / "first" / CHECKPOINT).stat().st_size / 2
+
+    assert run("train", "--recipe", recipe, "--from", kept, "--out", tmp_path / "next").status == 0
+    assert {step.rate for step in steps[first.position.step :]} == {steps[-1].rate}
+    second = Checkpoint.load(tmp_path / "next" / CHECKPOINT)
+    assert second.position.step == len(steps)
+    assert second.model_config.history.samples == first.position.samples + second.position.samples
 
 
 def test_killed_twenty_times_a_run_always_resumes_with_its_optimiser(run, recipe, tmp_path):
@@ -103,13 +148,14 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     (fonts := tmp_path / "fonts").mkdir()
     shutil.copy(SANS, fonts)
     bundle = tmp_path / "bundle.zip"
-    assert run("pack", crops, "--fonts", fonts, "--backgrounds", crops, "--out", bundle).status == 0
+    recipe.write_text("workers = 1\n" + recipe.read_text() + "[data]\nrare_share = 0.3")
+    sources = ("--fonts", fonts, "--backgrounds", crops)
+    assert run("pack", crops, *sources, "--recipe", recipe, "--out", bundle).status == 0
     shutil.rmtree(fonts)
     shutil.rmtree(crops)
     (absent := tmp_path / "absent").mkdir()
     for name in ("wordfreq", "rapidfuzz", "lmdb"):
         (absent / f"{name}.py").write_text("raise ModuleNotFoundError")
-    recipe.write_text("workers = 1\n" + recipe.read_text())
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
     launch = (
@@ -129,7 +175,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     one, other = (json.loads(Path(f"{out}-{rank}.json").read_text()) for rank in range(2))
     assert one["weights"] == other["weights"]
     real, rendered = (
-        [{text for text, row, _ in p["labels"] if (row is None) == is_real} for p in (one, other)]
+        [{text for text, row in p["labels"] if (row is None) == is_real} for p in (one, other)]
         for is_real in (True, False)
     )
     assert all(real) and not real[0] & real[1]

@@ -25,7 +25,7 @@ def command(
 
     require_free(out)
     plan = load_recipe(recipe).with_data(
-        real=tuple(data or ()), fonts=fonts, backgrounds=backgrounds
+        real=tuple(data) if data else None, fonts=fonts, backgrounds=backgrounds
     )
     with progress("packing fonts", None) as update:
         real = pack(plan.data, starting_point(plan).config, out, update)

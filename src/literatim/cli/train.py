@@ -8,7 +8,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, progress, say
-from literatim.cli.models import config_of
+from literatim.cli.models import model_errors
 from literatim.errors import OptionError
 
 
@@ -21,7 +21,8 @@ def command(
     minutes: Annotated[float | None, typer.Option(help="The length of the whole run.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
     start: Annotated[
-        str | None, typer.Option("--from", metavar="MODEL", help="Start from this model's weights.")
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="Start from a model or a checkpoint."),
     ] = None,
     pattern: Annotated[
         str | None, typer.Option(metavar="REGEX", help="Also render texts that match this.")
@@ -35,11 +36,19 @@ def command(
         Path | None, typer.Option(help="Take all data from this file of `literatim pack`.")
     ] = None,
     labels_in_names: options.LabelsInNames = False,
+    leaves_out: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="What the labels leave out: case, punctuation, spaces, separators, second-row.",
+        ),
+    ] = None,
 ) -> None:
     """Train a model: the bundled one further, unless a recipe says otherwise."""
     with extra("train"):
         from literatim.training.recipe import Recipe, load_recipe
         from literatim.training.run import train
+        from literatim.training.start import load_start
         from literatim.training.trainer import Status
 
     if bundle and (data or fonts or backgrounds):
@@ -47,16 +56,18 @@ def command(
     saved = Recipe.saved_in(out) if resume else None
     if not (recipe or saved or data or bundle or fonts or pattern or words):
         raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")
-    is_parseq = start and config_of(start).decoding.method == "parseq"
+    with model_errors():
+        is_parseq = start and load_start(start).config.decoding.method == "parseq"
     usual = "fine-tune-parseq" if is_parseq else "fine-tune"
     plan = (load_recipe(recipe) if recipe else saved or load_recipe(usual)).with_data(
-        real=tuple(data or ()),
+        real=tuple(data) if data else None,
         fonts=fonts,
         backgrounds=backgrounds,
         bundle=bundle,
         pattern=pattern,
         words=words,
-        labels_in_names=labels_in_names,
+        labels_in_names=labels_in_names or None,
+        leaves_out={"*": tuple(leaves_out.split(","))} if leaves_out else None,
     )
     if start:
         plan = plan.starting_from(start)

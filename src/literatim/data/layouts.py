@@ -2,8 +2,9 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from literatim.data.json_labels import read_json, read_json_lines
@@ -13,6 +14,7 @@ from literatim.data.parquet import read_parquet
 from literatim.data.sample import NoLabelsError, Sample
 from literatim.data.text_list import read_text_list
 from literatim.errors import DataError
+from literatim.text.omissions import NONE, Omissions
 
 _Layout = Callable[[Path], Iterator[Sample]]
 _LAYOUTS: dict[str, _Layout] = {
@@ -31,11 +33,18 @@ class Dataset:
 
     path: Path
     layout: _Layout
+    omissions: Omissions = NONE  # what its labels leave out
 
     def __iter__(self) -> Iterator[Sample]:
         for sample in self.layout(self.path):
-            label = unicodedata.normalize("NFC", sample.label)
-            yield replace(sample, label=label.replace("\N{NO-BREAK SPACE}", " "))
+            label = unicodedata.normalize("NFC", sample.label).replace("\N{NO-BREAK SPACE}", " ")
+            yield replace(sample, label=label, omissions=self.omissions)
+
+    def is_called(self, name: str) -> bool:
+        """Whether `name`, which may hold wildcards, is that of its file or of its folder."""
+        path = self.path.absolute()
+        own = (path.name,) if path.is_dir() else (path.name, path.stem, path.parent.name)
+        return any(fnmatchcase(each.casefold(), name.casefold()) for each in own)
 
 
 def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:
@@ -60,6 +69,20 @@ def samples_in(paths: Iterable[Path], labels_in_names: bool = False) -> Iterator
     """A wrong path is an error at once, and not when its turn comes."""
     datasets = [dataset for path in paths for dataset in find_datasets(path, labels_in_names)]
     return (sample for dataset in datasets for sample in dataset)
+
+
+def with_omissions(datasets: list[Dataset], leaves_out: Mapping[str, Omissions]) -> list[Dataset]:
+    """Mark each dataset with all that `leaves_out` lists under any of its names."""
+    for name in leaves_out:
+        if datasets and not any(dataset.is_called(name) for dataset in datasets):
+            found = ", ".join(dataset.path.name for dataset in datasets)
+            raise DataError(f"data.leaves_out names {name!r}, but the datasets are {found}")
+    return [
+        replace(
+            each, omissions=NONE.union(*(o for n, o in leaves_out.items() if each.is_called(n)))
+        )
+        for each in datasets
+    ]
 
 
 def _as_file(path: Path) -> list[Dataset]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from literatim.errors import DataError, ImageError
+from literatim.text.omissions import NONE, Omissions
 
 
 class NoLabelsError(DataError):
@@ -16,6 +17,7 @@ class Sample:
     image: Path | bytes  # not yet opened: a bad image must not end the dataset
     label: str
     origin: str  # the file, with the line or row
+    omissions: Omissions = NONE  # what the label leaves out
 
     @classmethod
     def listed(cls, labels: Path, place: int | str, image: str, label: str) -> "Sample":

@@ -80,8 +80,8 @@ class ConvAttention(Frames, Network):
         logits = self.head(self.encode(pixels)).float()
         return logits.reshape(pixels.shape[0], -1, ROWS, self.classes).transpose(1, 2)
 
-    def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
-        new.unflatten(0, (ROWS, -1))[:, : len(old) // ROWS] = old.unflatten(0, (ROWS, -1))
+    def by_class(self, parameter: Tensor) -> Tensor:
+        return parameter.view(ROWS, -1, *parameter.shape[1:]).transpose(0, 1)
 
 
 class _Layer(nn.Module):

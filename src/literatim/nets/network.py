@@ -14,6 +14,10 @@ class Network(nn.Module):
         """What the graph for reading returns. The first has the classes on its last axis."""
         return (self(pixels).softmax(-1),)
 
+    def by_class(self, parameter: Tensor) -> Tensor:
+        """View a parameter that grows with the charset with its classes on the first axis."""
+        return parameter
+
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
-        """Fill the known classes' part of a parameter that grew with the charset."""
-        new[: len(old)] = old
+        """Fill the known classes' part of such a parameter."""
+        self.by_class(new)[: len(self.by_class(old))] = self.by_class(old)

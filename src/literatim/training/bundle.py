@@ -4,7 +4,8 @@ import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image
 
-from literatim.data.layouts import samples_in
+from literatim.data.holdout import Part
 from literatim.data.parquet import write_parquet
 from literatim.errors import DataError
 from literatim.files import write_atomically
@@ -20,42 +21,41 @@ from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
 from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import find_families
+from literatim.synth.languages import load_languages
+from literatim.synth.rare_strings import rare_characters
 from literatim.synth.words import Words
-from literatim.text.charset import Charset
-from literatim.training.real import RealCrops, load_real
+from literatim.training.real import RealCrop, RealCrops
 from literatim.training.recipe import Data
-from literatim.training.sources import Sources, load_sources
+from literatim.training.sources import Sources, load_sources, real_crops
 
-_FONTS, _BACKGROUNDS, _REAL, _WORDS = "fonts", "backgrounds", "real.parquet", "words.json"
+_FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
+_REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
 
 
 def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -> RealCrops:
-    """`tick` is called for each font, which is where the time goes."""
-    real = load_real(samples_in(data.real, data.labels_in_names), config)
+    """Write the bundle. `tick` is called for each font, which is where the time goes."""
+    real = real_crops(data, config)
+    languages = load_languages() if data.rare_share else {}
+    characters = config.charset + (rare_characters(languages) if languages else "")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as bundle:
         bundle.writestr(_WORDS, json.dumps(Words.western().weights))
-        for name, content in _fonts(data.fonts, Charset(config.charset)):
+        bundle.writestr(_LANGUAGES, json.dumps({code: w.weights for code, w in languages.items()}))
+        for name, content in _fonts(data.fonts, characters):
             bundle.writestr(f"{_FONTS}/{name}", content)
             tick()
         if data.backgrounds:
             for number, path in enumerate(find_images(data.backgrounds)):
                 bundle.writestr(f"{_BACKGROUNDS}/{number:05}.jpg", _jpeg(load_image(path), 512))
-        if real:
-            rows = (
-                {"image": {"bytes": _jpeg(Image.fromarray(crop.pixels), 48)}, "text": crop.label}
-                for part in real.parts.values()
-                for crop in part
-            )
-            with tempfile.TemporaryDirectory() as scratch:
-                write_parquet(Path(scratch, _REAL), rows)
-                bundle.write(Path(scratch, _REAL), _REAL)
+        # A run that trains on no real crop needs only those that it is judged by.
+        parts = Part if data.real_share else (Part.VALIDATION, Part.CALIBRATION)
+        _add_real(bundle, (crop for part in parts for crop in real.parts[part]))
     write_atomically(out, buffer.getvalue())
     return real
 
 
 def unpack(data: Data, config: ModelConfig, scratch: Path) -> Sources:
-    """The sources of `data.bundle`. Its fonts are read from `scratch` while they are in use."""
+    """Load the sources of `data.bundle`. Its fonts are read from `scratch` as they are used."""
     assert data.bundle
     try:
         with zipfile.ZipFile(data.bundle) as bundle:
@@ -63,29 +63,42 @@ def unpack(data: Data, config: ModelConfig, scratch: Path) -> Sources:
             bundle.extractall(scratch)
     except (OSError, KeyError, zipfile.BadZipFile) as error:
         raise DataError(f"{data.bundle}: not a bundle from `literatim pack` ({error})") from None
-    fonts, backgrounds, real = (
+    fonts, backgrounds, listed = (
         path if path.exists() else None
-        for path in (scratch / _FONTS, scratch / _BACKGROUNDS, scratch / _REAL)
+        for path in (scratch / _FONTS, scratch / _BACKGROUNDS, scratch / _LANGUAGES)
     )
-    unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=(real,) if real else ())
-    return load_sources(unpacked, config, words)
+    weights = json.loads(listed.read_bytes()) if listed else {}
+    real = tuple(sorted(scratch.glob(f"{_REAL}*.parquet")))
+    leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
+    unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=real, leaves_out=leaves_out)
+    return load_sources(unpacked, config, words, {code: Words(w) for code, w in weights.items()})
 
 
-def _fonts(folder: Path | None, charset: Charset) -> Iterator[tuple[str, bytes]]:
-    """Each usable font, cut down to the charset's outlines."""
+def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop]) -> None:
+    files = defaultdict(list)
+    for crop in crops:
+        row = {"image": {"bytes": _jpeg(Image.fromarray(crop.pixels), 48)}, "text": crop.label}
+        files["+".join((_REAL, *sorted(crop.omissions))) + ".parquet"].append(row)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, rows in files.items():
+            write_parquet(Path(scratch, name), rows)
+            bundle.write(Path(scratch, name), name)
+
+
+def _fonts(folder: Path | None, characters: str) -> Iterator[tuple[str, bytes]]:
+    """Each usable font file, cut down to the outlines of these characters."""
     options = subset.Options(layout_features=[], hinting=False, ignore_missing_unicodes=True)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "kern", "STAT"]
     for family, faces in find_families(folder).items():
-        for face in faces:
-            assert face.path
+        for path in (path for face in faces for path in face.files if path):
             content = io.BytesIO()
-            with TTFont(face.path, recalcBBoxes=False, recalcTimestamp=False) as font:
+            with TTFont(path, recalcBBoxes=False, recalcTimestamp=False) as font:
                 subsetter = subset.Subsetter(options)
-                subsetter.populate(text=charset.characters)
+                subsetter.populate(text=characters)
                 subsetter.subset(font)
                 font.flavor = None
                 font.save(content)
-            yield f"{family}/{face.path.stem}.ttf", content.getvalue()
+            yield f"{family}/{path.stem}.ttf", content.getvalue()
 
 
 def _jpeg(image: Image.Image, height: int) -> bytes:

@@ -14,6 +14,7 @@ from literatim.reading.ctc.model import OnnxModel
 from literatim.reading.ctc.recogniser import build_decoder
 from literatim.reading.ctc.sight import Sight
 from literatim.reading.options import Options
+from literatim.text.omissions import Omission, agrees
 from literatim.text.trust import calibration_error
 from literatim.training.dial import best_weight, default_context, see, texts_of
 from literatim.training.real import RealCrop, RealCrops
@@ -36,7 +37,7 @@ class Calibrated:
 
 
 def has_enough(real: RealCrops) -> bool:
-    return all(len(real.parts[part]) >= MIN_CROPS for part in (Part.CALIBRATION, Part.VALIDATION))
+    return all(len(real.judging(part)) >= MIN_CROPS for part in (Part.CALIBRATION, Part.VALIDATION))
 
 
 def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
@@ -62,7 +63,7 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
         config = replace(config, calibration=_fit(config, fitting, sights[: len(fitting)]))
         decoder = build_decoder(config, Options())
         readings = [decoder.read(sight) for sight in sights[len(fitting) :]]
-        right = [_exact(c.label, r.text) for c, r in zip(checking, readings, strict=True)]
+        right = [_exact(c, r.text) for c, r in zip(checking, readings, strict=True)]
         error = calibration_error([reading.confidence for reading in readings], right)
     config.save(folder)
     return Calibrated(config, error)
@@ -72,7 +73,7 @@ def _right(
     config: ModelConfig, context: float | None, crops: Sequence[RealCrop], sights: Sequence[Sight]
 ) -> int:
     texts = texts_of(build_decoder(config, Options(context=context)), sights)
-    return sum(map(_exact, (crop.label for crop in crops), texts))
+    return sum(map(_exact, crops, texts))
 
 
 def _fit(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]) -> Calibration:
@@ -83,7 +84,7 @@ def _fit(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]
         for crop, sight in zip(crops, sights, strict=True):
             choice = decoder.choose(sight)
             evidence.append(choice.evidence)
-            right.append(_exact(crop.label, choice.text))
+            right.append(_exact(crop, choice.text))
     return Calibration(*weigh_evidence(evidence, right), crops=len(crops))
 
 
@@ -112,6 +113,6 @@ def _regress(features: NDArray[np.float64], outcomes: NDArray[np.bool_]) -> NDAr
     return fitted
 
 
-def _exact(label: str, text: str) -> bool:
-    """Labellers disagree about spaces, so those alone are forgiven."""
-    return label.replace(" ", "") == text.replace(" ", "")
+def _exact(crop: RealCrop, text: str) -> bool:
+    """Labellers disagree about spaces, so those are always forgiven."""
+    return agrees(text, crop.label, crop.omissions | {Omission.SPACES})

@@ -72,6 +72,17 @@ class Checkpoint:
         config = ModelConfig.from_json(metadata["config"], path)
         return cls(config, Position(**json.loads(metadata["position"])), tensors)
 
+    def continued(self) -> "Checkpoint":
+        """The start of a new run from here. It keeps the step, and so needs no new warm-up."""
+        return Checkpoint(
+            self.model_config, Position(self.position.step), self._without("average/")
+        )
+
+    def compact(self) -> "Checkpoint":
+        """The position and the weights alone, with matrices in float16: small enough to commit."""
+        weights = {k: w.half() if w.ndim > 1 else w for k, w in self.weights.items()}
+        return replace(self.of_weights(self.config, weights), position=self.position)
+
     @classmethod
     def of_model(cls, folder: Path) -> "Checkpoint":
         """The start of a new run from a model folder's weights."""
@@ -109,8 +120,19 @@ class Checkpoint:
                 state.setdefault(int(parameter), {})[name] = value
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
+    def _without(self, prefix: str) -> dict[str, Tensor]:
+        return {k: v for k, v in self.tensors.items() if not k.startswith(prefix)}
+
     def _under(self, prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+
+def is_checkpoint(path: Path) -> bool:
+    try:
+        with safe_open(path, "pt") as file:
+            return "position" in (file.metadata() or {})
+    except (OSError, SafetensorError):
+        return False
 
 
 def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> Network:
@@ -126,8 +148,10 @@ def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> Netwo
 
 
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The tensors are copies, since Windows can't replace a file that is still mapped."""
     try:
         with safe_open(path, "pt") as file:
-            return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+            return tensors, file.metadata() or {}
     except (OSError, SafetensorError) as error:
         raise ModelError(f"{path}: can't be read ({error})") from None

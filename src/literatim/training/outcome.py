@@ -58,4 +58,4 @@ def verdict(comparisons: Sequence[Comparison]) -> str:
 
 def _read_right(reader: Reader, crops: Sequence[RealCrop]) -> set[int]:
     readings = reader.read_all(crop.pixels for crop in crops)
-    return {n for n, reading in enumerate(readings) if reading.text == crops[n].label}
+    return {n for n, reading in enumerate(readings) if crops[n].reads(reading.text)}

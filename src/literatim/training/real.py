@@ -1,6 +1,7 @@
 """Real crops for a run: checked once, kept on disk, and split into parts."""
 
 import io
+import itertools
 import mmap
 import struct
 import tempfile
@@ -19,10 +20,12 @@ from literatim.errors import DataError, ImageError
 from literatim.imaging.load import Pixels, load_image
 from literatim.reading.config import ModelConfig
 from literatim.text.charset import Charset
+from literatim.text.omissions import NONE, Omissions, agrees, parse_omissions
 
 MAX_ASPECT = 48  # of a crop to train on
-_SIZES = struct.Struct("II")  # of a record's label and image
+_SIZES = struct.Struct("III")  # of a record's label, omissions and image
 _KEPT_HEIGHTS = 3  # of the network's; a taller crop is shrunk once, and not at every draw
+_ENOUGH_EXACT = 0.25  # of a held-out part
 _FRAME = 4  # pixels of input for each character that a CTC network can emit
 
 
@@ -30,6 +33,11 @@ _FRAME = 4  # pixels of input for each character that a CTC network can emit
 class RealCrop:
     pixels: Pixels
     label: str
+    omissions: Omissions = NONE  # what the label leaves out
+
+    def reads(self, text: str) -> bool:
+        """Whether `text` is right, as far as the label can tell."""
+        return agrees(text, self.label, self.omissions)
 
 
 class Stored(Sequence[RealCrop]):
@@ -51,20 +59,32 @@ class Stored(Sequence[RealCrop]):
         if isinstance(at, slice):
             return Stored(self._file, self._starts[at])
         start = int(self._starts[at])
-        label_size, image_size = _SIZES.unpack_from(self._file, start)
-        middle = start + _SIZES.size + label_size
-        image = load_image(self._file[middle : middle + image_size])
-        return RealCrop(np.asarray(image), self._file[middle - label_size : middle].decode())
+        ends = itertools.accumulate(
+            _SIZES.unpack_from(self._file, start), initial=start + _SIZES.size
+        )
+        label, omissions, image = (self._file[a:b] for a, b in itertools.pairwise(ends))
+        pixels = np.asarray(load_image(image))
+        return RealCrop(pixels, label.decode(), parse_omissions(omissions.decode().split()))
 
 
 @dataclass
 class RealCrops:
     parts: dict[Part, Sequence[RealCrop]] = field(default_factory=lambda: dict.fromkeys(Part, ()))
+    exact: dict[Part, Sequence[RealCrop]] = field(default_factory=dict)  # less the loose labels
     left_out: list[str] = field(default_factory=list)  # each with its place and its reason
     characters: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
         return sum(map(len, self.parts.values()))
+
+    @property
+    def has_loose_labels(self) -> bool:
+        return any(len(crops) < len(self.parts[part]) for part, crops in self.exact.items())
+
+    def judging(self, part: Part) -> Sequence[RealCrop]:
+        """The crops of a part to judge a model by: those with exact labels, unless they are few."""
+        exact = self.exact.get(part, ())
+        return exact if len(exact) >= _ENOUGH_EXACT * len(self.parts[part]) else self.parts[part]
 
     def describe(self) -> list[str]:
         counts = [f"{len(crops):,} for {part}" for part, crops in self.parts.items() if crops]
@@ -75,7 +95,7 @@ class RealCrops:
 
 def load_real(samples: Iterable[Sample], config: ModelConfig, adapting: bool = False) -> RealCrops:
     """With `adapting`, labels may hold new characters, and some repeated labels are held out."""
-    real, starts, keys = RealCrops(), array("q"), array("q")
+    real, starts, keys, looseness = RealCrops(), array("q"), array("q"), array("b")
     charset = None if adapting else Charset(config.charset)
     with tempfile.TemporaryFile() as file:
         for sample in samples:
@@ -91,17 +111,32 @@ def load_real(samples: Iterable[Sample], config: ModelConfig, adapting: bool = F
                 continue
             starts.append(file.tell())
             keys.append(key_of(label))
+            looseness.append(bool(sample.omissions))
             real.characters.update(label)
-            _append(file, label, _shrunk(image, config.preprocessing.height) or content)
+            kept = _shrunk(image, config.preprocessing.height) or content
+            _append(file, label.encode(), " ".join(sample.omissions).encode(), kept)
         if not starts:
             if real.left_out:
                 raise DataError(f"no crop can be used; the first: {real.left_out[0]}")
             return real
         file.flush()
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    for part, chosen in split(np.array(keys), with_repeats=adapting).items():
+    loose = np.array(looseness, bool)
+    for part, chosen in _split_apart(np.array(keys), loose, adapting).items():
         real.parts[part] = Stored(mapped, np.array(starts)[chosen])
+        real.exact[part] = Stored(mapped, np.array(starts)[chosen & ~loose])
     return real
+
+
+def _split_apart(
+    keys: NDArray[np.int64], loose: NDArray[np.bool_], with_repeats: bool
+) -> dict[Part, NDArray[np.bool_]]:
+    """Split exact and loose labels each alone, so that adding one kind never moves the other."""
+    parts = {part: np.zeros(len(keys), bool) for part in Part}
+    for kind in filter(np.any, (loose, ~loose)):
+        for part, chosen in split(keys[kind], with_repeats).items():
+            parts[part][kind] = chosen
+    return parts
 
 
 def _objection(
@@ -130,6 +165,5 @@ def _shrunk(image: Image.Image, height: int) -> bytes | None:
     return buffer.getvalue()
 
 
-def _append(file: IO[bytes], label: str, image: bytes) -> None:
-    text = label.encode()
-    file.write(_SIZES.pack(len(text), len(image)) + text + image)
+def _append(file: IO[bytes], *fields: bytes) -> None:
+    file.write(_SIZES.pack(*map(len, fields)) + b"".join(fields))

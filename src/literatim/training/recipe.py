@@ -14,6 +14,7 @@ from literatim.files import built_in_or_file, write_atomically
 from literatim.imaging.resize import Preprocessing
 from literatim.reading.locate import PUBLISHED
 from literatim.text.charset import WESTERN, Charset
+from literatim.text.omissions import Omissions, parse_omissions
 
 RECIPE = "recipe.json"
 _BUILT_IN = Path(__file__).with_name("recipes")
@@ -35,11 +36,14 @@ class Data:
     bundle: Path | None = None  # in place of real, fonts and backgrounds
     random_ratio: float = 0.5  # of the synthetic strings
     hard_share: float = 0.0  # of synthetic and of real crops; they slow a short run down
+    rare_share: float = 0.0  # of synthetic crops: rare characters, gaps and small marks
     fonts: Path | None = None  # the installed ones, unless given
     backgrounds: Path | None = None
-    real_share: float = 0.35  # of the samples during the decay; before it there are none
+    real_share: float = 0.35  # of the samples during the decay, or of all if there is no decay
     real_passes: float | None = None  # lowers that share, so that a small set is not memorised
     labels_in_names: bool = False
+    # For each dataset with loose labels, by the name of its file or folder, what they leave out.
+    leaves_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
     adapt: bool = False  # add the characters that the model lacks, and test on known labels too
     # The user's own kind of text, and its share of the synthetic crops.
     pattern: str | None = None
@@ -51,10 +55,17 @@ class Data:
     def __post_init__(self) -> None:
         _require_share("data.random_ratio", self.random_ratio)
         _require_share("data.hard_share", self.hard_share)
+        _require_share("data.rare_share", self.rare_share)
         _require_share("data.real_share", self.real_share)
         _require_share("data.own_share", self.own_share)
         if self.vocabulary and (self.pattern is not None or self.words or self.lookalikes):
             raise ValueError("data.vocabulary leaves no room for pattern, words or lookalikes")
+        for names in self.leaves_out.values():
+            parse_omissions(names)
+
+    @property
+    def omissions(self) -> dict[str, Omissions]:
+        return {dataset: parse_omissions(names) for dataset, names in self.leaves_out.items()}
 
 
 @dataclass(frozen=True)
@@ -110,25 +121,27 @@ class Schedule:
 class Recipe:
     schedule: Schedule
     model: NewModel | None = None
-    start: str | None = None  # a model to go on from; with neither, the bundled model
+    start: str | None = None  # a model or a checkpoint; with neither, the bundled model
+    full_charset: bool = False  # add whichever of the bundled model's characters the start lacks
     data: Data = field(default_factory=Data)
     orders: int = 6  # of permutation language modelling; 1 is left to right alone
     seed: int = 0
     int8: bool = True  # how a CTC model is exported
-    workers: int = 0  # processes that render for each training process; 0 renders in it
+    workers: int | None = None  # that render for each process; by default, spare cores with a GPU
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
     pairs: int = 300  # matched sets in each validation
     calibration_pairs: int = 3000  # and in choosing the default context; 0 keeps it
 
     def __post_init__(self) -> None:
-        if min(self.workers, self.pairs, self.calibration_pairs, self.orders - 1) < 0:
+        if min(self.workers or 0, self.pairs, self.calibration_pairs, self.orders - 1) < 0:
             raise ValueError("workers and pairs can't be negative, and orders must be positive")
 
     def with_data(self, **given: Any) -> "Recipe":
-        """The same recipe, with those settings of `data` replaced that are given a value."""
+        """The same recipe, with those settings of `data` replaced that are not None."""
+        changes = {name: value for name, value in given.items() if value is not None}
         try:
-            return replace(self, data=replace(self.data, **{k: v for k, v in given.items() if v}))
+            return replace(self, data=replace(self.data, **changes))
         except ValueError as error:
             raise OptionError(str(error)) from None
 

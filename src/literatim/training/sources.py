@@ -4,9 +4,10 @@ import itertools
 from dataclasses import dataclass, replace
 
 from literatim.data.holdout import ENOUGH, Part, is_held_out
-from literatim.data.layouts import samples_in
+from literatim.data.layouts import find_datasets, with_omissions
 from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import Fonts
+from literatim.synth.languages import Languages, load_languages
 from literatim.synth.own_strings import ListedWords, Lookalikes, OwnStrings, PatternStrings
 from literatim.synth.renderer import Materials, OwnRenderer, Plates
 from literatim.synth.study_strings import StudyStrings
@@ -46,7 +47,7 @@ class Sources:
 
     def held_out(self, *parts: Part) -> list[RealCrop]:
         """A bounded sample of those parts, or the rendered crops that stand in for them."""
-        stored = (self.real.parts[part] for part in parts)
+        stored = map(self.real.judging, parts)
         real = [crop for crops in stored for crop in crops[:: len(crops) // (ENOUGH + 1) + 1]]
         return real if self.real or Part.VALIDATION not in parts else list(self.rendered)
 
@@ -60,10 +61,22 @@ class Sources:
         return lines
 
 
-def load_sources(data: Data, config: ModelConfig, words: Words | None = None) -> Sources:
-    real = load_real(samples_in(data.real, data.labels_in_names), config, data.adapt)
+def real_crops(data: Data, config: ModelConfig) -> RealCrops:
+    found = [each for path in data.real for each in find_datasets(path, data.labels_in_names)]
+    datasets = with_omissions(found, data.omissions)
+    return load_real(itertools.chain.from_iterable(datasets), config, data.adapt)
+
+
+def load_sources(
+    data: Data, config: ModelConfig, words: Words | None = None, languages: Languages | None = None
+) -> Sources:
+    """`words` and `languages` stand in for wordfreq's."""
+    real = real_crops(data, config)
     general = Materials(
-        Fonts.for_training(data.fonts), words or Words.western(), Textures(data.backgrounds)
+        Fonts.for_training(data.fonts),
+        words or Words.western(),
+        Textures(data.backgrounds),
+        languages or (load_languages() if data.rare_share else {}),
     )
     if data.vocabulary:
         entries = clean_words(gather_words(data.vocabulary, "vocabulary"), "vocabulary")

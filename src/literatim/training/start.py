@@ -1,36 +1,47 @@
-"""The weights that a run starts from: new ones, a model's, or a model's with more characters."""
+"""The weights that a run starts from: new ones, a model's or a checkpoint's."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from literatim.nets.architectures import build_network
 from literatim.reading.config import ModelConfig
 from literatim.reading.locate import model_folder
-from literatim.training.checkpoint import Checkpoint, Position, restore_network
-from literatim.training.recipe import Recipe
+from literatim.text.charset import FULL, Charset
+from literatim.text.lookalikes import analogy
+from literatim.training.checkpoint import Checkpoint, Position, is_checkpoint, restore_network
+from literatim.training.recipe import NewModel, Recipe
+
+_HANDICAP = 5.0  # nats by which a new character starts behind those that it resembles
 
 
 def starting_model(recipe: Recipe) -> Path | None:
-    """None where the recipe describes a new network."""
-    return None if recipe.model and not recipe.start else model_folder(recipe.start)
+    """The model folder that the run starts from; None for a new network or a checkpoint."""
+    if is_checkpoint(Path(recipe.start)) if recipe.start else recipe.model:
+        return None
+    return model_folder(recipe.start)
 
 
 def starting_point(recipe: Recipe) -> Checkpoint:
-    if folder := starting_model(recipe):
-        return Checkpoint.of_model(folder)
-    new = recipe.model
-    assert new
-    with torch.device("meta"):
-        decoding = build_network(new.architecture, new.preprocessing, 1).decoding
-    config = ModelConfig(new.charset, new.preprocessing, new.architecture, decoding)
-    return Checkpoint(config, Position(), {})
+    start = _new(recipe.model) if recipe.model and not recipe.start else load_start(recipe.start)
+    lacking = Charset(start.config.charset).unknown(FULL) if recipe.full_charset else ""
+    return with_characters(start, lacking) if lacking else start
+
+
+def load_start(name: str | None) -> Checkpoint:
+    """Open a checkpoint file, or any model that `Reader` takes."""
+    if name and is_checkpoint(Path(name)):
+        return Checkpoint.load(Path(name)).continued()
+    return Checkpoint.of_model(model_folder(name))
 
 
 def with_characters(start: Checkpoint, added: str) -> Checkpoint:
-    """Known characters keep their weights. New ones start unlikely, and change no reading."""
+    """Grow the charset. Known characters keep their weights, and new ones start unlikely."""
     config = replace(start.config, charset=start.config.charset + added)
+    if not start.weights:
+        return replace(start, config=config)
     network = restore_network(config, {})
     weights = network.state_dict()
     for name, old in start.weights.items():
@@ -39,4 +50,20 @@ def with_characters(start: Checkpoint, added: str) -> Checkpoint:
         else:
             new.copy_(old.min() if old.ndim == 1 else old.mean(0) + 0.1 * new)
             network.copy_classes(name, old, new)
+            _by_analogy(network.by_class(new), Charset(start.config.charset), added, old.ndim == 1)
     return Checkpoint.of_weights(config, weights)
+
+
+def _new(model: NewModel) -> Checkpoint:
+    with torch.device("meta"):
+        decoding = build_network(model.architecture, model.preprocessing, 1).decoding
+    config = ModelConfig(model.charset, model.preprocessing, model.architecture, decoding)
+    return Checkpoint(config, Position(), {})
+
+
+def _by_analogy(classes: Tensor, known: Charset, added: str, is_bias: bool) -> None:
+    """Start each new class from those that it resembles, so that only its mark is left to learn."""
+    for number, character in enumerate(added, known.classes):
+        if terms := analogy(character, known):
+            alike = sum(weight * classes[known.index[each]] for each, weight in terms.items())
+            classes[number] = alike - _HANDICAP * is_bias

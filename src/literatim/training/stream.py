@@ -18,10 +18,11 @@ from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
 from literatim.reading.config import ModelConfig
 from literatim.synth.augment import augment
-from literatim.synth.hard import MixedRenderer
 from literatim.synth.layout import Floats
+from literatim.synth.mixed import MixedRenderer
 from literatim.synth.renderer import MAX_LENGTH, OwnRenderer, Plates, Renderer
 from literatim.text.charset import Charset
+from literatim.text.omissions import NONE, Omissions
 from literatim.training.recipe import Data
 from literatim.training.sources import Sources
 
@@ -33,6 +34,7 @@ class Label(NamedTuple):
     text: str
     first_row: int | None  # how many characters stand in the top row; unknown in a real crop
     boxes: Floats | None = None  # of a rendered crop's characters, from 0 to 1
+    omissions: Omissions = NONE  # what a real crop's label leaves out
 
 
 class Batch(NamedTuple):
@@ -104,6 +106,7 @@ class Stream(IterableDataset[Batch]):
             charset=charset,
             max_length=longest,
             plates=plates,
+            rare_share=data.rare_share,
         )
         special: Renderer = general
         if own:
@@ -121,7 +124,7 @@ class Stream(IterableDataset[Batch]):
                 hard = data.hard_share > 0 and rng.random() < data.hard_share
                 height = self.config.preprocessing.height * 3 // 2
                 pixels = augment(sample.pixels, rng, height, hard)
-                yield pixels, Label(sample.label, None)
+                yield pixels, Label(sample.label, None, None, sample.omissions)
             else:
                 crop = (special if rng.random() < own_share else general).draw()
                 boxes = None
@@ -132,5 +135,6 @@ class Stream(IterableDataset[Batch]):
 
 def int8_crops(sources: Sources, config: ModelConfig) -> list[Pixels]:
     """Training crops, half of them real, to set the ranges of int8."""
-    stream = Stream(sources, config, Data(real_share=0.5), 1, "int8")
+    data = Data(real_share=0.5, rare_share=0.3 if sources.materials.languages else 0)
+    stream = Stream(sources, config, data, 1, "int8")
     return [pixels for pixels, _ in itertools.islice(stream.examples(), _INT8_CROPS)]

@@ -5,14 +5,13 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import torch
 from accelerate import Accelerator
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from literatim.data.holdout import Part
 from literatim.errors import OptionError, TrainingError
@@ -20,6 +19,7 @@ from literatim.reading.config import ModelConfig
 from literatim.text.charset import Charset
 from literatim.training.averaging import Average
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network
+from literatim.training.loading import STOP_SIGNALS, load_batches, worker_count
 from literatim.training.log import Log
 from literatim.training.muon import build_optimisers
 from literatim.training.objectives import OBJECTIVES
@@ -30,6 +30,7 @@ from literatim.training.validation import Validation
 
 _MAX_GRADIENT_NORM = 20.0
 _LOG_EVERY = 0.01  # of the run
+_TIMING = 0.01  # of the run; after it the speed is known
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Trainer:
                 "segmentation learns from character boxes, which real crops lack; "
                 "with data.real_share = 0 they serve for validation alone"
             )
+        if sources.real.has_loose_labels and not self._objective.takes_loose_labels:
+            raise OptionError("only a CTC model can learn from labels that leave something out")
         self._shared = on.prepare(self._objective)
         self._optimisers = build_optimisers(
             self._network,
@@ -79,12 +82,12 @@ class Trainer:
         return self._schedule.progress(self._position.seconds, self._position.samples)
 
     def run(self, watch: Callable[[Status], None]) -> Checkpoint:
-        """Train to the end or to a Ctrl-C. Only the main process validates, writes and reports."""
+        """Train to the end or to a signal. Only the main process validates, writes and reports."""
         recipe, position = self._recipe, self._position
         saved = validated = position.seconds
         log, logged, clock = Log(self._out, position.step), self.progress, time.monotonic()
-        with self._stopping_on_interrupt():
-            for batch in self._batches():
+        with self._stopping_on_signal(), contextlib.closing(self._batches()) as batches:
+            for batch in batches:
                 self._step(batch)
                 elapsed, clock = time.monotonic() - clock, time.monotonic()
                 self._advance(len(batch.labels), elapsed)
@@ -106,21 +109,26 @@ class Trainer:
         return self._capture()
 
     @contextlib.contextmanager
-    def _stopping_on_interrupt(self) -> Iterator[None]:
+    def _stopping_on_signal(self) -> Iterator[None]:
         """The step in hand is finished first, so the weights are whole."""
         if threading.current_thread() is not threading.main_thread():
             yield
             return
-        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "_asked_to_stop", True))
+        usual = {
+            number: signal.signal(number, lambda *_: setattr(self, "_asked_to_stop", True))
+            for number in STOP_SIGNALS
+        }
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, usual)
+            for number, handler in usual.items():
+                signal.signal(number, handler)
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Generator[Batch, None, None]:
         """Synthetic crops at the constant rate, then real ones among them in the decay."""
         recipe, accelerator = self._recipe, self._accelerator
-        for end, with_real in ((1 - self._schedule.decay, False), (1.0, True)):
+        workers = worker_count(recipe.workers, accelerator.device, accelerator.num_processes)
+        for end, with_real in ((self._real_from, False), (1.0, True)):
             if self.progress >= end or self._stopping:
                 continue
             # The seed moves on with the weights' age, so no run or resumption repeats a crop.
@@ -134,14 +142,17 @@ class Trainer:
                 process=accelerator.process_index,
                 processes=accelerator.num_processes,
             )
-            # Workers inherit the mapped crops and the open fonts, which can't be pickled.
-            context = "fork" if recipe.workers else None
-            for batch in DataLoader(
-                stream, batch_size=None, num_workers=recipe.workers, multiprocessing_context=context
-            ):
-                yield batch._replace(pixels=batch.pixels.to(accelerator.device, non_blocking=True))
+            for batch in load_batches(stream, workers, accelerator.device):
+                yield batch
                 if self.progress >= end or self._stopping:
                     break
+
+    @property
+    def _real_from(self) -> float:
+        """The progress at which real crops join: with the decay, or at once if there is none."""
+        schedule = self._schedule
+        needs_speed = self._recipe.data.real_passes is not None and not schedule.samples
+        return max(1 - (schedule.decay or 1), _TIMING * needs_speed)
 
     def _real_share(self) -> float:
         data, schedule = self._recipe.data, self._schedule
@@ -149,7 +160,7 @@ class Trainer:
         if not whole_run or data.real_passes is None:
             return data.real_share
         allowed = data.real_passes * len(self._sources.real.parts[Part.TRAINING])
-        return min(data.real_share, allowed / (whole_run * schedule.decay))
+        return min(data.real_share, allowed / (whole_run * (1 - self._real_from)))
 
     def _step(self, batch: Batch) -> None:
         schedule, accelerator = self._schedule, self._accelerator

@@ -25,7 +25,7 @@ class Validation:
             return preprocessing.fit(Image.fromarray(crop)).pixels
 
         real = sources.held_out(Part.VALIDATION)
-        self._labels = [crop.label for crop in real]
+        self._real = real
         self._crops = [fit(crop.pixels) for crop in real]
         sets = list(matched_sets(sources.unseen_fonts, sources.materials.words, pairs, seed=0))
         self._written = [each.strings for each in sets]
@@ -35,11 +35,14 @@ class Validation:
         """Percentages. A growing `gap` means that the network is learning words."""
         scores = {}
         objective.eval()
-        if self._labels:
+        if self._real:
             read = _transcribe(objective, self._crops, device)
             for name, protocol in (("accuracy", Protocol.FOLDED), ("exact", Protocol.EXACT)):
-                pairs_of = zip(self._labels, read, strict=True)
-                right = [protocol.matches(a, b) for a, b in pairs_of if not protocol.skip_reason(a)]
+                right = [
+                    protocol.matches(crop.label, text) or crop.reads(text)
+                    for crop, text in zip(self._real, read, strict=True)
+                    if not protocol.skip_reason(crop.label)
+                ]
                 if 2 * len(right) > len(read):  # charset 36 says nothing of other scripts
                     scores[name] = 100 * sum(right) / len(right)
         if self._written:

@@ -17,6 +17,7 @@ IGNORED = -100
 
 class Objective(nn.Module, ABC):
     needs_boxes = False  # which only rendered crops have
+    takes_loose_labels = False
 
     def __init__(self, network: Network, charset: Charset, orders: int = 6) -> None:
         super().__init__()
