@@ -13,7 +13,7 @@ from literatim.synth.hindrances import hinder, shade_part
 from literatim.synth.shapes import clouds
 
 _SHARP = 0.3  # of a crop's deviation, lost to a slight blur
-_SHADED = 0.12  # of the hard crops
+_SHADED = 0.16  # of the hard crops
 
 
 def augment(pixels: Pixels, rng: random.Random, max_height: int = 48, hard: bool = False) -> Pixels:

@@ -111,7 +111,7 @@ def _stand_ins() -> dict[str, list[FontFace]]:
 
 def _vetted(files: Iterable[tuple[str, Path]]) -> dict[str, list[FontFace]]:
     """Each file comes with its family's name. Verdicts are cached by content."""
-    index = cache_folder() / "font-coverage-1.json"
+    index = cache_folder() / "font-coverage-2.json"
     known: dict[str, str] = json.loads(index.read_bytes()) if index.exists() else {}
     count = len(known)
     usable: dict[tuple[str, Path], str] = {}

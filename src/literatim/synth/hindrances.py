@@ -38,7 +38,7 @@ def shade_part(pixels: Pixels, rng: random.Random) -> Pixels:
     beyond -= beyond[height // 2, int(width * rng.uniform(0.15, 0.85))]
     covered = (beyond * rng.choice((1, rng.uniform(0.1, 1)))).clip(0, 1)
     grey = 0 if rng.random() < 0.75 else rng.choice((255, int(pixels[0].mean())))
-    return _cover(pixels, grey, covered * np.float32(rng.uniform(0.55, 0.9)))
+    return _cover(pixels, grey, covered * np.float32(rng.uniform(0.6, 0.93)))
 
 
 def _glare(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:

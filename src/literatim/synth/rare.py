@@ -23,7 +23,7 @@ from literatim.text.lookalikes import as_read
 
 MAX_GAP = 20  # spaces
 # Shares of the rare crops, whatever they say.
-_SCREENS, _RECEIPTS, _TIGHT, _SHADED = 0.25, 0.06, 0.12, 0.12
+_SCREENS, _RECEIPTS, _TIGHT, _SHADED = 0.25, 0.06, 0.12, 0.16
 _MILDER = 0.62  # of the usual degradation, which would erase the very marks that are to be learnt
 
 
@@ -42,14 +42,14 @@ class RareRenderer(Renderer):
         self._labelled_in = charset
         rare = self._rare = RareStrings(self._strings, materials.languages, self._rng)
         self._kinds: dict[Callable[[], Crop | None], float] = {
-            lambda: self._text(rare.european()): 33,
-            lambda: self._text(rare.foreign()): 17,
-            lambda: self._text(rare.signed()): 12,
-            lambda: self._text(self._strings.draw()): 12,
-            lambda: self._text(rare.underscored()): 4,
+            lambda: self._text(rare.european()): 26,
+            lambda: self._text(rare.foreign()): 26,
+            lambda: self._text(rare.signed()): 9,
+            lambda: self._text(self._strings.draw()): 10,
+            lambda: self._text(rare.underscored()): 7,
             lambda: self._text(rare.typographic()): 1.5,
             self._digits_in_a_word: 8,
-            self._wide_gap: 5.5,
+            self._wide_gap: 4,
             self._narrow_gap: 3,
             self._display: 4,
         }

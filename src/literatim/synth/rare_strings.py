@@ -43,7 +43,8 @@ _OTHER_SCRIPTS = (
     _span("ก", "ฮ"),  # Thai
     _span("\ufe8f", "\ufef4"),  # Arabic, in its joined forms
 )
-_LANGUAGE_WEIGHTS = {"ru": 6, "uk": 2, "bg": 1, "el": 8, "vi": 9}  # the others have 0.7
+# The others have 0.7. Vietnamese differs from covered letters by the smallest marks.
+_LANGUAGE_WEIGHTS = {"ru": 4, "uk": 1.5, "bg": 0.7, "el": 7, "vi": 30}
 
 
 def rare_characters(languages: Languages) -> str:

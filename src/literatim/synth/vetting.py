@@ -12,7 +12,7 @@ from literatim.synth.faces import Face, FontFace, builtin_face
 from literatim.synth.layout import Floats
 
 _TWO_SHAPED = "abdeghqr"  # letters whose two cases look nothing alike
-_SAME_SHAPE = 0.72
+_SAME_SHAPE, _SAME_GLYPH = 0.72, 0.99
 _MIN_LIKENESS = 0.12  # scripts and blackletter score above this, symbols about zero
 _REFERENCE = builtin_face()
 
@@ -29,6 +29,7 @@ def usable_characters(path: Path) -> str:
         face.glyph(" ")
     except (TTLibError, OSError):
         return ""
+    characters = "".join(c for c in characters if not _is_stray_ruble(face, c))
     alphabets = [a for a in (string.ascii_lowercase, string.ascii_uppercase) if face.covers(a)]
     if alphabets and not any(_looks_like_itself(face, alphabet) for alphabet in alphabets):
         return ""
@@ -46,6 +47,14 @@ def without_lower_case(characters: str) -> str:
 def draws_alike(face: Face, one: str, other: str) -> bool:
     """Whether the face gives two characters much the same shape, whatever their size."""
     return face.covers(one + other) and float(_shape(face, one) @ _shape(face, other)) > _SAME_SHAPE
+
+
+def _is_stray_ruble(face: Face, character: str) -> bool:
+    """Some fonts draw the ruble at every code point that the sign might have been given."""
+    is_candidate = "\u20b6" <= character <= "\u20cf" and character != "₽"
+    if not (is_candidate and face.covers(character + "₽")):
+        return False
+    return float(_shape(face, character) @ _shape(face, "₽")) > _SAME_GLYPH
 
 
 def _looks_like_itself(face: Face, alphabet: str) -> bool:
