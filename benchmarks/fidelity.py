@@ -27,6 +27,7 @@ from literatim.text.protocol import Protocol
 from literatim.training.real import load_real
 
 _COUNT = 600
+_TIGHT = "stems at the edge of a tight crop"
 _SIGNED = (
     *(f"{sign}{{0}}{cents}" for sign in "¥₹₽₺₩₱€£" for cents in ("", ".{1}")),
     *("{1}¢", "«{0}»", "{0}×{1}", "±{1}", "{1} µm", "§ {1}", "©20{1}", "{0} m²", "{1} m³", "{1}½"),
@@ -56,6 +57,7 @@ def words_of(languages: tuple[str, ...], keep: Callable[[str], bool]) -> Texts:
 
 def kinds() -> dict[str, Texts]:
     english = listed("en", str.isascii)
+    with_stems = [word for word in english if word[0] == "l" or word[-1] in "il"]
 
     def gapped(rng: random.Random) -> str:
         numbers = (str(rng.randint(1, 40)), f"{rng.uniform(1, 99):.2f}")
@@ -84,20 +86,21 @@ def kinds() -> dict[str, Texts]:
         "wide gaps": gapped,
         "underscores": underscored,
         "digits inside words": with_digit,
+        _TIGHT: lambda rng: rng.choice((str, str.title))(rng.choice(with_stems)),
     }
 
 
-def drawn(texts: Texts, seed: int) -> Iterator[tuple[Image.Image, str]]:
+def drawn(texts: Texts, seed: int, tight: bool = False) -> Iterator[tuple[Image.Image, str]]:
     """`_COUNT` clear images, each with its label."""
     rng, fonts, left = random.Random(seed), Fonts.held_out(), _COUNT
     while left:
         text = texts(rng)
         if isinstance(face := fonts.pick(rng, text), FontFace):
             left -= 1
-            yield draw(text, face, rng), " ".join(text.split())
+            yield draw(text, face, rng, tight), " ".join(text.split())
 
 
-def draw(text: str, face: FontFace, rng: random.Random) -> Image.Image:
+def draw(text: str, face: FontFace, rng: random.Random, tight: bool) -> Image.Image:
     size = rng.randint(20, 48)
     fonts = {path: ImageFont.truetype(path, size) for path in face.files}
     canvas = Image.new("L", (size * (len(text) + 4), 4 * size))
@@ -106,7 +109,7 @@ def draw(text: str, face: FontFace, rng: random.Random) -> Image.Image:
         font = next(fonts[path] for path, held in face.files.items() if character in held)
         pen.text((left, 2.5 * size), character, 255, font, anchor="ls")
         left += font.getlength(character)
-    margin = size * rng.uniform(0.1, 0.4)
+    margin = 0 if tight else size * rng.uniform(0.1, 0.4)
     ink = canvas.crop(tuple(np.add(canvas.getbbox(), (-margin, -margin, margin, margin))))
     light, dark = rng.randint(200, 255), rng.randint(0, 70)
     ground, fill = (light, dark) if rng.random() < 0.8 else (dark, light)
@@ -133,7 +136,7 @@ def main(
     reader = Reader(model, threads=CORES)
     rows = []
     for name, texts in kinds().items():
-        images, labels = zip(*drawn(texts, seed), strict=True)
+        images, labels = zip(*drawn(texts, seed, name == _TIGHT), strict=True)
         row: list[object] = [name]
         for context in (0, None):
             read = [reading.text for reading in reader.read_all(images, context=context)]

@@ -39,7 +39,7 @@ class RareRenderer(Renderer):
         max_length: int,
     ) -> None:
         super().__init__(materials, seed, random_ratio, max_length=max_length)
-        self._labelled_in = charset
+        self._labelled_in, self._tight_share = charset, _TIGHT
         rare = self._rare = RareStrings(self._strings, materials.languages, self._rng)
         self._kinds: dict[Callable[[], Crop | None], float] = {
             lambda: self._text(rare.european()): 26,
@@ -48,6 +48,7 @@ class RareRenderer(Renderer):
             lambda: self._text(self._strings.draw()): 10,
             lambda: self._text(rare.underscored()): 7,
             lambda: self._text(rare.typographic()): 1.5,
+            lambda: self._text(rare.with_stems(), tight=True): 4,
             self._digits_in_a_word: 8,
             self._wide_gap: 4,
             self._narrow_gap: 3,
@@ -84,7 +85,11 @@ class RareRenderer(Renderer):
         return self._photographed(ink, text)
 
     def _text(
-        self, text: str, spacing: Spacing | None = None, suits: Callable[[Face], bool] = bool
+        self,
+        text: str,
+        spacing: Spacing | None = None,
+        suits: Callable[[Face], bool] = bool,
+        tight: bool = False,
     ) -> Crop | None:
         rng, label = self._rng, as_read(text, self._labelled_in)
         if len(text) > self._max_length or self._labelled_in.unknown(label):
@@ -92,7 +97,8 @@ class RareRenderer(Renderer):
         face = self._materials.fonts.pick(rng, text)
         if not (face and suits(face)) or (UNKNOWN in label and _is_cursive_cyrillic(face, text)):
             return None
-        style = rng.random()
+        style = rng.random() * (0.5 if tight else 1)  # a camera seldom leaves no margin at all
+        self._tight_share = 0.8 if tight else _TIGHT
         if style < _SCREENS + _RECEIPTS and isinstance(face, FontFace):
             return self._flat(text, label, face, spacing or Spacing(), style < _RECEIPTS)
         return self._photographed(set_row(text, face, spacing or self._spacing((text,))), label)
@@ -125,7 +131,7 @@ class RareRenderer(Renderer):
 
     def _margins(self, ink: Ink) -> Margins:
         height, width = ink.mask.shape
-        if min(height, width / 2) > CAP / 2 and self._rng.random() < _TIGHT:
+        if min(height, width) > CAP / 2 and self._rng.random() < self._tight_share:
             return 0, 0, 0, 0
         return scenes.draw_margins(ink, self._rng)
 

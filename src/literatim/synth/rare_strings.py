@@ -107,6 +107,13 @@ class RareStrings:
         text = self._from(_UNDERSCORED)
         return text.lower() if self._rng.random() < 0.5 else text
 
+    def with_stems(self) -> str:
+        """A word that starts or ends with upright strokes, which a tight cut makes into stripes."""
+        rng, word = self._rng, self._strings.word()[: self._rng.randint(1, 5)]
+        stems = rng.choice(("l", "ll", "ll", "i", "il", "li", "ill", "d", "H"))
+        word = rng.choice((word + stems, word + stems, stems + word))
+        return rng.choices((word.lower(), word.capitalize(), word.upper()), (45, 40, 15))[0]
+
     def with_digits(self) -> str:
         """A word with digits for some letters, mostly for those that they resemble."""
         rng = self._rng
