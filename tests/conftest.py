@@ -74,7 +74,8 @@ def hub(tmp_path):
         def do_HEAD(self):
             content = served.get(self.path, b"")
             self.send_response(200 if content else 404)
-            self.send_header("X-Repo-Commit", "0" * 40)
+            revision = self.path.split("/")[4] if content else "main"
+            self.send_header("X-Repo-Commit", "0" * 40 if revision == "main" else revision)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", len(content))
             self.end_headers()
@@ -83,8 +84,8 @@ def hub(tmp_path):
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
 
-    def publish(repository, name, file):
-        served[f"/{repository}/resolve/main/{name}"] = file.read_bytes()
+    def publish(model, file):
+        served[f"/{model.repository}/resolve/{model.revision}/{model.file}"] = file.read_bytes()
         own = {k: v for k, v in os.environ.items() if k[:3] != "HF_" and "PROXY" not in k.upper()}
         own["HF_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}"
         return own | dict.fromkeys(("HF_HOME", "LITERATIM_CACHE"), str(tmp_path))

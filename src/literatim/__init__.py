@@ -4,6 +4,7 @@ from literatim.errors import (
     ImageError,
     LiteratimError,
     ModelError,
+    NoMatchWarning,
     OptionError,
     PhotoWarning,
     ReadingWarning,
@@ -11,7 +12,7 @@ from literatim.errors import (
     UnknownCharacterWarning,
 )
 from literatim.reading.reader import Reader
-from literatim.reading.results import Alternative, Char, Line, Photo, Reading, Word
+from literatim.reading.results import Alternative, Char, Line, Photo, Reading, Removed, Word
 
 __all__ = [
     "Alternative",
@@ -20,12 +21,14 @@ __all__ = [
     "Line",
     "LiteratimError",
     "ModelError",
+    "NoMatchWarning",
     "OptionError",
     "Photo",
     "PhotoWarning",
     "Reader",
     "Reading",
     "ReadingWarning",
+    "Removed",
     "TooLongWarning",
     "UnknownCharacterWarning",
     "Word",

@@ -25,6 +25,10 @@ class TrainingError(LiteratimError):
     """A run stopped before its end. Its last checkpoint is intact."""
 
 
+class DeadlineError(LiteratimError):
+    """The server stopped a request's work, since it took too long or its client had gone."""
+
+
 class ReadingWarning(UserWarning):
     """Base of the warnings about one reading. `Reading.warning` has the same message."""
 
@@ -39,6 +43,10 @@ class PhotoWarning(ReadingWarning):
 
 class UnknownCharacterWarning(ReadingWarning):
     """A crop holds a character that the model has no class for."""
+
+
+class NoMatchWarning(ReadingWarning):
+    """The image contradicts every text that the constraints allow."""
 
 
 def missing_extra(job: str, extra: str, error: ModuleNotFoundError) -> OptionError:

@@ -1,4 +1,5 @@
 import struct
+import tracemalloc
 import zlib
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def claiming(width, height):
     return FILES["PNG"][:12] + header + struct.pack(">I", zlib.crc32(header)) + FILES["PNG"][33:60]
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -78,3 +80,59 @@ def test_a_folder_gives_its_images_sorted_and_passes_over_the_rest(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
     assert [Path(p).relative_to(tmp_path).as_posix() for p in find_images(tmp_path)] == wanted
+
+
+def test_any_error_of_a_decoder_is_an_image_error(monkeypatch):
+    def fail(_):
+        raise RuntimeError("Failed to decode frame 0")
+
+    monkeypatch.setattr("PIL.PngImagePlugin.PngImageFile.load", fail)
+    with pytest.raises(ImageError, match="Failed to decode"):
+        load_image(FILES["PNG"])
+
+
+def test_a_mistyped_tag_does_not_keep_a_photo_from_being_turned_upright():
+    orientation = struct.pack(">HHIHH", 0x0112, 3, 1, 6, 0)
+    text_for_a_number = struct.pack(">HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x02" + orientation + text_for_a_number + bytes(4)
+    assert load_image(encoded(Image.new("RGB", (30, 20)), "JPEG", exif=exif)).size == (20, 30)
+
+
+def test_heic_is_read_without_a_plugin_for_the_hosts_pillow():
+    image = np.asarray(load_image(Path(__file__).with_name("halves.heic")), int)
+    assert np.abs(image[:, :24] - (200, 30, 30)).max() < 16
+    assert np.abs(image[:, 40:] - (30, 30, 200)).max() < 16
+    assert "HEIF" not in Image.OPEN
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "GIF", "WEBP", "PDF"])
+def test_further_pages_are_refused_and_never_passed_over(kind):
+    content = encoded(draw("one"), kind, save_all=True, append_images=[draw("one", "red")])
+    with pytest.raises(ImageError, match="pages"):
+        load_image(content)
+
+
+def test_a_phones_jpeg_with_a_second_view_is_one_picture():
+    content = encoded(draw("one"), "MPO", save_all=True, append_images=[draw("depth")])
+    assert load_image(content).size == draw("one").size
+
+
+def test_a_transparent_image_is_flattened_without_arrays_of_its_size():
+    image = Image.new("RGBA", (1000, 1000), (255, 255, 255, 100))
+    tracemalloc.start()
+    flat = load_image(image)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert flat.getpixel((0, 0)) == (100, 100, 100)
+    assert peak < 1000 * 1000
+
+
+def test_a_folders_other_files_are_counted(run, tmp_path):
+    for name in ("notes.txt", "more.TXT", "clip.mov", "Thumbs.db"):
+        (tmp_path / name).touch()
+    draw("EXIT").save(tmp_path / "a.j2k")
+    draw("EXIT").save(tmp_path / "b.pdf")
+    done = run("read", tmp_path)
+    assert done.out == f"{tmp_path / 'a.j2k'}\tEXIT\n"
+    assert "b.pdf: a PDF is not read" in done.err
+    assert "passed over 3 files that are not named like an image (2 .txt, 1 .mov)" in done.err

@@ -9,6 +9,7 @@ from support import draw
 
 from literatim import ModelError, Reader
 from literatim.reading.config import ModelConfig
+from literatim.reading.hub import RECOGNISERS
 from literatim.reading.locate import model_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::literatim.TooLongWarning")
@@ -58,9 +59,15 @@ def test_a_wrong_file_is_named_with_its_cause(tmp_path, content, cause):
         Reader(path)
 
 
+def test_a_download_with_no_known_revision_is_pinned_by_its_hash(checkpoint, monkeypatch):
+    monkeypatch.setattr("literatim.reading.hub.Published.cached", lambda _: checkpoint)
+    with pytest.raises(ModelError, match=r"where e7a21b54… was expected.*--model "):
+        RECOGNISERS["parseq-tiny"].download("--model")
+
+
 def test_a_published_model_is_downloaded_once_and_then_needs_no_pytorch(hub, checkpoint, tmp_path):
     draw("abc").save(image := tmp_path / "crop.png")
-    own = hub("baudm/parseq-small", "pytorch_model.bin", checkpoint)
+    own = hub(RECOGNISERS["parseq"], checkpoint)
 
     def read(model, **more):
         command = [sys.executable, "-m", "literatim", "read", image, "--model", model]

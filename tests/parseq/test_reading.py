@@ -12,6 +12,7 @@ from support import draw
 from literatim import OptionError, Reader, TooLongWarning
 from literatim.nets.parseq import TorchSteps
 from literatim.reading.config import ModelConfig
+from literatim.reading.notices import NO_MATCH
 from literatim.reading.parseq import modes
 from literatim.reading.parseq.graphs import OnnxSteps
 from literatim.text.charset import Charset
@@ -78,9 +79,10 @@ def test_left_to_right_stops_when_every_text_has_ended(learned):
         ({"lexicon": ["cab", "A1", "22"]}, "cab|A1|22"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::literatim.NoMatchWarning")
 def test_a_constraint_holds_and_invents_nothing_confidently(learned, options, allowed):
     for text, reading in zip(TEXTS, Reader(learned).read_all(IMAGES, **options), strict=True):
-        assert re.fullmatch(allowed, reading.text)
+        assert re.fullmatch(allowed, reading.text) or reading.warning == NO_MATCH
         assert reading.literal == text
         fits = bool(re.fullmatch(allowed, text))
         assert (reading.text == text, reading.confidence > 0.5) == (fits, fits)

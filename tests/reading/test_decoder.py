@@ -1,10 +1,13 @@
 import itertools
+import re
 import string
 
+import numpy as np
 import pytest
 from support import decode, seen
 
 from literatim import OptionError
+from literatim.reading.constraint import Constraint
 
 DOUBTFUL = seen("UNIVERSIT", {"I": 0.6, "Y": 0.4})
 
@@ -61,10 +64,51 @@ def test_language_and_vocabulary_change_what_is_preferred():
     ]
 
 
-def test_a_pattern_takes_the_allowed_twin_with_confidence():
+def test_a_pattern_takes_the_allowed_twin():
     reading = decode(seen("AB", {"O": 0.7, "0": 0.3}, "12"), pattern=r"[A-Z]{2}\d{3}")
     assert (reading.text, reading.literal, inferred(reading)) == ("AB012", "ABO12", [2])
-    assert reading.confidence > 0.9
+
+
+@pytest.mark.parametrize(("entry", "share"), [("Celkem", 0.8), ("Ce1kem", 0.2)])
+def test_a_constraint_never_makes_a_text_surer_than_its_rivals_allow(entry, share):
+    sight = seen("Ce", {"l": 0.8, "1": 0.2}, "kem")
+    for constraint in ({"lexicon": [entry]}, {"pattern": entry}, {"allow": entry}):
+        assert decode(sight, context=0, **constraint).confidence == pytest.approx(share, abs=1e-3)
+
+
+def test_alternatives_do_not_get_the_share_of_forbidden_texts():
+    sight = seen("12", {"B": 0.6, "8": 0.3, "3": 0.1})
+    [other] = decode(sight, context=0, pattern=r"\d+", alternatives=1).alternatives
+    assert other.text == "123"
+    assert other.confidence == pytest.approx(0.1, abs=1e-3)
+
+
+@pytest.mark.parametrize("option", [{"context": 1}, {"lexicon": ["HOSPITAL"]}])
+def test_a_removed_letter_is_marked(option):
+    reading = decode(seen("HOSPI", {"I": 0.6, "": 0.4}, "TAL"), **option)
+    assert reading.text == "HOSPITAL"
+    [removed] = reading.removed
+    assert reading.text[: removed.at] + removed.text + reading.text[removed.at :] == "HOSPIITAL"
+    assert inferred(reading) == [removed.at - 1]
+
+
+@pytest.mark.parametrize("ending", ["", {"!": 0.6, "l": 0.4}])
+def test_a_long_line_full_of_doubts_is_read_under_a_loose_pattern(ending):
+    sight = seen(*[{"a": 0.6, "e": 0.4}, "bc "] * 30, "d", ending)
+    assert decode(sight, context=0, pattern="[^!]*").text == "abc " * 30 + "d" + "l" * bool(ending)
+
+
+@pytest.mark.parametrize(
+    ("allow", "shown"), [("A-Z", "KITE"), ("A-Z0-9", "K2"), ("A-Z-", "K-M"), ("789-AB", "9-A")]
+)
+def test_allow_takes_ranges(allow, shown):
+    assert decode(seen(shown), allow=allow).text == shown
+
+
+def test_classes_that_fold_into_one_keep_their_probability():
+    frames = np.array([[0.1, 0.2, 0.3, 0.4]], np.float32)
+    merged = Constraint(None, None, {2: 1, 3: 1}).merge(frames)
+    assert merged[0] == pytest.approx([0.1, 0.9, 0, 0])
 
 
 def test_a_pattern_finds_a_text_that_no_beam_would_hold():
@@ -75,12 +119,28 @@ def test_a_pattern_finds_a_text_that_no_beam_would_hold():
 
 
 @pytest.mark.parametrize(
-    "constraint", [{"pattern": r"\d{4}"}, {"allow": "0123456789"}, {"lexicon": ["EXIT", "OPEN"]}]
+    ("shown", "constraint"),
+    [
+        ("HELLO", {"pattern": r"\d{4}"}),
+        ("HELLO", {"allow": "0123456789"}),
+        ("HELLO", {"lexicon": ["EXIT", "HELLA"]}),
+        ("KB-7T3X-9140", {"pattern": r"[A-Z]{2}\d{4}"}),
+        ("12.50", {"pattern": r"\d+"}),
+        ({"": 1}, {"pattern": r"\d+"}),
+    ],
 )
-def test_a_text_that_fits_no_allowed_one_is_never_confident(constraint):
-    reading = decode(seen("HELLO"), **constraint)
-    assert reading.confidence < 0.01
-    assert reading.literal == "HELLO"
+def test_an_image_that_contradicts_every_allowed_text_has_none(shown, constraint):
+    reading = decode(seen(shown), **constraint)
+    assert (reading.text, reading.confidence) == ("", 0)
+    assert reading.literal == decode(seen(shown), context=0).text
+    assert "contradicts" in reading.warning
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"), [("AB-12", "AB12"), ("217", "21.7"), ("S0l", "501"), ("exit", "EXIT")]
+)
+def test_what_a_format_is_there_to_settle_is_no_contradiction(shown, text):
+    assert decode(seen(shown), pattern=re.escape(text)).text == text
 
 
 def test_a_gap_is_passed_over_only_where_no_allowed_text_has_a_space():

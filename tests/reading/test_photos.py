@@ -13,7 +13,8 @@ from support import draw, photo
 from literatim import ModelError, PhotoWarning, Reader
 from literatim.imaging.quads import reading_order
 from literatim.reading.config import BUNDLED
-from literatim.reading.photos.detector import PUBLISHED, lines_in
+from literatim.reading.hub import DETECTOR
+from literatim.reading.photos.detector import lines_in
 
 SIGN = photo(("OPEN", (320, 34)), ("UNIVERSITI", (20, 40)), ("Gate 47 East", (60, 200)))
 TEXT = "UNIVERSITI\nOPEN\nGate 47 East"
@@ -50,7 +51,13 @@ def test_with_rotate_a_turned_photo_reads_in_its_own_order(reader, degrees):
 
 @pytest.mark.parametrize("size", [(1, 1), (300, 200), (1900, 10)])
 def test_a_photo_with_no_text_has_no_lines(reader, size):
-    assert reader.read_photo(Image.new("RGB", size, "grey")).lines == ()
+    found = reader.read_photo(Image.new("RGB", size, "grey"))
+    assert found.lines == ()
+    assert found.confidence == 0
+
+
+def test_lines_that_contradict_the_pattern_are_left_out(reader):
+    assert reader.read_photo(SIGN, pattern="[A-Z]{4}").text == "OPEN"
 
 
 def test_a_core_grows_by_its_area_over_its_perimeter_and_a_faint_one_is_dropped():
@@ -99,7 +106,7 @@ def test_another_graph_is_no_detector():
 
 def test_the_detector_is_downloaded_once(hub, detector, tmp_path):
     SIGN.save(path := tmp_path / "sign.png")
-    environment = hub(PUBLISHED, "inference.onnx", detector)
+    environment = hub(DETECTOR, detector)
 
     def read(**more):
         command = [sys.executable, "-m", "literatim", "read", path, "--detect"]

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -9,7 +10,11 @@ from PIL import Image
 from starlette.exceptions import HTTPException
 from support import draw, encoded, photo
 
+from literatim import Reader
+from literatim.deadline import check_deadline
+from literatim.errors import DeadlineError
 from literatim.serve import limits
+from literatim.serve.app import build_app
 from literatim.serve.lane import Lane
 
 CROP = encoded(draw("AB 123"))
@@ -72,13 +77,16 @@ def test_a_path_or_a_url_is_never_opened(client, url, tmp_path):
             "PostScript",
         ),
         (CROP, {"context": "nan"}, 422, "context"),
+        (CROP, {"patern": "a"}, 422, "unknown field 'patern'"),
+        (CROP, {"min-confidence": 0.5}, 422, "min_confidence"),
+        (CROP, {"lexicon": ""}, 422, "lexicon is empty"),
         (CROP, {"pattern": "("}, 422, "pattern"),
         (CROP, {"pattern": "a" * 1001}, 422, "1000"),
         (CROP, {"language": "../en"}, 422, "no word list"),
         (bytes(limits.MAX_BYTES), {}, 413, "20,000,000 bytes"),
         (encoded(Image.new("1", (8000, 8000))), {}, 413, "50,000,000 pixels"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_request_gets_its_cause_in_json(client, image, fields, status, cause):
     answer = post(client, image, **fields)
@@ -102,7 +110,7 @@ def test_waiting_requests_are_batched_by_their_settings_and_a_full_queue_refuses
         return [image * 2 for image in images]
 
     async def scene():
-        lane = Lane(work, limit=3, batch=8)
+        lane = Lane(work, limit=3, batch=8, seconds=60)
         tasks = [asyncio.create_task(lane.read("a", b"0"))]
         await asyncio.sleep(0.01)
         tasks += [asyncio.create_task(lane.read(s, b"%d" % n)) for n, s in enumerate("aba", 1)]
@@ -116,3 +124,71 @@ def test_waiting_requests_are_batched_by_their_settings_and_a_full_queue_refuses
 
     assert asyncio.run(scene()) == [b"00", b"11", b"22", b"33"]
     assert batches == [("a", [b"0"]), ("a", [b"1", b"3"]), ("b", [b"2"])]
+
+
+def test_a_second_image_and_options_in_the_url_are_refused(client):
+    twice = client.post("/v1/read", files=[("image", CROP), ("image", CROP)])
+    assert "more than once" in twice.json()["error"]
+    assert client.post("/v1/read?context=0", files={"image": CROP}).status_code == 422
+
+
+def in_process(**request):
+    """Post to a server of this process, which has no detector."""
+
+    async def send():
+        transport = httpx.ASGITransport(build_app(Reader(), 0, has_detector=False))
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            return await client.post("/v1/read", **request)
+
+    return asyncio.run(send())
+
+
+def test_no_request_starts_a_download(monkeypatch):
+    monkeypatch.delattr("literatim.reading.hub.Published.download")
+    answer = in_process(files={"image": CROP}, data={"detect": True})
+    assert answer.status_code == 503
+    assert "--detector ppocr" in answer.json()["error"]
+
+
+def test_a_stalled_upload_is_ended(monkeypatch):
+    async def stalling():
+        yield b'--b\r\nContent-Disposition: form-data; name="image"; filename="a"\r\n\r\n'
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(limits, "MAX_STALL_SECONDS", 0.05)
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    assert in_process(content=stalling(), headers=headers).status_code == 408
+
+
+def test_a_search_has_a_deadline(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CROP_SECONDS", -1)
+    assert in_process(files={"image": CROP}, data={"pattern": ".*"}).status_code == 504
+
+
+def test_work_stops_when_its_client_has_gone_and_a_failure_stays_with_its_own_request():
+    started, done = threading.Event(), []
+
+    def work(_, images):
+        while images == [b"endless"]:
+            started.set()
+            check_deadline()
+            time.sleep(0.001)
+        if b"fatal" in images:
+            raise DeadlineError
+        done.extend(images)
+        return images
+
+    async def scene():
+        lane = Lane(work, limit=9, batch=8, seconds=3600)
+        running = asyncio.create_task(lane.read("", b"endless"))
+        await asyncio.to_thread(started.wait)
+        names = (b"unwanted", b"fatal", b"fine")
+        unwanted, *others = [asyncio.create_task(lane.read("", name)) for name in names]
+        await asyncio.sleep(0)
+        unwanted.cancel()
+        running.cancel()
+        return await asyncio.gather(*others, return_exceptions=True)
+
+    fatal, fine = asyncio.run(scene())
+    assert isinstance(fatal, DeadlineError)
+    assert done == [fine] == [b"fine"]

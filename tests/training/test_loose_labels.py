@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from support import CHARSET, CONFIG, SANS, seen
+from support import CHARSET, CONFIG, SANS, draw, seen
 
 from literatim.data.holdout import Part
 from literatim.errors import DataError
@@ -53,7 +53,8 @@ def test_validation_forgives_the_same(shown, label, names, forgiven):
 
 
 def test_only_the_named_sets_are_loose_and_a_bundle_keeps_that(crops, tmp_path):
-    (crops / "shouted.txt").write_text("0.png\tLOUD\n")
+    draw("Loud").save(crops / "loud.png")
+    (crops / "shouted.txt").write_text("loud.png\tLOUD\n")
     (fonts := tmp_path / "fonts").mkdir()
     (fonts / "sans.ttf").write_bytes(SANS.read_bytes())
     data = Data(real=(crops,), fonts=fonts, leaves_out={"Shout*": ("case",)})

@@ -7,8 +7,9 @@ import torch
 from support import CHARSET, CONFIG, draw, seen
 
 from literatim import Reader
-from literatim.files import write_atomically
 from literatim.nets.architectures import build_network
+from literatim.output import write_atomically
+from literatim.reading.confidence import Calibration
 from literatim.reading.config import BUNDLED, ModelConfig
 from literatim.reading.ctc.model import OnnxModel
 from literatim.training import calibration
@@ -101,11 +102,47 @@ def test_calibration_corrects_a_network_that_is_too_sure():
     )
 
 
-def test_the_calibrate_command_rewrites_the_config_or_asks_for_more(run, crops, tmp_path):
-    model = shutil.copytree(BUNDLED, tmp_path / "model")
-    done = run("calibrate", model, crops)
-    assert (done.status, "too few crops" in done.err) == (1, True)
+@pytest.fixture
+def model(tmp_path):
+    return shutil.copytree(BUNDLED, tmp_path / "model")
+
+
+@pytest.fixture(scope="module")
+def signs(tmp_path_factory, words):
+    """A folder of clear words in capitals, and the words."""
+    folder, texts = tmp_path_factory.mktemp("signs"), [word.upper() for word in words.common[:650]]
+    for number, text in enumerate(texts):
+        draw(text, size=20).save(folder / f"{number}.png")
+    return folder, texts
+
+
+def labelled(signs, relabel):
+    folder, texts = signs
+    (folder / "gt.txt").write_text("".join(f"{n}.png\t{relabel(t)}\n" for n, t in enumerate(texts)))
+    return folder
+
+
+def test_calibrate_asks_for_more_crops(run, model, crops):
+    assert "too few crops" in run("calibrate", model, crops).err
     assert ModelConfig.load(model) == ModelConfig.load(BUNDLED)
-    run("synth", "--out", tmp_path / "more.parquet", "--count", 800)
-    assert run("calibrate", model, tmp_path / "more.parquet", "--pairs", 10).status == 0
-    assert 30 <= ModelConfig.load(model).calibration.crops < 120
+
+
+@pytest.mark.parametrize(
+    ("relabel", "cause"), [(str.lower, "add --leaves-out case"), (lambda t: t[::-1], "check")]
+)
+def test_calibrate_refuses_labels_that_would_spoil_the_fit(run, model, signs, relabel, cause):
+    done = run("calibrate", model, labelled(signs, relabel))
+    assert cause in done.err
+    assert done.status == 1
+    assert ModelConfig.load(model) == ModelConfig.load(BUNDLED)
+
+
+@pytest.mark.parametrize(("bias", "kept"), [(-9, False), (30, True)])
+def test_calibrate_keeps_the_better_fit(run, model, signs, bias, kept):
+    old = Calibration(bias, 0, 1)
+    replace(ModelConfig.load(model), calibration=old).save(model)
+    done = run(
+        "calibrate", model, labelled(signs, str.lower), "--leaves-out", "case", "--pairs", 10
+    )
+    assert (ModelConfig.load(model).calibration == old) == kept
+    assert ("the old stays" in done.out) == kept

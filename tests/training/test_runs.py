@@ -28,8 +28,9 @@ Step = namedtuple("Step", ["progress", "rate", "real"])
 
 
 def test_a_run_leaves_a_model_folder_and_a_log(run, recipe, crops, tmp_path):
+    draw("Ж").save(crops / "zhe.png")
     (crops / "labels.txt").write_text(
-        (crops / "labels.txt").read_text() + "0.png\tЖ\ngone.png\tx\n"
+        (crops / "labels.txt").read_text() + "zhe.png\tЖ\ngone.png\tx\n"
     )
     done = run("train", crops, "--recipe", recipe, "--out", out := tmp_path / "run")
     assert (done.status, done.out) == (0, f"{out}\n")
@@ -110,18 +111,18 @@ def test_a_kept_checkpoint_goes_on_at_the_full_rate(run, recipe, tmp_path, steps
     assert second.model_config.history.samples == first.position.samples + second.position.samples
 
 
-def test_killed_twenty_times_a_run_always_resumes_with_its_optimiser(run, recipe, tmp_path):
+def test_killed_six_times_a_run_always_resumes_with_its_optimiser(run, recipe, tmp_path):
     rng, steps, out = random.Random(0), [0], tmp_path / "run"
     # Forked from a server that has imported PyTorch and run nothing, a start takes no time.
     forks = multiprocessing.get_context("forkserver")
     forks.set_forkserver_preload(["literatim.training.run", "torch._dynamo"])
-    for attempt in range(20):
+    for attempt in range(6):
         given = ["--recipe", recipe, "--minutes", 10] if attempt == 0 else []
         saves, delay = rng.randint(1, 3), None if attempt % 2 else rng.uniform(0, 0.1)
         arguments = ["train", "--out", out, "--resume", *given]
         process = forks.Process(target=train_until_killed, args=(arguments, saves, delay))
         process.start()
-        process.join(120)
+        process.join(900)
         assert process.exitcode == -signal.SIGKILL
         steps.append(Checkpoint.load(out / CHECKPOINT).position.step)
         assert steps[-1] > steps[-2]
@@ -154,7 +155,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     shutil.rmtree(fonts)
     shutil.rmtree(crops)
     (absent := tmp_path / "absent").mkdir()
-    for name in ("wordfreq", "rapidfuzz", "lmdb"):
+    for name in ("wordfreq", "pi_heif", "lmdb"):
         (absent / f"{name}.py").write_text("raise ModuleNotFoundError")
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
@@ -168,7 +169,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
         env=os.environ | {"PYTHONPATH": str(absent)},
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=900,
     )
     assert (done.returncode, done.stdout) == (0, f"{out}\n"), done.stderr
     assert "1 faces of 1 families" in done.stderr

@@ -3,7 +3,6 @@
 import itertools
 import logging
 import os
-import shutil
 import site
 import tempfile
 import warnings
@@ -16,8 +15,9 @@ import pyarrow as pa
 import pyarrow.dataset
 
 from literatim.bulk.shards import SHARDS, crops_of, find_shards
+from literatim.bulk.stores import new_folder, require_free_anywhere
 from literatim.errors import DataError, ImageError, OptionError
-from literatim.files import cache_folder, require_free
+from literatim.files import cache_folder
 from literatim.reading.reader import ReadAll
 
 _RESULTS = pa.schema(
@@ -32,6 +32,13 @@ _RESULTS = pa.schema(
     }
 )
 
+# Where object stores look in the home folder, which our own instance of Ray does not have.
+_CREDENTIALS = {
+    "AWS_SHARED_CREDENTIALS_FILE": ".aws/credentials",
+    "AWS_CONFIG_FILE": ".aws/config",
+    "GOOGLE_APPLICATION_CREDENTIALS": ".config/gcloud/application_default_credentials.json",
+}
+
 
 class Worker:
     def __init__(self, open_reader: Callable[[], ReadAll]) -> None:
@@ -41,7 +48,9 @@ class Worker:
     def __call__(self, shards: Any) -> Any:
         crops, ahead = itertools.tee(c for shard in shards.to_pylist() for c in crops_of(shard))
         rows = []
-        for crop, result in zip(crops, self._read_all(c.image for c in ahead), strict=True):
+        images = (b"" if isinstance(c.image, ImageError) else c.image for c in ahead)
+        for crop, read in zip(crops, self._read_all(images), strict=True):
+            result = crop.image if isinstance(crop.image, ImageError) else read
             if isinstance(result, ImageError):
                 found = {"error": _storable(str(result))}
             else:
@@ -56,47 +65,41 @@ def _storable(text: str) -> str:
 
 
 def read_in_bulk(
-    paths: Sequence[Path],
-    out: Path,
+    inputs: Sequence[str],
+    out: str,
     open_reader: Callable[[], ReadAll],
     address: str | None = None,
     workers: int | None = None,
 ) -> tuple[int, int]:
-    """Returns the counts of rows and of errors. `out` appears whole or not at all."""
-    require_free(out := out.absolute())
-    shards = pa.Table.from_pylist(list(find_shards(paths)), SHARDS)
+    """Read paths or URLs into `out`, whole or not at all. Returns the counts of rows and errors."""
+    require_free_anywhere(out)
+    shards = pa.Table.from_pylist(list(find_shards(inputs)), SHARDS)
     if not len(shards):
         raise DataError("the Parquet files hold no rows")
-    with tempfile.TemporaryDirectory() as home:
+    with new_folder(out) as (system, folder), tempfile.TemporaryDirectory() as home:
         ray = _connect(address, Path(home))
-        _run(ray, shards, open_reader, workers, out)
-    written = pyarrow.dataset.dataset(out)
-    return written.count_rows(), written.count_rows(pyarrow.dataset.field("error").is_valid())
+        try:
+            results = _results(ray, shards, open_reader, workers)
+            # The readers hold every core to the end, so a writer can't be given one.
+            results.write_parquet(folder, filesystem=system, ray_remote_args={"num_cpus": 0})
+        except ray.exceptions.RayError as error:
+            raise DataError(f"the job failed: {str(error).strip().splitlines()[-1]}") from None
+        finally:
+            ray.shutdown()
+        written = pyarrow.dataset.dataset(folder, filesystem=system)
+        return written.count_rows(), written.count_rows(pyarrow.dataset.field("error").is_valid())
 
 
-def _run(
-    ray: Any, shards: Any, open_reader: Callable[[], ReadAll], workers: int | None, out: Path
-) -> None:
-    partial = out.with_name(f".{out.name}.{os.getpid()}.partial")
-    try:
-        cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        size = min(workers or cores, cores, len(shards))
-        results = ray.data.from_arrow([shards.take([at]) for at in range(len(shards))]).map_batches(
-            Worker,
-            fn_constructor_args=(open_reader,),
-            batch_size=None,
-            batch_format="pyarrow",
-            compute=ray.data.ActorPoolStrategy(size=size),
-            num_cpus=1,
-        )
-        # The readers hold every core to the end, so a writer that asked for one would never start.
-        results.write_parquet(str(partial), ray_remote_args={"num_cpus": 0})
-        partial.replace(out)
-    except ray.exceptions.RayError as error:
-        raise DataError(f"the job failed: {str(error).strip().splitlines()[-1]}") from None
-    finally:
-        ray.shutdown()
-        shutil.rmtree(partial, ignore_errors=True)
+def _results(ray: Any, shards: Any, open_reader: Callable[[], ReadAll], workers: int | None) -> Any:
+    cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
+    return ray.data.from_arrow([shards.take([at]) for at in range(len(shards))]).map_batches(
+        Worker,
+        fn_constructor_args=(open_reader,),
+        batch_size=None,
+        batch_format="pyarrow",
+        compute=ray.data.ActorPoolStrategy(size=min(workers or cores, cores, len(shards))),
+        num_cpus=1,
+    )
 
 
 def _connect(address: str | None, home: Path) -> Any:
@@ -107,10 +110,14 @@ def _connect(address: str | None, home: Path) -> Any:
     private = {
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps it to loopback
+        "RAY_raylet_start_wait_time_s": "300",  # a busy machine needs more than the usual 30
         "HOME": str(home),
         "PYTHONUSERBASE": site.getuserbase(),
         "LITERATIM_CACHE": str(cache_folder()),
     }
+    for variable, name in _CREDENTIALS.items():
+        if variable not in os.environ and (Path.home() / name).exists():
+            private[variable] = str(Path.home() / name)
     local = {"address": "local", "_node_ip_address": "127.0.0.1", "include_dashboard": False}
     with mock.patch.dict(os.environ, {} if address else private):
         import ray.data

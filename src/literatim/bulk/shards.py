@@ -1,23 +1,27 @@
 """Cuts the input into shards, which name their images. Only the workers read those."""
 
 import itertools
+import math
 import os
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from literatim.bulk.stores import is_url, open_store
 from literatim.data.parquet import find_column, image_in
-from literatim.errors import DataError
-from literatim.imaging.files import find_images
+from literatim.errors import DataError, ImageError
+from literatim.imaging.files import files_to_read, only_readable, suffix_of
 
 _ROWS = 1000  # of a shard, which is the most that a killed worker takes with it
 _PIECES = 16  # of one row group, at the most: each must decode the rows before its own
 # Image files, or one Parquet file with a row group, its first row's number, and a range within it.
+# `url` is that of their object store, if they are in one.
 SHARDS = pa.schema(
-    {"files": pa.list_(pa.binary())}
+    {"files": pa.list_(pa.binary()), "url": pa.string()}
     | dict.fromkeys(("group", "first", "start", "stop"), pa.int64())
 )
 
@@ -25,51 +29,87 @@ SHARDS = pa.schema(
 class Crop(NamedTuple):
     path: str
     row: int | None
-    image: str | Path | bytes
+    image: str | Path | bytes | ImageError
 
 
-def find_shards(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
-    for path in dict.fromkeys(path.absolute() for path in paths):
-        if not path.exists():
-            raise DataError(f"{path}: no such file or folder")
-        tables = [path] if path.suffix.lower() == ".parquet" and path.is_file() else []
-        if tables := tables or sorted(path.rglob("[!.]*.[pP][aA][rR][qQ][uU][eE][tT]")):
-            yield from (shard for table in tables for shard in _ranges(table))
+def find_shards(inputs: Sequence[str]) -> Iterator[dict[str, Any]]:
+    for name in dict.fromkeys(n if is_url(n) else str(Path(n).absolute()) for n in inputs):
+        url = name if is_url(name) else None
+        tables, images = _in_store(name) if url else _on_disk(Path(name))
+        if tables:
+            yield from (shard for table in tables for shard in _ranges(table, url))
             continue
-        files = map(os.fsencode, find_images(path) if path.is_dir() else [str(path)])
-        empty = True
+        files, empty = map(os.fsencode, images), True
         while some := list(itertools.islice(files, _ROWS)):
             empty = False
-            yield {"files": some}
+            yield {"files": some, "url": url}
         if empty:
-            raise DataError(f"{path}: no images and no Parquet files here")
+            shown = open_store(url).shown() if url else name
+            raise DataError(f"{shown}: no images and no Parquet files here")
 
 
 def crops_of(shard: dict[str, Any]) -> Iterator[Crop]:
-    paths = list(map(os.fsdecode, shard["files"]))
+    paths, url = list(map(os.fsdecode, shard["files"])), shard["url"]
     if shard["group"] is None:
-        yield from (Crop(path, None, path) for path in paths)
+        yield from (Crop(_shown(path, url), None, _fetched(path, url)) for path in paths)
         return
-    file = pq.ParquetFile(table := Path(paths[0]))
-    batches = file.iter_batches(
-        64, [shard["group"]], [find_column(file.schema_arrow, table, "image")]
-    )
+    file, shown = _open_table(table := paths[0], url), _shown(paths[0], url)
+    column = find_column(file.schema_arrow, shown, "image")
+    batches = file.iter_batches(64, [shard["group"]], [column])
     cells = enumerate((cell for batch in batches for cell in batch.column(0)), shard["first"])
     for row, cell in itertools.islice(cells, shard["start"], shard["stop"]):
-        yield Crop(paths[0], row, image_in(cell.as_py(), table.parent))
+        image = image_in(cell.as_py(), Path(table).parent)
+        yield Crop(
+            shown, row, image if isinstance(image, bytes) else _fetched(image.as_posix(), url)
+        )
 
 
-def _ranges(path: Path) -> Iterator[dict[str, Any]]:
+def _on_disk(path: Path) -> tuple[list[str], Iterable[str]]:
+    """The Parquet files at `path`, and the images, which count only if there are none of those."""
+    if not path.exists():
+        raise DataError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        return [str(path)] if suffix_of(path.name) == ".parquet" else [], [str(path)]
+    tables = sorted(path.rglob("[!.]*.[pP][aA][rR][qQ][uU][eE][tT]"))
+    return list(map(str, tables)), files_to_read(path)
+
+
+def _in_store(url: str) -> tuple[list[str], Iterable[str]]:
+    store = open_store(url)
+    files = store.files()
+    tables = [file for file in files if suffix_of(file) == ".parquet"]
+    return tables, only_readable(iter(files), store.shown())
+
+
+def _shown(path: str, url: str | None) -> str:
+    return open_store(url).shown(path) if url else path
+
+
+def _fetched(path: str, url: str | None) -> str | bytes | ImageError:
+    if not url:
+        return path
     try:
-        file = pq.ParquetFile(path)
+        with open_store(url).system.open_input_stream(posixpath.normpath(path)) as stream:
+            return stream.read()
+    except FileNotFoundError:  # any other error may pass, and must not stand for the image's
+        return ImageError(f"{_shown(path, url)}: no such object")
+
+
+def _open_table(path: str, url: str | None) -> Any:
+    try:
+        return pq.ParquetFile(path, filesystem=open_store(url).system if url else None)
     except pa.ArrowException as error:
-        raise DataError(f"{path}: not a Parquet file ({error})") from None
-    find_column(file.schema_arrow, path, "image")
+        raise DataError(f"{_shown(path, url)}: not a Parquet file ({error})") from None
+
+
+def _ranges(path: str, url: str | None) -> Iterator[dict[str, Any]]:
+    file = _open_table(path, url)
+    find_column(file.schema_arrow, _shown(path, url), "image")
     first = 0
     for group in range(file.num_row_groups):
         rows = file.metadata.row_group(group).num_rows
-        size = max(_ROWS, -(-rows // _PIECES))
+        size = max(_ROWS, math.ceil(rows / _PIECES))
         for start in range(0, rows, size):
             place = {"group": group, "first": first, "start": start, "stop": start + size}
-            yield {"files": [os.fsencode(path)], **place}
+            yield {"files": [os.fsencode(path)], "url": url, **place}
         first += rows

@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import warnings
 from importlib import metadata
 from typing import Annotated
 
@@ -26,7 +25,8 @@ from literatim.cli import (
     train,
 )
 from literatim.cli.console import say
-from literatim.errors import LiteratimError, OptionError, ReadingWarning
+from literatim.cli.process import as_a_program, expand_wildcards
+from literatim.errors import LiteratimError, OptionError
 
 app = typer.Typer(
     help="Reads text in photos letter for letter.",
@@ -67,12 +67,13 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits with 0, with 1 if an input failed, or with 2 for a wrong call."""
+    """Run a command. Exits with 0, with 1 if an input failed, or with 2 for a wrong call."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     try:
-        # `read` prints these warnings itself, with the file's name.
-        with warnings.catch_warnings(action="ignore", category=ReadingWarning):
+        with as_a_program():
             app(arguments, prog_name="literatim")
     except (LiteratimError, OSError) as error:
         say(f"error: {_describe(error)}")

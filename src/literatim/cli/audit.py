@@ -14,7 +14,7 @@ from literatim.cli import options
 from literatim.cli.console import counted, extra, print_table, say
 from literatim.cli.models import config_of, open_reader, reading_with
 from literatim.errors import OptionError
-from literatim.files import require_free, write_atomically
+from literatim.output import new_output
 from literatim.reading.reader import ReadAll
 from literatim.text.word_lists import clean_words, gather_words
 
@@ -65,7 +65,9 @@ def command(
         from literatim.measure.audit import engines, measures, subjects
         from literatim.measure.audit import report as reports
         from literatim.measure.audit.key import IMAGES, Key, write_images
+        from literatim.measure.report import report_file
 
+    page = report_file(report, "audit") if report else None
     if max_autocorrection is not None and not 0 <= max_autocorrection <= 100:
         raise OptionError("--max-autocorrection is a percentage, from 0 to 100")
     if images and (data or any(o is not None for o in (sets, seed, words, fonts, write))):
@@ -95,10 +97,10 @@ def command(
             for amount in context or ["default"]
         ]
         if not key:
-            require_free(folder)
             own = clean_words(gather_words(words, "words"), "word list") if words else None
             real = samples_in(data or ())
-            key = write_images(folder, sets or _SETS, seed or 0, language, own, fonts, real)
+            with new_output(folder) as drawn:
+                key = write_images(drawn, sets or _SETS, seed or 0, language, own, fonts, real)
         files, results = key.files, []
         if write:
             say(f"wrote {len(files):,} images to {write / IMAGES}")
@@ -113,8 +115,8 @@ def command(
             print(json.dumps(reports.as_json(key, results), indent=2, ensure_ascii=False))
         elif results:
             _print(summaries, reports.HEADINGS)
-        if report:
-            write_atomically(report, reports.as_page(key, results, folder))
+        if page:
+            page.write(reports.as_page(key, results, folder))
     raise typer.Exit(_status(summaries, max_autocorrection))
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,8 +14,10 @@ from literatim.reading.reader import ReadAll
 
 
 def command(
-    paths: Annotated[list[Path], typer.Argument(help="Folders of images, or Parquet.")],
-    out: Annotated[Path, typer.Option(help="A new folder, for the Parquet files.")],
+    paths: Annotated[
+        list[str], typer.Argument(help="Folders of images, or Parquet: paths or URLs.")
+    ],
+    out: Annotated[str, typer.Option(help="A new folder or URL, for the Parquet files.")],
     address: Annotated[
         str | None,
         typer.Option(help="An existing Ray cluster, such as auto. Default: a local one."),
@@ -36,6 +37,7 @@ def command(
     """Read millions of crops on Ray, into Parquet. A bad image is a row with an error."""
     with extra("ray"):
         from literatim.bulk.job import read_in_bulk
+        from literatim.bulk.stores import is_url, open_store
 
     with model_errors():  # converted here once, and not by every worker
         folder = model and str(model_folder(model).absolute())
@@ -48,5 +50,5 @@ def command(
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):
         rows, errors = read_in_bulk(paths, out, start_reading, address, workers)
     say(f"read {rows - errors:,} crops" + f"; {errors:,} more rows hold an error" * bool(errors))
-    print(out)
+    print(open_store(out).shown() if is_url(out) else out)
     raise typer.Exit(int(bool(errors)))

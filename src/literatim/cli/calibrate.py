@@ -17,10 +17,17 @@ def command(
     data: Annotated[list[Path], typer.Argument(help="Labelled crops. Held-out parts are used.")],
     pairs: Annotated[int, typer.Option(min=10, help="Matched sets to judge context by.")] = 3000,
     fonts: options.Fonts = None,
+    leaves_out: options.LeavesOut = None,
 ) -> None:
     """Choose a model's context weights and fit its confidence, as `train` does at its end."""
     with extra("train"):
-        from literatim.training.calibration import MIN_CROPS, calibrate, has_enough
+        from literatim.data.holdout import Part
+        from literatim.training.calibration import (
+            MIN_CROPS,
+            calibrate,
+            has_enough,
+            require_fitting_labels,
+        )
         from literatim.training.recipe import Data
         from literatim.training.sources import load_sources
 
@@ -28,9 +35,13 @@ def command(
         config = ModelConfig.load(model)
     if not config.has_dial:
         raise OptionError("only a CTC model has a word prior, and a confidence to calibrate")
-    sources = load_sources(Data(real=tuple(data), fonts=fonts), config)
+    sources = load_sources(
+        Data(real=tuple(data), fonts=fonts, leaves_out=options.for_every_dataset(leaves_out) or {}),
+        config,
+    )
     for line in sources.real.describe():
         say(line)
     if not has_enough(sources.real):
         raise DataError(f"too few crops: each held-out part needs {MIN_CROPS}, so about 500 in all")
+    require_fitting_labels(model, sources.held_out(Part.CALIBRATION, Part.VALIDATION))
     print(calibrate(model, sources, pairs).describe())

@@ -1,5 +1,6 @@
 """`literatim check`"""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +10,6 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import counted, extra, printable
 from literatim.cli.models import config_of, open_reader, reading_with
-from literatim.files import write_atomically
 
 _SHOWN = 10
 
@@ -30,11 +30,12 @@ def command(
 ) -> None:
     """Say what a dataset holds and what is wrong with it."""
     with extra("eval"):
-        from literatim.data.layouts import samples_in
+        from literatim.data.layouts import find_all, samples_in
         from literatim.measure.inspection import UNREADABLE, inspect
-        from literatim.measure.report import render_page
+        from literatim.measure.report import render_page, report_file
 
-    samples = samples_in([data], labels_in_names)
+    page = report_file(report, "check") if report else None
+    samples = itertools.chain.from_iterable(find_all([data], labels_in_names))  # with its repeats
     other = samples_in([against], labels_in_names) if against else None
     read_all, config = reading_with(open_reader(model), {}), config_of(model)
     found = inspect(counted("checking", samples), read_all, config, other)
@@ -43,8 +44,8 @@ def command(
         [json.dumps(summary, ensure_ascii=False)] if as_json else map(printable, _lines(summary))
     )
     print(*lines, sep="\n")
-    if report:
-        write_atomically(report, render_page("inspection.html", inspection=found, name=str(data)))
+    if page:
+        page.write(render_page("inspection.html", inspection=found, name=str(data)))
     raise typer.Exit(int(UNREADABLE in found.findings or not found.crops))
 
 

@@ -9,7 +9,6 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import counted, extra, print_table, say
 from literatim.cli.models import open_reader, reading_keywords, reading_with
-from literatim.files import write_atomically
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
 from literatim.text.word_lists import gather_words
@@ -62,11 +61,13 @@ def command(
 ) -> None:
     """Score a model on labelled crops, set by set and pooled."""
     with extra("eval"):
-        from literatim.data.layouts import find_datasets
+        from literatim.data.dataset import without_repeats
+        from literatim.data.layouts import find_all
         from literatim.measure.evaluation import evaluate
-        from literatim.measure.report import render_page
+        from literatim.measure.report import render_page, report_file
 
-    datasets = [dataset for path in data for dataset in find_datasets(path, labels_in_names)]
+    page = report_file(report, "evaluation") if report else None
+    datasets = without_repeats(find_all(data, labels_in_names))
     keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
     read_all = reading_with(open_reader(model, threads, decode, refine), keywords)
     known = None
@@ -83,8 +84,8 @@ def command(
         print(json.dumps({"charset": charset.value, "sets": sets, "pooled": pooled}, indent=2))
     else:
         _print([*sets, pooled] if len(sets) > 1 else sets, charset)
-    if report:
-        write_atomically(report, render_page("evaluation.html", evaluation=evaluation))
+    if page:
+        page.write(render_page("evaluation.html", evaluation=evaluation))
     if not pooled["samples"]:
         say("error: no sample could be scored")
     raise typer.Exit(int(bool(evaluation.failures) or not pooled["samples"]))

@@ -7,7 +7,7 @@ import typer
 
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors
-from literatim.files import require_free
+from literatim.output import require_free
 
 
 def command(

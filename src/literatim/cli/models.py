@@ -32,7 +32,7 @@ def open_reader(
     threads: int | None = None,
     decode: str | None = None,
     refine: int | None = None,
-    detector: Path | None = None,
+    detector: str | Path | None = None,
 ) -> Reader:
     mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
     with model_errors():

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from literatim.errors import OptionError
+from literatim.text.omissions import parse_omissions
 
 PHOTOS = "Whole photos"
 _WORDS = "Word knowledge and constraints"
@@ -21,11 +22,20 @@ Refine = Annotated[
     int | None, Option(help="How often the text is read again.", rich_help_panel="PARSeq")
 ]
 Detector = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="A DB model in ONNX. Default: a download.", rich_help_panel=PHOTOS),
+    str | None,
+    Option(
+        metavar="FILE", help="A DB model in ONNX, or ppocr, a download.", rich_help_panel=PHOTOS
+    ),
 ]
 LabelsInNames = Annotated[
     bool, Option("--labels-in-names", help="Take labels from file names, as in 12_label_345.jpg.")
+]
+LeavesOut = Annotated[
+    str | None,
+    Option(
+        metavar="LIST",
+        help="What the labels leave out: case, punctuation, spaces, separators, second-row.",
+    ),
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")]
 Rotate = Annotated[bool, Option("--rotate", help="Also try upside down and on either side.")]
@@ -48,13 +58,25 @@ Pattern = Annotated[
 ]
 Allow = Annotated[
     str | None,
-    Option(metavar="CHARACTERS", help="The only characters allowed.", rich_help_panel=_WORDS),
+    Option(
+        metavar="CHARACTERS", help="The only ones allowed, such as A-Z0-9.", rich_help_panel=_WORDS
+    ),
 ]
 Fonts = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of fonts, in place of the installed ones.")
 ]
 Backgrounds = Annotated[Path | None, Option(metavar="DIR", help="A folder of photos with no text.")]
 RealData = Annotated[list[Path] | None, Argument(help="Labelled crops.", show_default=False)]
+
+
+def for_every_dataset(leaves_out: str | None) -> dict[str, tuple[str, ...]] | None:
+    """Turn `--leaves-out` into a recipe's `data.leaves_out`."""
+    if not leaves_out:
+        return None
+    try:
+        return {"*": tuple(parse_omissions(leaves_out.split(",")))}
+    except ValueError as error:
+        raise OptionError(str(error)) from None
 
 
 def check_share(value: float | None) -> float | None:

@@ -7,7 +7,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, progress, say
-from literatim.files import require_free
+from literatim.output import require_free
 
 
 def command(

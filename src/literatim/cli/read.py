@@ -14,8 +14,9 @@ from literatim.cli.console import progress, say
 from literatim.cli.formats import Format, Printer
 from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
 from literatim.errors import ImageError, OptionError
-from literatim.imaging.files import find_images
+from literatim.imaging.files import files_to_read
 from literatim.imaging.load import ImageSource, load_image
+from literatim.reading.notices import NO_MATCH
 from literatim.reading.photos.drawing import Drawings
 from literatim.reading.reader import ReadAll
 from literatim.reading.results import Photo, Reading
@@ -79,11 +80,16 @@ def command(
                 readings = (
                     [n.reading for n in result.lines] if isinstance(result, Photo) else [result]
                 )
-                for warning in {reading.warning for reading in readings if reading.warning}:
+                for warning in dict.fromkeys(_warning(r) for r in readings if r.warning):
                     say(f"warning: {name}: {warning}")
             printer.print(name, result)
             update()
     raise typer.Exit(int(failed))
+
+
+def _warning(reading: Reading) -> str:
+    seen = f"; by sight it reads {reading.literal!r}" if reading.warning == NO_MATCH else ""
+    return f"{reading.warning}{seen}"
 
 
 def _crops(paths: list[str], read_all: ReadAll) -> Iterator[tuple[str, Reading | ImageError]]:
@@ -136,7 +142,7 @@ def _inputs(paths: list[str]) -> Iterator[tuple[str, ImageSource | ImageError]]:
 def _folder(name: str) -> Iterator[tuple[str, ImageSource | ImageError]]:
     closed: list[OSError] = []
     empty = True
-    for path in find_images(name, closed.append):
+    for path in files_to_read(name, closed.append):
         empty = False
         yield path, path
     for error in closed:

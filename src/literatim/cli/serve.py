@@ -8,6 +8,7 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import config_of, open_reader
+from literatim.reading.hub import DETECTOR, DETECTOR_NAME
 
 
 def command(
@@ -24,12 +25,20 @@ def command(
         import uvicorn
 
         from literatim.serve.app import build_app
+        from literatim.serve.limits import SHUTDOWN_SECONDS
 
+    # No request may start a download, so the detector is one that is here already.
+    detector = detector or (DETECTOR_NAME if DETECTOR.cached() else None)
+    if not detector:
+        say("whole photos can't be read; `--detector ppocr` downloads their detector")
     reader, config = open_reader(model, threads, decode, refine, detector), config_of(model)
-    app = build_app(reader, config.context.default if config.has_dial else None)
+    app = build_app(reader, config.context.default if config.has_dial else None, bool(detector))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         say(f"serving on http://{name}:{listener.getsockname()[1]}")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        settings = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+        )
+        uvicorn.Server(settings).run([listener])

@@ -12,7 +12,7 @@ from PIL import Image
 from literatim.cli import options
 from literatim.cli.console import counted, extra, say
 from literatim.errors import OptionError
-from literatim.files import require_free
+from literatim.output import OwnFile, require_free
 
 
 def command(
@@ -49,12 +49,13 @@ def command(
         from literatim.synth.languages import load_languages
         from literatim.synth.mixed import MixedRenderer
         from literatim.synth.renderer import Materials
-        from literatim.synth.sheet import contact_sheet
+        from literatim.synth.sheet import SHEET_MARK, contact_sheet, encode_sheet
         from literatim.synth.textures import Textures
         from literatim.synth.words import Words
 
     if out:
         require_free(out)
+    sheet_file = OwnFile(preview, SHEET_MARK.encode()) if preview else None
     languages = load_languages() if rare_share else {}
     materials = Materials(
         Fonts.for_training(fonts), Words.western(), Textures(backgrounds), languages
@@ -63,9 +64,10 @@ def command(
     new_renderer = partial(
         MixedRenderer, materials, seed, random_ratio, hard_share, rare_share=rare_share
     )
-    if preview:
+    if sheet_file:
         crops = iter(new_renderer().draw, None)
-        contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts).save(preview)
+        sheet = contact_sheet(((crop.pixels, crop.text) for crop in crops), materials.fonts)
+        sheet_file.write(encode_sheet(sheet, sheet_file.path.suffix))
     if out:
         renderer = new_renderer()
 

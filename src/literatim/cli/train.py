@@ -36,13 +36,7 @@ def command(
         Path | None, typer.Option(help="Take all data from this file of `literatim pack`.")
     ] = None,
     labels_in_names: options.LabelsInNames = False,
-    leaves_out: Annotated[
-        str | None,
-        typer.Option(
-            metavar="LIST",
-            help="What the labels leave out: case, punctuation, spaces, separators, second-row.",
-        ),
-    ] = None,
+    leaves_out: options.LeavesOut = None,
 ) -> None:
     """Train a model: the bundled one further, unless a recipe says otherwise."""
     with extra("train"):
@@ -67,7 +61,7 @@ def command(
         pattern=pattern,
         words=words,
         labels_in_names=labels_in_names or None,
-        leaves_out={"*": tuple(leaves_out.split(","))} if leaves_out else None,
+        leaves_out=options.for_every_dataset(leaves_out),
     )
     if start:
         plan = plan.starting_from(start)

@@ -1,7 +1,7 @@
 """Finds the image and the label among named columns or keys."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from literatim.errors import DataError
 from literatim.imaging.files import SUFFIXES
@@ -35,12 +35,22 @@ def is_header(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and any(plain(cell) in _IMAGE | _LABEL for cell in cells)
 
 
+def is_our_output(names: Iterable[str]) -> bool:
+    """Whether these are the columns that `read` and `bulk` write."""
+    return {"confidence", "literal"} <= set(map(plain, names))
+
+
+def names_both(names: Iterable[str]) -> bool:
+    """Whether one of the names is an image's column, and another a label's."""
+    plain_names = set(map(plain, names))
+    return bool(plain_names & _IMAGE and plain_names & _LABEL)
+
+
 def find_columns(names: Sequence[str], row: Sequence[object], origin: str) -> tuple[int, int]:
     """The places of the image and the label. `names` is empty where there is no header."""
     images = [at for at, cell in enumerate(row) if names_an_image(cell)]
-    images = [
-        at for at, name in enumerate(names) if plain(name) in _IMAGE and at in images
-    ] or images
+    headed = [at for at, name in enumerate(names) if plain(name) in _IMAGE]
+    images = [at for at in headed if at in images] or images or headed
     if not images:
         raise DataError(f"{origin}: no column holds an image's path")
     image = images[0]

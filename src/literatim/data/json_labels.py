@@ -1,21 +1,25 @@
-"""docTR's `{name: label}`, MMOCR's `data_list`, a list of records, and JSON lines."""
+"""docTR's `{name: label}`, MMOCR's `data_list`, Label Studio's tasks, and records or JSON lines."""
 
+import itertools
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from literatim.data.columns import find_columns, names_an_image, plain
-from literatim.data.sample import NoLabelsError, Sample
+from literatim.data.columns import find_columns, is_our_output, names_an_image, names_both, plain
+from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.text_list import numbered_lines
 from literatim.errors import DataError
+
+_LOOK_AHEAD = 1000  # records, among which one must name an image
 
 
 def read_json(path: Path) -> Iterator[Sample]:
     content = _parse("\n".join(line for _, line in numbered_lines(path)), str(path))
     if isinstance(content, dict):
+        names = filter(names_an_image, content)
         named = ({"image": name, "text": label} for name, label in content.items())
-        content = _lower(content).get("datalist", named)
+        content = _lower(content).get("datalist", named if any(names) else ())
     return _samples(path, enumerate(content, 1) if isinstance(content, Iterable) else ())
 
 
@@ -25,27 +29,53 @@ def read_json_lines(path: Path) -> Iterator[Sample]:
 
 
 def _samples(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Sample]:
-    started = False
-    for number, record in records:
-        origin, fields = f"{path}:{number}", _fields(record)
-        values = list(fields.values())
-        if not started and not (any(map(names_an_image, values)) and len(values) > 1):
-            break
-        image, label = find_columns(list(fields), values, origin)
-        if label == len(values) or not isinstance(values[label], str):
-            kind = DataError if started or None in values else NoLabelsError
-            raise kind(f"{origin}: expected the label as a string; a crop with no text has ''")
-        started = True
-        yield Sample.listed(path, number, values[image], values[label])
-    if not started:
+    rows, ahead = itertools.tee((n, _fields(record, f"{path}:{n}")) for n, record in records)
+    if not any(_is_labelled(fields) for _, fields in itertools.islice(ahead, _LOOK_AHEAD)):
         raise NoLabelsError(f"{path}: expected images' paths, each with its label")
+    del ahead  # or every later row would be kept for it
+    for count, (number, fields) in enumerate(rows):
+        origin, values = f"{path}:{number}", list(fields.values())
+        image, label = find_columns(list(fields), values, origin)
+        if label >= len(values) or not isinstance(values[label], str):
+            kind = DataError if count or None in values else NoLabelsError
+            raise kind(f"{origin}: expected the label as a string; a crop with no text has ''")
+        yield Sample.listed(path, number, str(values[image]), values[label])
 
 
-def _fields(record: object) -> dict[str, Any]:
+def _is_labelled(fields: dict[str, Any]) -> bool:
+    return names_both(fields) or (len(fields) > 1 and any(map(names_an_image, fields.values())))
+
+
+def _fields(record: object, origin: str) -> dict[str, Any]:
+    """A record's fields, with the label brought up from wherever its tool nests it."""
     fields = _lower(record)
+    if is_our_output(fields) or fields.keys() == {"path", "error"}:
+        raise OtherContentError.results(origin)
+    if "data" in fields and isinstance(fields.get("annotations"), list):
+        return _label_studio(fields, origin)
     if isinstance(instances := fields.pop("instances", None), list):
+        if len(instances) > 1 or any(
+            _lower(each).keys() & {"bbox", "polygon"} for each in instances
+        ):
+            raise OtherContentError.regions(origin, "MMOCR's")
         fields["text"] = _lower(instances[0]).get("text") if instances else None
     return fields
+
+
+def _label_studio(task: dict[str, Any], origin: str) -> dict[str, Any]:
+    """A task whose whole image has one transcription."""
+    kept = [each for each in map(_lower, task["annotations"]) if not each.get("wascancelled")]
+    results = kept[-1].get("result") if kept else []
+    values = [_lower(_lower(each).get("value")) for each in results or ()]
+    if any(value.keys() & {"x", "points"} for value in values):
+        raise OtherContentError.regions(origin, "Label Studio's")
+    rows = [row for value in values for row in value.get("text", ())]
+    if not rows:
+        raise DataError(f"{origin}: this Label Studio task has no transcription")
+    image = task.get("fileupload") or next(
+        filter(names_an_image, _lower(task["data"]).values()), ""
+    )
+    return {"image": image, "text": " ".join(map(str, rows))}
 
 
 def _lower(record: object) -> dict[str, Any]:

@@ -1,88 +1,71 @@
 """Opens a dataset, whatever its layout. A new layout is one file and one line in the table."""
 
 import os
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from literatim.data.dataset import Dataset, Layout, role_of, without_repeats
 from literatim.data.json_labels import read_json, read_json_lines
 from literatim.data.lmdb_set import DATABASE, read_lmdb
 from literatim.data.loose_files import BESIDE, read_beside, read_names
 from literatim.data.parquet import read_parquet
-from literatim.data.sample import NoLabelsError, Sample
+from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.text_list import read_text_list
+from literatim.data.workbook import read_workbook
 from literatim.errors import DataError
-from literatim.text.omissions import NONE, Omissions
+from literatim.logs import log
 
-_Layout = Callable[[Path], Iterator[Sample]]
-_LAYOUTS: dict[str, _Layout] = {
+_LAYOUTS: dict[str, Layout] = {
     ".parquet": read_parquet,
     ".txt": read_text_list,
     ".tsv": read_text_list,
     ".csv": read_text_list,
+    ".xlsx": read_workbook,
     ".json": read_json,
     ".jsonl": read_json_lines,
 }
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """Streams its samples anew on every pass. Labels are NFC, and their spaces plain."""
-
-    path: Path
-    layout: _Layout
-    omissions: Omissions = NONE  # what its labels leave out
-
-    def __iter__(self) -> Iterator[Sample]:
-        for sample in self.layout(self.path):
-            label = unicodedata.normalize("NFC", sample.label).replace("\N{NO-BREAK SPACE}", " ")
-            yield replace(sample, label=label, omissions=self.omissions)
-
-    def is_called(self, name: str) -> bool:
-        """Whether `name`, which may hold wildcards, is that of its file or of its folder."""
-        path = self.path.absolute()
-        own = (path.name,) if path.is_dir() else (path.name, path.stem, path.parent.name)
-        return any(fnmatchcase(each.casefold(), name.casefold()) for each in own)
 
 
 def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:
     """The dataset that `path` is, or those in that folder, or else those in its subfolders."""
     if not path.exists():
         raise DataError(f"{path}: no such file or folder")
-    if labels_in_names:
-        if not path.is_dir():
-            raise DataError(f"{path}: with labels in file names, give the folder of images")
-        return [Dataset(path, read_names)]
+    if labels_in_names and not path.is_dir():
+        raise DataError(f"{path}: with labels in file names, give the folder of images")
     if path.name == DATABASE:
         path = path.parent
-    if found := _in_folder(path) if path.is_dir() else _as_file(path):
-        return found
-    raise NoLabelsError(
-        f"{path}: no labels found. Expected a {', '.join(_LAYOUTS)} file that names images, LMDB, "
-        f"or {BESIDE} files; for labels in the images' own names, add --labels-in-names"
-    )
+    refusals: list[OtherContentError] = []
+    if labels_in_names:
+        found = _named_parts(path)
+    else:
+        found = _in_folder(path, refusals) if path.is_dir() else _as_file(path)
+    if not found and refusals:
+        raise refusals[0]
+    if not found:
+        raise NoLabelsError(
+            f"{path}: no labels found. Expected a {', '.join(_LAYOUTS)} file that names images, "
+            f"LMDB, or {BESIDE} files; for labels in the images' own names, add --labels-in-names"
+        )
+    for refusal in refusals:
+        log.warning("passed over %s", refusal)
+    return [replace(dataset, role=role_of(dataset.path, path)) for dataset in found]
+
+
+def find_all(paths: Iterable[Path], labels_in_names: bool = False) -> list[Dataset]:
+    """The datasets at all these paths. One that is reached twice is listed once."""
+    found: dict[Path, Dataset] = {}
+    for path in paths:
+        for dataset in find_datasets(path, labels_in_names):
+            found.setdefault(dataset.path.resolve(), dataset)
+    return list(found.values())
 
 
 def samples_in(paths: Iterable[Path], labels_in_names: bool = False) -> Iterator[Sample]:
-    """A wrong path is an error at once, and not when its turn comes."""
-    datasets = [dataset for path in paths for dataset in find_datasets(path, labels_in_names)]
+    """Each sample once. A wrong path is an error at once, and not when its turn comes."""
+    datasets = without_repeats(find_all(paths, labels_in_names))
     return (sample for dataset in datasets for sample in dataset)
-
-
-def with_omissions(datasets: list[Dataset], leaves_out: Mapping[str, Omissions]) -> list[Dataset]:
-    """Mark each dataset with all that `leaves_out` lists under any of its names."""
-    for name in leaves_out:
-        if datasets and not any(dataset.is_called(name) for dataset in datasets):
-            found = ", ".join(dataset.path.name for dataset in datasets)
-            raise DataError(f"data.leaves_out names {name!r}, but the datasets are {found}")
-    return [
-        replace(
-            each, omissions=NONE.union(*(o for n, o in leaves_out.items() if each.is_called(n)))
-        )
-        for each in datasets
-    ]
 
 
 def _as_file(path: Path) -> list[Dataset]:
@@ -90,7 +73,21 @@ def _as_file(path: Path) -> list[Dataset]:
     return [Dataset(path, layout)] if layout else []
 
 
-def _in_folder(folder: Path) -> list[Dataset]:
+def _named_parts(folder: Path) -> list[Dataset]:
+    """A folder of labelled names, less any subfolders that are parts of their own, like `test`."""
+    parts = [
+        p
+        for p in sorted(folder.iterdir())
+        if p.is_dir() and role_of(p, folder) != role_of(folder, folder)
+    ]
+    rest = Dataset(folder, partial(read_names, apart_from=parts))
+    return [
+        *([rest] if not parts or _has_labels(rest, []) else []),
+        *(Dataset(p, read_names) for p in parts),
+    ]
+
+
+def _in_folder(folder: Path, refusals: list[OtherContentError]) -> list[Dataset]:
     if (folder / DATABASE).is_file():
         return [Dataset(folder, read_lmdb)]
     files, subfolders = [], []
@@ -105,13 +102,17 @@ def _in_folder(folder: Path) -> list[Dataset]:
                 subfolders.append(Path(entry.path))
             elif name.endswith(tuple(_LAYOUTS)):
                 files.append(Path(entry.path))
-    found = [each for file in sorted(files) for each in _as_file(file) if _has_labels(each)]
-    return found or [each for subfolder in sorted(subfolders) for each in _in_folder(subfolder)]
+    candidates = (dataset for file in sorted(files) for dataset in _as_file(file))
+    found = [dataset for dataset in candidates if _has_labels(dataset, refusals)]
+    return found or [each for below in sorted(subfolders) for each in _in_folder(below, refusals)]
 
 
-def _has_labels(dataset: Dataset) -> bool:
+def _has_labels(dataset: Dataset, refusals: list[OtherContentError]) -> bool:
     try:
         next(iter(dataset), None)
+    except OtherContentError as error:
+        refusals.append(error)
+        return False
     except NoLabelsError:
         return False
     return True

@@ -1,5 +1,6 @@
 """LMDB as the research code uses it: `num-samples`, then images and labels counted from 1."""
 
+import errno
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -39,6 +40,16 @@ def read_lmdb(folder: Path) -> Iterator[Sample]:
 
 
 def write_lmdb(folder: Path, records: Iterable[Record]) -> None:
+    import lmdb
+
+    try:
+        _fill(folder, records)
+    except lmdb.Error as error:  # which has no number of its own
+        number = errno.ENOSPC if isinstance(error, lmdb.DiskError) else errno.EIO
+        raise OSError(number, str(error)) from None
+
+
+def _fill(folder: Path, records: Iterable[Record]) -> None:
     import lmdb
 
     numbered, count = enumerate(records, 1), 0

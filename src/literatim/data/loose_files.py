@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from literatim.data.sample import NoLabelsError, Sample
@@ -39,10 +39,10 @@ def _labelled(image: Path, label: Path) -> Sample:
     return Sample(image, " ".join(filter(None, lines)), f"{label}:1")
 
 
-def read_names(folder: Path) -> Iterator[Sample]:
+def read_names(folder: Path, apart_from: Sequence[Path] = ()) -> Iterator[Sample]:
     """MJSynth's `12_label_345.jpg`. A name of another form is the label as it stands."""
-    image = None
-    for image in map(Path, find_images(folder)):
+    image, images = None, map(Path, find_images(folder))
+    for image in (each for each in images if not any(map(each.is_relative_to, apart_from))):
         numbered = _NUMBERED.fullmatch(image.stem)
         yield Sample(image, numbered[1] if numbered else image.stem, str(image))
     if image is None:

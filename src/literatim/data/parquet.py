@@ -7,7 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from literatim.data.sample import Sample
+from literatim.data.columns import is_our_output
+from literatim.data.sample import OtherContentError, Sample
 from literatim.errors import DataError
 
 _ROWS_AT_ONCE = 256
@@ -16,6 +17,8 @@ _ROWS_AT_ONCE = 256
 def read_parquet(path: Path) -> Iterator[Sample]:
     try:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            if is_our_output(file.schema_arrow.names):
+                raise OtherContentError.results(path)
             image = find_column(file.schema_arrow, path, "image")
             label = _label_column(file.schema_arrow, path)
             batches = file.iter_batches(_ROWS_AT_ONCE, columns=[image, label])
@@ -39,7 +42,7 @@ def write_parquet(path: Path, rows: Iterable[Mapping[str, object]], **extra: pa.
             writer.write_table(pa.Table.from_pylist(chunk, schema))
 
 
-def find_column(schema: pa.Schema, path: Path, *names: str) -> str:
+def find_column(schema: pa.Schema, path: str | Path, *names: str) -> str:
     """The first of `names` that the file has, in any case."""
     present = {name.strip().lower(): name for name in schema.names}
     for name in names:

@@ -12,6 +12,24 @@ class NoLabelsError(DataError):
     """A file that holds no labels at all. In a folder it is passed over, as a README would be."""
 
 
+class OtherContentError(NoLabelsError):
+    """A file that looks like labels of crops, and is not. In a folder, a warning names it."""
+
+    @classmethod
+    def regions(cls, origin: str | Path, tool: str) -> "OtherContentError":
+        return cls(
+            f"{origin}: {tool} labels of regions in whole images are not read; "
+            "export the regions as crops"
+        )
+
+    @classmethod
+    def results(cls, origin: str | Path) -> "OtherContentError":
+        return cls(
+            f"{origin}: this is the output of literatim, which is never taken for labels. "
+            "Once you have checked its texts, delete its confidence and literal columns"
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     image: Path | bytes  # not yet opened: a bad image must not end the dataset

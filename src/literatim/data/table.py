@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from literatim.data.columns import SUFFIX, find_columns, is_header, names_an_image, plain
+from literatim.data.columns import (
+    IMAGE_NAME,
+    SUFFIX,
+    find_columns,
+    is_header,
+    names_an_image,
+    names_both,
+    plain,
+)
 from literatim.data.sample import Sample
 from literatim.errors import DataError
 
@@ -20,6 +28,9 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 def separator_of(above: str, first: str) -> str | None:
     """What follows the first image's name, or else what precedes it. None for a space."""
+    for each in _SEPARATORS:
+        if each in first and names_both(above.split(each)):
+            return each
     if after := _AFTER_NAME.search(first):
         return "\t" if "\t" in first.strip() else after[1]
     for each in _SEPARATORS:
@@ -28,8 +39,13 @@ def separator_of(above: str, first: str) -> str | None:
     return max(_SEPARATORS, key=first.rfind) if set(first) & set(_SEPARATORS) else None
 
 
-def read_table(path: Path, above: str, lines: Lines, separator: str) -> Iterator[Sample]:
-    """`above` is the line before the first row: a header, a title or nothing."""
+def read_table(
+    path: Path, above: str, first: str, lines: Lines, separator: str
+) -> Iterator[Sample]:
+    """Read the rows under `above`, which is a header, a title or nothing.
+
+    `first` is the first of `lines` to name an image, and so shows which column is which.
+    """
     names = [name.strip('" ') for name in above.split(separator)]
     named = [name for name in names if name]
     names = names if is_header(named) else []
@@ -44,18 +60,19 @@ def read_table(path: Path, above: str, lines: Lines, separator: str) -> Iterator
         origin = f"{path}:{number}"
         cells = _cells(line, lines, separator, literal, origin)
         if columns is None:
-            if not names and len(named) > 1 and len(above.split(separator)) == len(cells):
+            usual = cells if line == first else _cells(first, iter(()), separator, literal, origin)
+            if not names and len(named) > 1 and len(above.split(separator)) == len(usual):
                 names = above.split(separator)  # a header in the user's own words
-            columns, width = find_columns(names, cells, origin), len(names) or len(cells)
+            columns, width = find_columns(names, usual, origin), len(names) or len(usual)
         image, label = columns
         if any(cell.strip() for cell in cells[max(width - unnamed, 2) :]):
             if separator == "\t" or label != width - unnamed - 1:
                 raise DataError(f"{origin}: {len(cells)} columns where {width} were expected")
             # 1,200 with no quotes around it
             cells[label] = separator.join(cells[label:]).removesuffix(separator * unnamed)
+        if len(cells) == 1 and not names_an_image(line):
+            raise DataError(f"{origin}: expected an image's path and a label, found {line[:60]!r}")
         cells += [""] * (max(columns) + 1 - len(cells))
-        if not names_an_image(cells[image]):
-            raise DataError(f"{origin}: expected an image's path, found {cells[image][:60]!r}")
         yield Sample.listed(path, number, cells[image], cells[label].strip())
 
 
@@ -64,7 +81,10 @@ def _cells(line: str, rest: Lines, separator: str, literal: bool, origin: str) -
         return line.split(separator)
     following = (f"{text}\n" for text in itertools.chain([line], (text for _, text in rest)))
     try:
-        return next(csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True))
+        cells = next(csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True))
+        if any(IMAGE_NAME.search(cell.partition("\n")[2]) for cell in cells):
+            raise csv.Error("a quote opens here, and takes in the rows below")
+        return cells
     except csv.Error as error:
         raise DataError(
             f"{origin}: {error}. A label with quotes is written in quotes, its own doubled"

@@ -1,28 +1,24 @@
 """Writes crops as Parquet, as LMDB, or as a folder of images with `metadata.jsonl`."""
 
-import io
 import json
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
-from PIL import Image
 
 from literatim.data.lmdb_set import write_lmdb
 from literatim.data.parquet import write_parquet
 from literatim.data.sample import Record
-from literatim.files import require_free
+from literatim.imaging.load import open_file
+from literatim.output import new_output
 
-_SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "JPEG2000": "jp2"}
+_SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "JPEG2000": "jp2", "HEIF": "heic"}
 
 
 def write_dataset(out: Path, records: Iterable[Record], with_boxes: bool = False) -> None:
     """The suffix of `out` picks the layout. It appears whole or not at all."""
-    require_free(out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.resolve().parent, prefix=".") as scratch:
-        partial, suffix = Path(scratch, "dataset"), out.suffix.lower()
+    suffix = out.suffix.lower()
+    with new_output(out) as partial:
         if suffix == ".parquet":
             rows = (
                 {"image": {"bytes": r.content, "path": name}, "text": r.label, "boxes": r.boxes}
@@ -34,11 +30,6 @@ def write_dataset(out: Path, records: Iterable[Record], with_boxes: bool = False
             write_lmdb(partial, records)
         else:
             _write_folder(partial, records, with_boxes)
-        if out.is_dir() and partial.is_dir():  # it may be someone's working directory
-            for entry in partial.iterdir():
-                entry.rename(out / entry.name)
-        else:
-            partial.rename(out)
 
 
 def _write_folder(folder: Path, records: Iterable[Record], with_boxes: bool) -> None:
@@ -54,5 +45,5 @@ def _write_folder(folder: Path, records: Iterable[Record], with_boxes: bool) -> 
 
 def _named(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
     for number, record in enumerate(records):
-        kind = Image.open(io.BytesIO(record.content)).format or "png"
+        kind = open_file(record.content).format or "png"
         yield f"images/{number:08}.{_SUFFIXES.get(kind, kind.lower())}", record

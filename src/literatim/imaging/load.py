@@ -2,45 +2,75 @@
 
 import contextlib
 import io
+import itertools
 import math
 import os
-import warnings
+import struct
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from literatim.errors import ImageError
+from literatim.imaging.colour import to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.generic]
 
 MAX_PIXELS = 100_000_000
 MAX_ASPECT = 200
-_HOT_SHARE = 0.005  # of a deep image's pixels, at most
-_HEADROOM = 1.5  # above all the others, for small bright text
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-
-# Pillow warns from 89 megapixels on. Our own limit applies, and it is an error.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_ONE_PICTURE = ("MPO", "HEIF", "PSD", "ICO")  # their further frames are views, layers or sizes
+_REDUCED = 1  # the bit of a TIFF's NewSubfileType that marks a thumbnail
+_UPRIGHT_BY = {  # for each EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
-    """Raises `ImageError`, which names the source (as `name`, if given) and the cause."""
+    """Decode any source. Raises `ImageError`, with its name (or `name`) and the cause."""
     with _explained(source, name):
         image = _open(source)
         if image.format == "EPS":  # Pillow would run it in Ghostscript
             raise ValueError("PostScript is a program, and is not read")
         _check_pixels(*image.size)
         # Asked of the base class, which goes by the header; a PNG would decode itself to answer.
-        if image.width > MAX_ASPECT * image.height and _orientation(Image.Image.getexif(image)) < 5:
+        if image.width > MAX_ASPECT * image.height and _orientation(image, Image.Image) < 5:
             raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
+        if image is not source and _has_more_pages(image):
+            raise ValueError("it has several pages or frames; save each as an image of its own")
         image.load()
-        if _orientation(image.getexif()) != 1:
-            image = ImageOps.exif_transpose(image)
-        return _to_rgb(image)
+        if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
+            image = image.transpose(turn)
+            image.info = {k: v for k, v in image.info.items() if k == "transparency"}
+        return to_rgb(image)
+
+
+def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
+    """Read an image file's header. Pillow is left without a HEIC plugin, as the host had it."""
+    if isinstance(source, str | os.PathLike) and not os.path.isfile(source):  # noqa: PTH113
+        source = Path(source).read_bytes()  # a pipe can be read only once
+    file = os.fspath(source) if isinstance(source, str | os.PathLike) else io.BytesIO(source)
+    with Path(file).open("rb") if isinstance(file, str) else contextlib.nullcontext(file) as opened:
+        head = opened.read(32)
+        opened.seek(0)
+    if head.startswith(b"%PDF"):
+        raise ValueError("a PDF is not read; save its pages as images")
+    if head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS and b"avif" not in head:
+        from pi_heif import HeifImageFile
+
+        return HeifImageFile(file)
+    return Image.open(file)
 
 
 def pixels_in(content: bytes, name: str) -> int:
@@ -61,15 +91,31 @@ def _explained(source: ImageSource, name: str | None) -> Iterator[None]:
         cause = _TOO_LARGE
     except UnidentifiedImageError:
         cause = "the file is empty" if _is_empty(source) else "not an image, or a damaged one"
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # what Pillow's decoders raise
-        cause = getattr(error, "strerror", None) or str(error)
+    except Exception as error:  # decoders raise whatever damaged bytes lead them to
+        cause = getattr(error, "strerror", None) or str(error).strip() or "the image is damaged"
     raise ImageError(f"{name or _describe(source)}: {cause}") from None
 
 
-def _orientation(exif: Image.Exif) -> int:
-    """1 is upright; from 5 on, width and height are swapped."""
-    value = exif.get(ExifTags.Base.Orientation)
+def _orientation(image: Image.Image, as_class: type[Image.Image]) -> int:
+    """The EXIF orientation: 1 is upright, and from 5 on, width and height are swapped."""
+    try:
+        value = as_class.getexif(image).get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):  # damaged tags say nothing of the pixels
+        return 1
     return value if isinstance(value, int) else 1
+
+
+def _has_more_pages(image: Image.Image) -> bool:
+    if image.format in _ONE_PICTURE or not getattr(image, "is_animated", False):
+        return False
+    if image.format != "TIFF":
+        return True
+    further = itertools.islice(ImageSequence.Iterator(image), 1, None)
+    more = any(
+        not page.getexif().get(ExifTags.Base.NewSubfileType, 0) & _REDUCED for page in further
+    )
+    image.seek(0)
+    return more
 
 
 def _open(source: ImageSource) -> Image.Image:
@@ -77,10 +123,8 @@ def _open(source: ImageSource) -> Image.Image:
         return source
     if isinstance(source, np.ndarray):
         return _from_array(source)
-    if isinstance(source, bytes | bytearray | memoryview):
-        return Image.open(io.BytesIO(source))
-    if isinstance(source, str | os.PathLike):
-        return Image.open(os.fspath(source))
+    if isinstance(source, bytes | bytearray | memoryview | str | os.PathLike):
+        return open_file(source)
     raise ValueError("expected a path, bytes, a PIL image or an RGB array")
 
 
@@ -102,39 +146,6 @@ def _check_pixels(width: int, height: int) -> None:
         raise ValueError("it has no pixels")
     if width * height > MAX_PIXELS:
         raise ValueError(_TOO_LARGE)
-
-
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image)
-    if image.has_transparency_data:
-        return _flatten(image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Scale deep pixels by the range in use, since cameras fill only 10 or 12 of their 16 bits."""
-    deep = np.nan_to_num(np.array(image, np.float32), copy=False)
-    used = deep[deep != 0] if deep.any() else deep
-    low, high = -_peak(-used), _peak(used)
-    deep.clip(low, high, out=deep)
-    return Image.fromarray(np.rint((deep - low) * (255 / (high - low or 1))).astype(np.uint8))
-
-
-def _peak(values: NDArray[np.float32]) -> float:
-    """The largest value, or less if only a few hot pixels come near it. Never below zero."""
-    usual = np.quantile(values, 1 - _HOT_SHARE, method="lower")
-    return max(min(float(values.max()), _HEADROOM * float(usual)), 0.0)
-
-
-def _flatten(image: Image.Image) -> Image.Image:
-    """Lay the image on black or white, whichever its visible pixels differ from more."""
-    grey = np.asarray(image.convert("L"), np.float32)
-    alpha = np.asarray(image.getchannel("A"), np.float32)
-    light = (grey * alpha).sum() > 127.5 * alpha.sum()
-    backing = Image.new("RGB", image.size, "black" if light else "white")
-    backing.paste(image, mask=image)
-    return backing
 
 
 def _is_empty(source: ImageSource) -> bool:

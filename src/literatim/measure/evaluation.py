@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from literatim.data.layouts import Dataset
+from literatim.data.dataset import Dataset
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
 from literatim.reading.reader import ReadAll

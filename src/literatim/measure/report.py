@@ -7,6 +7,12 @@ from pathlib import Path
 import jinja2
 
 from literatim.imaging.load import ImageSource, load_image
+from literatim.output import OwnFile
+
+
+def report_file(path: Path, title: str) -> OwnFile:
+    """Claim `path` for the page with this title, which an earlier one there has too."""
+    return OwnFile(path, f"<title>literatim {title}".encode())
 
 
 def render_page(page: str, /, **values: object) -> bytes:

@@ -7,8 +7,8 @@ from typing import Any
 
 from literatim import settings
 from literatim.errors import ModelError
-from literatim.files import write_atomically
 from literatim.imaging.resize import Preprocessing
+from literatim.output import write_atomically
 from literatim.reading.confidence import Calibration
 from literatim.text.charset import Charset
 

@@ -1,6 +1,7 @@
 """`allow`, `pattern` and `lexicon`, combined into one set of allowed texts."""
 
 import itertools
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,9 +17,7 @@ from literatim.text.charset import BLANK, Charset
 from literatim.text.pattern import compile_pattern
 from literatim.text.word_lists import clean_words
 
-# The weight of the readings that a constraint forbids. Were it zero, the best allowed text would
-# get all the probability, however little it resembled the image.
-_MISFIT = 0.02
+_RANGE = re.compile(r"([^\W_])-([^\W_])")
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,19 @@ class Constraint:
     entries: dict[str, list[str]] | None = None  # a lexicon's, by their lower case
 
     def merge(self, frames: Frames) -> Frames:
-        frames = frames.copy()
-        sources, targets = list(self.merged), list(self.merged.values())
-        frames[:, targets] += frames[:, sources]
-        frames[:, sources] = 0
-        return frames
+        merged, sources = frames.copy(), list(self.merged)
+        merged[:, sources] = 0
+        np.add.at(merged.T, np.array(list(self.merged.values()), np.intp), frames.T[sources])
+        return merged
+
+    def allows(self, text: str) -> bool:
+        """Whether `text` is allowed as it stands."""
+        if self.entries is not None:
+            return text in self.entries.get(
+                self.charset.decode(filter(None, self.encode(text))), ()
+            )
+        assert isinstance(self.automaton, Table)
+        return self.automaton.matches(self.charset.encode(text))
 
     def encode(self, text: str) -> list[int]:
         """`text` as classes of the merged frames."""
@@ -64,11 +71,6 @@ class Constraint:
         return shares or [(spellings[0], chance / len(spellings))]
 
 
-def fit_scale(allowed: float) -> float:
-    """What a text's probability grows by, given that all allowed texts together have `allowed`."""
-    return 1 / (allowed + _MISFIT * max(1 - allowed, 0))
-
-
 def build_constraint(
     charset: Charset, allow: str | None, pattern: str | None, lexicon: Iterable[str] | None
 ) -> Constraint:
@@ -76,7 +78,7 @@ def build_constraint(
     if pattern is not None:
         table = compile_pattern(unicodedata.normalize("NFC", pattern), charset)
     if allow is not None:
-        allow = unicodedata.normalize("NFC", allow)
+        allow = _RANGE.sub(_spelt_out, unicodedata.normalize("NFC", allow))
         if unknown := charset.unknown(allow):
             raise OptionError(f"allow is outside the model's charset, which lacks {unknown!r}")
         if not allow:
@@ -101,6 +103,14 @@ def build_constraint(
         if not entries:
             raise OptionError("no entry of the lexicon fits the pattern and the allowed characters")
     return _closed_list(entries, charset)
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    """Expand A-Z. Between unlike or neighbouring characters, as in 9-A, a hyphen is itself."""
+    first, last = found.groups()
+    if unicodedata.category(first) != unicodedata.category(last) or ord(last) - ord(first) < 2:
+        return found[0]
+    return "".join(filter(str.isalnum, map(chr, range(ord(first), ord(last) + 1))))
 
 
 def _closed_list(entries: list[str], charset: Charset) -> Constraint:

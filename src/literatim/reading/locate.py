@@ -7,10 +7,8 @@ from pathlib import Path
 from literatim.errors import ModelError, missing_extra
 from literatim.files import cache_folder
 from literatim.reading.config import BUNDLED
-from literatim.reading.hub import download
+from literatim.reading.hub import RECOGNISERS
 
-# Hugging Face repositories.
-PUBLISHED = {"parseq": "baudm/parseq-small", "parseq-tiny": "baudm/parseq-tiny"}
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
 
@@ -18,7 +16,7 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
     """A published model's name wins over a folder of that name, which is `./parseq`."""
     if model is None:
         return BUNDLED
-    published = PUBLISHED.get(model) if isinstance(model, str) else None
+    published = RECOGNISERS.get(model) if isinstance(model, str) else None
     path = Path(model)
     if published:
         key = str(model)
@@ -30,14 +28,14 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
     else:
         raise ModelError(
             f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
-            f"folder, a PARSeq checkpoint ({', '.join(_CHECKPOINTS)}), {' or '.join(PUBLISHED)}"
+            f"folder, a PARSeq checkpoint ({', '.join(_CHECKPOINTS)}), {' or '.join(RECOGNISERS)}"
         )
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():
         try:
             from literatim.training.importing import convert
 
-            path = download(published, "pytorch_model.bin", "--model") if published else path
+            path = published.download("--model") if published else path
         except ModuleNotFoundError as error:
             raise missing_extra(f"converting {model}", "parseq", error) from None
         convert(path, folder)

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 
-from literatim.errors import PhotoWarning, TooLongWarning, UnknownCharacterWarning
+from literatim.errors import NoMatchWarning, PhotoWarning, TooLongWarning, UnknownCharacterWarning
 from literatim.imaging.margins import Box
 from literatim.reading.results import Reading
 from literatim.text.charset import UNKNOWN
@@ -13,7 +13,12 @@ UNKNOWN_CHARACTER = (
     f"{UNKNOWN} stands for a character that this model does not know; "
     "other scripts need another model"
 )
-_CATEGORIES = {PHOTO: PhotoWarning, UNKNOWN_CHARACTER: UnknownCharacterWarning}
+NO_MATCH = "the image contradicts every allowed text, so the text is empty"
+_CATEGORIES = {
+    NO_MATCH: NoMatchWarning,
+    PHOTO: PhotoWarning,
+    UNKNOWN_CHARACTER: UnknownCharacterWarning,
+}
 _PHOTO_SIDE = 300  # pixels
 
 
@@ -23,6 +28,11 @@ def with_notices(reading: Reading, box: Box) -> Reading:
         chars = (replace(c, confidence=0.0) if c.text == UNKNOWN else c for c in reading.chars)
         reading = replace(reading, confidence=0.0, chars=tuple(chars), warning=UNKNOWN_CHARACTER)
     return replace(reading, warning=PHOTO) if _is_photo(reading, box) else reading
+
+
+def no_match(literal: str) -> Reading:
+    """The reading of an image that says none of the allowed texts."""
+    return Reading("", 0.0, literal, (), warning=NO_MATCH)
 
 
 def warn_of(reading: Reading) -> None:

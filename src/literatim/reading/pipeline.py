@@ -1,6 +1,7 @@
 """Takes images through loading, the network and the decoder, on several threads and in order."""
 
 import contextlib
+import contextvars
 import itertools
 import os
 import threading
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias, TypeGuard
 
+from literatim.deadline import check_deadline
 from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.resize import Fitted, Preprocessing
@@ -47,7 +49,9 @@ class Pipeline:
         sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
         try:
             while chunk := list(itertools.islice(items, next(sizes))):
-                pending.append(pool.submit(self._read_prepared, chunk))
+                pending.append(
+                    pool.submit(contextvars.copy_context().run, self._read_prepared, chunk)
+                )
                 # With one thread, the caller's own work would be a second.
                 while pending and (len(pending) > threads or threads == 1 or pending[0].done()):
                     yield from pending.popleft().result()
@@ -74,6 +78,7 @@ class Pipeline:
     def _read_prepared(
         self, items: Sequence[ImageSource | _Prepared]
     ) -> list[Reading | ImageError]:
+        check_deadline()
         with self._interpreting:
             items = [self._prepare(i) if _is_small_file(i) else i for i in items]
         prepared = [i if isinstance(i, list | ImageError) else self._prepare(i) for i in items]

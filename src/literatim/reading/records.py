@@ -28,6 +28,8 @@ def record_of(result: Reading | Photo, min_confidence: float | None = None) -> d
     }
     if min_confidence is not None:
         record["accepted"] = accepted
+    if result.removed:
+        record["removed"] = [{"text": each.text, "at": each.at} for each in result.removed]
     if result.warning:
         record["warning"] = result.warning
     if result.alternatives:

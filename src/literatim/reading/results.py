@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from literatim.imaging.quads import Quad
+from literatim.text.edits import removals
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +13,7 @@ class Char:
     confidence: float
     """How clearly the network saw this character. No word knowledge is in it."""
     inferred: bool
-    """Context or a constraint put it here, where sight alone had another character or none."""
+    """Context or a constraint put it here, or removed the character that sight had beside it."""
     span: tuple[int, int]
     """Its left and right edge, in pixels of the image as it was read: upright."""
     row: int = 0
@@ -23,6 +24,15 @@ class Char:
 class Alternative:
     text: str
     confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    """Characters that sight alone had, and that context or a constraint left out."""
+
+    text: str
+    at: int
+    """The place in the reading's text where they stood."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +49,11 @@ class Reading:
     """The degrees that `rotate` turned the image by, anticlockwise."""
     warning: str | None = None
     """Why the text may be incomplete, such as a character that the model does not know."""
+
+    @property
+    def removed(self) -> tuple[Removed, ...]:
+        """What `literal` has and `text` lacks."""
+        return tuple(Removed(gone, at) for at, gone in removals(self.literal, self.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +90,8 @@ class Photo:
 
     @property
     def confidence(self) -> float:
-        """The probability that every line that was found is exactly right."""
-        return math.prod((line.reading.confidence for line in self.lines), start=1.0)
+        """The probability that every line that was found is exactly right; 0 if none was."""
+        return math.prod(line.reading.confidence for line in self.lines) if self.lines else 0.0
 
     def at_least(self, confidence: float) -> "Photo":
         """Without the lines that are less sure than that."""
@@ -84,10 +99,19 @@ class Photo:
         return replace(self, lines=tuple(lines))
 
 
-def share_out(confidence: float, others: dict[str, float], count: int) -> tuple[Alternative, ...]:
-    """The other texts, best first, divide the chance that the reading is wrong by their scores."""
-    total = sum(others.values()) or 1
+def share_out(
+    text: str, confidence: float, scores: dict[str, float], count: int
+) -> tuple[Alternative, ...]:
+    """Divide the chance that `text` is wrong among the other texts, which come best first.
+
+    Under a constraint some of that chance lies with forbidden texts, so no alternative gets more
+    than its score beside that of `text` would give it.
+    """
+    others = {other: score for other, score in scores.items() if other != text}
+    for_a_score = (1 - confidence) / (sum(others.values()) or 1)
+    if scores.get(text):
+        for_a_score = min(for_a_score, confidence / scores[text])
     return tuple(
-        Alternative(text, min((1 - confidence) * score / total, confidence))
-        for text, score in list(others.items())[:count]
+        Alternative(other, min(score * for_a_score, confidence))
+        for other, score in list(others.items())[:count]
     )

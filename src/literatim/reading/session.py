@@ -1,6 +1,10 @@
 """Opens ONNX graphs."""
 
+import os
 from pathlib import Path
+
+# ONNX Runtime would send telemetry. It looks at this once, as it loads; child processes inherit it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
@@ -8,6 +12,8 @@ from literatim.errors import ModelError
 
 
 def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+    if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # the host may have loaded it before us
+        onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4

@@ -1,9 +1,12 @@
 """The routes. Only uploads are read: nothing that a client sends is taken for a path or a URL."""
 
+import asyncio
+import inspect
+from collections.abc import Coroutine
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 from fastapi import FastAPI, File, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -11,7 +14,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from literatim.errors import ImageError, LiteratimError, ModelError
+from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, OptionError
 from literatim.imaging.load import pixels_in
 from literatim.reading.options import MAX_ALTERNATIVES
 from literatim.reading.reader import Reader
@@ -20,6 +23,8 @@ from literatim.reading.results import Photo, Reading
 from literatim.serve import limits, schema
 from literatim.serve.lane import Lane
 from literatim.text.pattern import MAX_LENGTH
+
+T = TypeVar("T")
 
 _PAGE = Path(__file__).with_name("page")
 _ONLY_OURS = "default-src 'self'; img-src 'self' blob: data:"
@@ -40,19 +45,22 @@ def _work(
     return list(reader.read_all(images, return_errors=True, **keywords))
 
 
-def build_app(reader: Reader, default_context: float | None) -> FastAPI:
-    """`default_context` is None for a model that has no dial."""
+def build_app(reader: Reader, default_context: float | None, has_detector: bool) -> FastAPI:
+    """Build the server. `default_context` is None for a model that has no dial."""
     version = metadata.version("literatim")
     app = FastAPI(title="literatim", version=version, redoc_url=None)
-    app.add_middleware(limits.ByteLimits)
+    app.add_middleware(limits.UploadLimits)
     for kind in (HTTPException, RequestValidationError, LiteratimError):
         app.add_exception_handler(kind, _as_error)
     # Photos and searches take long, and must not hold up plain crops, or each other.
-    plain, searches = (Lane(partial(_work, reader), limits.MAX_CROPS, size) for size in (64, 8))
-    photos = Lane(partial(_work, reader), limits.MAX_PHOTOS, 1)
+    work = partial(_work, reader)
+    plain = Lane(work, limits.MAX_CROPS, 64, limits.MAX_CROP_SECONDS)
+    searches = Lane(work, limits.MAX_CROPS, 1, limits.MAX_CROP_SECONDS)
+    photos = Lane(work, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
 
     @app.post("/v1/read", responses=schema.RESPONSES)
     async def read(
+        request: Request,
         image: Annotated[UploadFile, File(description="A crop, or with `detect` a whole photo.")],
         detect: bool = Form(False, description="Find the text first."),
         context: float | None = Form(None, ge=0, le=1, description="How much to trust words."),
@@ -66,6 +74,9 @@ def build_app(reader: Reader, default_context: float | None) -> FastAPI:
         min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
     ) -> JSONResponse:
         """Read an uploaded image. The answer is that of `literatim read --format jsonl`."""
+        await _check_fields(request, inspect.signature(read).parameters.keys() - {"request"})
+        if detect and not has_detector:
+            raise ModelError("this server has no detector; start it with --detector ppocr")
         content = await image.read()
         if (pixels := pixels_in(content, "image")) > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
@@ -81,7 +92,9 @@ def build_app(reader: Reader, default_context: float | None) -> FastAPI:
         }
         searched = any((vocabulary, lexicon, pattern, allow, alternatives, language != "en"))
         lane = photos if detect or pixels > _LARGE else searches if searched else plain
-        result = await lane.read(_Settings(detect, tuple(keywords.items())), content)
+        result = await _while_connected(
+            request, lane.read(_Settings(detect, tuple(keywords.items())), content)
+        )
         if isinstance(result, ImageError):
             raise result
         return JSONResponse(record_of(result, min_confidence))
@@ -98,10 +111,39 @@ def build_app(reader: Reader, default_context: float | None) -> FastAPI:
     return app
 
 
+async def _check_fields(request: Request, known: set[str]) -> None:
+    """Refuse what FastAPI would pass over, since the client would take it to have been applied."""
+    form = await request.form()
+    for name in request.query_params:
+        raise OptionError(f"{name[:40]!r} is in the URL; send it as a field of the form")
+    for name in form:
+        if name not in known:
+            raise OptionError(f"unknown field {name[:40]!r}; known: {', '.join(sorted(known))}")
+        if len(form.getlist(name)) > 1:
+            raise OptionError(f"{name} is given more than once; send one in each request")
+    if form.get("lexicon") == "":
+        raise OptionError("the lexicon is empty")
+
+
+async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Await the work, and cancel it if the client hangs up first."""
+    working, hanging_up = asyncio.create_task(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait((working, hanging_up), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise DeadlineError
+        return working.result()
+    finally:
+        working.cancel()
+        hanging_up.cancel()
+
+
 async def _as_error(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, RequestValidationError):
         faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
         return JSONResponse({"error": "; ".join(faults)}, 422)
+    if isinstance(error, DeadlineError):
+        return JSONResponse({"error": "reading took too long; try a simpler constraint"}, 504)
     return JSONResponse({"error": str(error)}, 503 if isinstance(error, ModelError) else 422)

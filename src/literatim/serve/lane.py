@@ -2,45 +2,72 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from literatim.serve.limits import busy
+from literatim.deadline import deadline
+from literatim.serve import limits
 
 Settings = TypeVar("Settings", bound=Hashable)
 Result = TypeVar("Result")
 
 
+@dataclass(frozen=True, eq=False)
+class _Job(Generic[Settings, Result]):
+    settings: Settings
+    image: bytes
+    answer: asyncio.Future[Result]
+
+
 class Lane(Generic[Settings, Result]):
-    """It never waits for a batch to fill, so a lone request is read at once."""
+    """A queue with one worker. It never waits for a batch to fill.
+
+    Cancelling `read` takes its job out of the queue, or stops it if it runs alone.
+    """
 
     def __init__(
-        self, work: Callable[[Settings, list[bytes]], Sequence[Result]], limit: int, batch: int
+        self,
+        work: Callable[[Settings, list[bytes]], Sequence[Result]],
+        limit: int,
+        batch: int,
+        seconds: float,
     ) -> None:
-        self._work, self._limit, self._batch = work, limit, batch
-        self._waiting: list[tuple[Settings, bytes, asyncio.Future[Result]]] = []
+        self._work, self._limit, self._batch, self._seconds = work, limit, batch, seconds
+        self._waiting: list[_Job[Settings, Result]] = []
         self._worker: asyncio.Task[None] | None = None
 
     async def read(self, settings: Settings, image: bytes) -> Result:
         if len(self._waiting) >= self._limit:
-            raise busy()
-        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.append((settings, image, future))
+            raise limits.busy()
+        answer: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append(job := _Job(settings, image, answer))
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._drain())
-        return await future
+        try:
+            return await answer
+        finally:
+            if job in self._waiting:
+                self._waiting.remove(job)
 
     async def _drain(self) -> None:
         while self._waiting:
-            settings = self._waiting[0][0]
-            places = [n for n, job in enumerate(self._waiting) if job[0] == settings][: self._batch]
-            jobs = [self._waiting.pop(place) for place in reversed(places)]
-            futures = [future for _, _, future in jobs]
-            try:
-                results = await asyncio.to_thread(self._work, settings, [job[1] for job in jobs])
-            except Exception as error:  # it belongs to those who wait, and the lane goes on
-                for future in (each for each in futures if not each.cancelled()):
-                    future.set_exception(error)
-                continue
-            for future, result in zip(futures, results, strict=True):
-                if not future.cancelled():
-                    future.set_result(result)
+            settings = self._waiting[0].settings
+            jobs = [job for job in self._waiting if job.settings == settings][: self._batch]
+            self._waiting = [job for job in self._waiting if job not in jobs]
+            await self._answer(jobs)
+
+    async def _answer(self, jobs: list[_Job[Settings, Result]]) -> None:
+        try:
+            with deadline(self._seconds, lambda: all(job.answer.done() for job in jobs)):
+                images = [job.image for job in jobs]
+                results = await asyncio.to_thread(self._work, jobs[0].settings, images)
+        except Exception as error:  # it belongs to the job that caused it, and the lane goes on
+            for job in (each for each in jobs if not each.answer.done()):
+                if len(jobs) > 1:
+                    await self._answer([job])
+                else:
+                    job.answer.set_exception(error)
+            return
+        for job, result in zip(jobs, results, strict=True):
+            if not job.answer.done():
+                job.answer.set_result(result)

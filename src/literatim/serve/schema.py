@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from literatim.imaging.quads import Quad
-from literatim.reading.results import Alternative, Char, Word
+from literatim.reading.results import Alternative, Char, Removed, Word
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class CropAnswer:
     rotation: int
     chars: list[Char]
     alternatives: list[Alternative] | None = None
+    removed: list[Removed] | None = None
     accepted: bool | None = None
     warning: str | None = None
 
@@ -54,7 +55,9 @@ class PhotoAnswer:
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"model": CropAnswer | PhotoAnswer},
+    408: {"model": Problem, "description": "The upload stalled"},
     413: {"model": Problem, "description": "Too many bytes or pixels"},
     422: {"model": Problem, "description": "A bad image or option"},
     503: {"model": Problem, "description": "The queue is full, or the detector is missing"},
+    504: {"model": Problem, "description": "Reading took too long"},
 }

@@ -11,7 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from literatim.errors import DataError
-from literatim.files import cache_folder, write_atomically
+from literatim.files import cache_folder
+from literatim.output import write_atomically
 from literatim.synth.faces import Face, FontFace, builtin_face
 from literatim.synth.vetting import usable_characters, without_lower_case
 

@@ -1,12 +1,14 @@
 """A contact sheet, for judging crops by eye."""
 
+import io
 from collections.abc import Iterable
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from literatim.imaging.load import Pixels
 from literatim.synth.fonts import Fonts
 
+SHEET_MARK = "literatim contact sheet"
 _WIDTH, _CROP, _ROW, _GAP = 1280, 40, 58, 8
 
 
@@ -30,3 +32,12 @@ def contact_sheet(crops: Iterable[tuple[Pixels, str]], fonts: Fonts, rows: int =
         draw.text((x, y + _CROP + 1), label, "black", font)
         x += room
     return sheet
+
+
+def encode_sheet(sheet: Image.Image, suffix: str) -> bytes:
+    """The sheet as a file. PNG, JPEG, GIF and TIFF carry `SHEET_MARK`."""
+    text, buffer = PngImagePlugin.PngInfo(), io.BytesIO()
+    text.add_text("Software", SHEET_MARK)
+    kind = Image.registered_extensions()[suffix.lower()]
+    sheet.save(buffer, kind, pnginfo=text, comment=SHEET_MARK, software=SHEET_MARK)
+    return buffer.getvalue()

@@ -1,6 +1,5 @@
 """Judges what a font really draws. Its character map can't be trusted to say."""
 
-import logging
 import string
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 from fontTools.ttLib import TTFont, TTLibError
 
+from literatim.logs import quietened
 from literatim.synth.faces import Face, FontFace, builtin_face
 from literatim.synth.layout import Floats
 
@@ -16,13 +16,11 @@ _SAME_SHAPE, _SAME_GLYPH = 0.72, 0.99
 _MIN_LIKENESS = 0.12  # scripts and blackletter score above this, symbols about zero
 _REFERENCE = builtin_face()
 
-logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on harmless flaws
-
 
 def usable_characters(path: Path) -> str:
     """What the font draws as itself: nothing if it draws symbols, no lower case if capitals."""
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, quietened("fontTools"):  # it remarks on harmless flaws
             mapped = map(chr, sorted(TTFont(file, lazy=True).getBestCmap() or ()))
         characters = "".join(filter(str.isprintable, mapped))
         face = FontFace(path, characters)

@@ -14,6 +14,8 @@ _HOMOGLYPHS = dict(
         strict=True,
     )
 )
+# Letters and digits that many fonts draw alike, so that only a format can tell them apart.
+_TWINS = {letter: group[0] for group in ("0o", "1il|", "2z", "5s", "8b") for letter in group}
 # For characters that Unicode does not take apart into a letter and a mark.
 _RESEMBLED = dict(
     zip(
@@ -45,6 +47,12 @@ def as_read(text: str, charset: Charset) -> str:
         return next((form for form in forms if form and form in charset.index), UNKNOWN)
 
     return "".join(map(read, text))
+
+
+def shape_of(character: str) -> str:
+    """One character for all that a reader may take for each other, whatever their case."""
+    folded = character.lower()[:1]
+    return _TWINS.get(folded, folded)
 
 
 def analogy(character: str, charset: Charset) -> dict[str, float]:

@@ -5,13 +5,13 @@ so a pattern means here what it means to `re.fullmatch`.
 """
 
 import re
-import warnings
 from collections import defaultdict
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import numpy as np
 
+from literatim.deadline import check_deadline
 from literatim.errors import OptionError
 from literatim.text.automata import DEAD, Table
 from literatim.text.charset import Charset
@@ -19,6 +19,8 @@ from literatim.text.charset import Charset
 MAX_LENGTH = 1000
 MAX_STATES = 500
 _MAX_NODES = 4000
+_ESCAPE, _SET = re.compile(r"\\.", re.DOTALL), re.compile(r"\[(\^?\]?[^]]*)\]")
+_AMBIGUOUS = re.compile(r"^\[|(?<=.)(?:--|&&|~~|\|\|)")
 _UNSUPPORTED = {
     "GROUPREF": "a backreference",
     "GROUPREF_EXISTS": "a conditional group",
@@ -43,17 +45,24 @@ def compile_pattern(pattern: str, charset: Charset) -> Table:
     if len(pattern) > MAX_LENGTH:
         raise OptionError(f"the pattern is too large: over {MAX_LENGTH} characters")
     try:
-        with warnings.catch_warnings(action="error"):  # such as [[:digit:]], which `re` misreads
-            tree = _parser.parse(pattern)
+        _refuse_ambiguous_sets(pattern)
+        tree = _parser.parse(pattern)
         graph = _Graph(charset)
         end = graph.add(tree, graph.node(), tree.state.flags)
-    except (re.error, FutureWarning, DeprecationWarning, ValueError) as error:
+    except (re.error, ValueError) as error:
         if isinstance(error, OptionError):
             raise
         raise OptionError(f"the pattern is invalid: {error}") from None
     except (OverflowError, RecursionError):
         raise _too_large() from None
     return graph.determinise(end)
+
+
+def _refuse_ambiguous_sets(pattern: str) -> None:
+    """Refuse what `re` only warns of, such as [[:digit:]], which it would misread."""
+    for members in _SET.findall(_ESCAPE.sub("_", pattern)):
+        if found := _AMBIGUOUS.search(members):
+            raise ValueError(f"possible nested set or set operation; escape the {found[0][-1]}")
 
 
 class _Graph:
@@ -103,6 +112,7 @@ class _Graph:
         numbers: dict[frozenset[int], int] = {}
         rows = []
         for state in states:  # grows as it is walked
+            check_deadline()
             by_classes = defaultdict(set)
             for classes, target in (read for node in state for read in self._reads[node]):
                 by_classes[classes].add(target)

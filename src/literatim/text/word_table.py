@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.errors import OptionError
-from literatim.files import cache_folder, write_atomically
+from literatim.files import cache_folder
+from literatim.output import write_atomically
 
 ORDER = 4  # of the letter model
 SYMBOLS = 32  # 0 is a word's edge, 1 to 30 the commonest letters, 31 any other

@@ -16,9 +16,10 @@ from PIL import Image
 from literatim.data.holdout import Part
 from literatim.data.parquet import write_parquet
 from literatim.errors import DataError
-from literatim.files import write_atomically
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
+from literatim.logs import quietened
+from literatim.output import new_output
 from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import find_families
 from literatim.synth.languages import load_languages
@@ -50,7 +51,8 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
         # A run that trains on no real crop needs only those that it is judged by.
         parts = Part if data.real_share else (Part.VALIDATION, Part.CALIBRATION)
         _add_real(bundle, (crop for part in parts for crop in real.parts[part]))
-    write_atomically(out, buffer.getvalue())
+    with new_output(out) as partial:
+        partial.write_bytes(buffer.getvalue())
     return real
 
 
@@ -92,7 +94,10 @@ def _fonts(folder: Path | None, characters: str) -> Iterator[tuple[str, bytes]]:
     for family, faces in find_families(folder).items():
         for path in (path for face in faces for path in face.files if path):
             content = io.BytesIO()
-            with TTFont(path, recalcBBoxes=False, recalcTimestamp=False) as font:
+            with (
+                TTFont(path, recalcBBoxes=False, recalcTimestamp=False) as font,
+                quietened("fontTools"),
+            ):
                 subsetter = subset.Subsetter(options)
                 subsetter.populate(text=characters)
                 subsetter.subset(font)

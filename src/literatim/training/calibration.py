@@ -8,36 +8,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.data.holdout import Part
+from literatim.errors import DataError
 from literatim.reading.confidence import Calibration, Evidence
 from literatim.reading.config import Context, ModelConfig
 from literatim.reading.ctc.model import OnnxModel
 from literatim.reading.ctc.recogniser import build_decoder
 from literatim.reading.ctc.sight import Sight
 from literatim.reading.options import Options
-from literatim.text.omissions import Omission, agrees
+from literatim.reading.reader import Reader
+from literatim.text.omissions import Omission, agrees, parse_omissions
 from literatim.text.trust import calibration_error
 from literatim.training.dial import best_weight, default_context, see, texts_of
 from literatim.training.real import RealCrop, RealCrops
 from literatim.training.sources import Sources
 
 MIN_CROPS = 30  # in each held-out part; with fewer, the model keeps the settings that it has
+_SURE = 0.9  # a reading this confident is far more often right than its label
+_MAX_FORGIVEN, _FEW = 0.1, 5  # a share of those, and a count that may be chance
 
 
 @dataclass(frozen=True)
 class Calibrated:
     config: ModelConfig
     error: float | None  # calibration error on the validation part, which the fit never saw
+    is_new: bool = False  # the fit is; otherwise the model's own was no worse
 
     def describe(self) -> str:
         context = self.config.context
         dial = f"context 1 weighs words by {context.weight}, and the default is {context.default}"
         if self.error is None:
             return f"{dial}; too few held-out crops to fit the confidence again"
-        return f"{dial}; the calibration error on held-out crops is {self.error:.1f} points"
+        kept = (
+            "" if self.is_new else "a new fit of the confidence was no better, so the old stays; "
+        )
+        return f"{dial}; {kept}the calibration error on held-out crops is {self.error:.1f} points"
 
 
 def has_enough(real: RealCrops) -> bool:
     return all(len(real.judging(part)) >= MIN_CROPS for part in (Part.CALIBRATION, Part.VALIDATION))
+
+
+def require_fitting_labels(folder: Path, crops: Sequence[RealCrop]) -> None:
+    """Refuse labels that would teach the confidence to doubt readings which are right."""
+    readings = Reader(folder).read_all(crop.pixels for crop in crops)
+    sure = [(c, r.text) for c, r in zip(crops, readings, strict=True) if r.confidence >= _SURE]
+    right = sum(_exact(crop, text) for crop, text in sure)
+    for names in (["case"], ["separators"], ["punctuation"], ["case", "punctuation"]):
+        more = parse_omissions(names)
+        forgiven = sum(_exact(replace(c, omissions=c.omissions | more), t) for c, t in sure) - right
+        if forgiven >= max(_MAX_FORGIVEN * len(sure), _FEW):
+            raise DataError(
+                f"{forgiven} of {len(sure)} clear crops differ from their labels only in "
+                f"{' or '.join(names)}, so the model is left as it was. "
+                f"If the labels leave that out, add --leaves-out {','.join(names)}"
+            )
+    if len(sure) - right >= max(len(sure) / 2, _FEW):
+        raise DataError(
+            f"{len(sure) - right} of {len(sure)} clear crops differ from their labels, so the "
+            "model is left as it was. `literatim check` shows them"
+        )
 
 
 def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
@@ -46,7 +75,7 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
     With no `pairs`, the dial keeps its ends and its default, unless that harms the held-out crops.
     """
     model = OnnxModel(folder)
-    config, error, enough = model.config, None, has_enough(sources.real)
+    config, enough = model.config, has_enough(sources.real)
     fitting, checking = sources.held_out(Part.CALIBRATION), sources.held_out(Part.VALIDATION)
     held_out = [*fitting, *checking]
     sights = see(model, [crop.pixels for crop in held_out])
@@ -59,14 +88,28 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
         config = replace(config, context=Context(weight, default))
     if _right(config, None, held_out, sights) < _right(config, 0, held_out, sights):
         config = replace(config, context=replace(config.context, default=0.0))
+    result = Calibrated(config, None)
     if enough:
-        config = replace(config, calibration=_fit(config, fitting, sights[: len(fitting)]))
-        decoder = build_decoder(config, Options())
-        readings = [decoder.read(sight) for sight in sights[len(fitting) :]]
-        right = [_exact(c, r.text) for c, r in zip(checking, readings, strict=True)]
-        error = calibration_error([reading.confidence for reading in readings], right)
-    config.save(folder)
-    return Calibrated(config, error)
+        fitted = replace(config, calibration=_fit(config, fitting, sights[: len(fitting)]))
+        (old_loss, old_error), (new_loss, new_error) = (
+            _judge(each, checking, sights[len(fitting) :]) for each in (config, fitted)
+        )
+        is_better = new_loss < old_loss
+        result = Calibrated(fitted, new_error, True) if is_better else Calibrated(config, old_error)
+    result.config.save(folder)
+    return result
+
+
+def _judge(
+    config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]
+) -> tuple[float, float]:
+    """The Brier score and the calibration error of the config's confidence."""
+    readings = list(map(build_decoder(config, Options()).read, sights))
+    confidences = [reading.confidence for reading in readings]
+    right = [_exact(crop, reading.text) for crop, reading in zip(crops, readings, strict=True)]
+    return float(np.square(np.subtract(confidences, right)).mean()), calibration_error(
+        confidences, right
+    )
 
 
 def _right(

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from literatim.errors import ModelError
-from literatim.files import write_atomically
 from literatim.nets.architectures import build_network
 from literatim.nets.network import Network
+from literatim.output import write_atomically
 from literatim.reading.config import WEIGHTS, History, ModelConfig
 from literatim.training.averaging import averaged_weights
 

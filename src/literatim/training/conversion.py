@@ -13,6 +13,7 @@ from literatim.data.sample import NoLabelsError
 from literatim.errors import DataError
 from literatim.imaging.files import SUFFIXES, find_images
 from literatim.imaging.load import ImageSource, Pixels, load_image
+from literatim.output import new_output
 from literatim.reading.locate import model_folder
 from literatim.reading.reader import Reader
 from literatim.training.checkpoint import Checkpoint
@@ -68,7 +69,8 @@ def export(model: str, out: Path, int8: bool, images: Sequence[ImageSource] = ()
         ranges = int8_crops(load_sources(Data(), config), config)
         own: Iterable[Image.Image] = map(load_image, images[:: len(images) // len(ranges) + 1])
         ranges += [config.preprocessing.fit(image).pixels for image in own]
-    write_model(out, config, source.model_weights, ranges)
+    with new_output(out) as partial:
+        write_model(partial, config, source.model_weights, ranges)
 
 
 def agreement(int8: Path, images: Sequence[ImageSource]) -> Agreement:

@@ -10,11 +10,11 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from literatim.files import write_atomically
 from literatim.imaging.load import Pixels
 from literatim.nets.network import Network
 from literatim.nets.parseq import Parseq
 from literatim.nets.two_stream import KeysValues
+from literatim.output import write_atomically
 from literatim.reading.config import DECODER_GRAPH, GRAPH, WEIGHTS, ModelConfig
 from literatim.reading.parseq.graphs import cache_names
 from literatim.training.checkpoint import restore_network

@@ -1,6 +1,5 @@
 """ONNX graphs to int8. Weights take 7 bits: without VNNI, sums of 8-bit products saturate."""
 
-import logging
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,6 +9,7 @@ import onnx
 from onnxruntime import quantization
 
 from literatim.imaging.load import Pixels
+from literatim.logs import root_logger_spared
 
 
 def quantise_statically(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx.ModelProto:
@@ -42,15 +42,11 @@ def quantise_dynamically(graph: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def _apply(quantiser: Callable[..., None], graph: onnx.ModelProto) -> onnx.ModelProto:
-    logging.disable(logging.WARNING)  # the quantiser logs advice on the root logger
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            source, target = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
-            onnx.save(graph, source)
-            quantiser(source, target, per_channel=True, reduce_range=True)
-            return onnx.load(target)
-    finally:
-        logging.disable(logging.NOTSET)
+    with root_logger_spared("onnxruntime"), tempfile.TemporaryDirectory() as scratch:
+        source, target = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
+        onnx.save(graph, source)
+        quantiser(source, target, per_channel=True, reduce_range=True)
+        return onnx.load(target)
 
 
 class _Feed(quantization.CalibrationDataReader):  # type: ignore[misc]

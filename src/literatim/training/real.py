@@ -1,12 +1,13 @@
 """Real crops for a run: checked once, kept on disk, and split into parts."""
 
+import contextlib
 import io
 import itertools
 import mmap
 import struct
 import tempfile
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, overload
 
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from literatim.data.dataset import Dataset, Role
 from literatim.data.holdout import Part, key_of, split
 from literatim.data.sample import Sample
 from literatim.errors import DataError, ImageError
@@ -72,6 +74,7 @@ class RealCrops:
     parts: dict[Part, Sequence[RealCrop]] = field(default_factory=lambda: dict.fromkeys(Part, ()))
     exact: dict[Part, Sequence[RealCrop]] = field(default_factory=dict)  # less the loose labels
     left_out: list[str] = field(default_factory=list)  # each with its place and its reason
+    datasets: list[Dataset] = field(default_factory=list)  # that they came from
     characters: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
@@ -88,33 +91,45 @@ class RealCrops:
 
     def describe(self) -> list[str]:
         counts = [f"{len(crops):,} for {part}" for part, crops in self.parts.items() if crops]
-        lines = [f"left out {reason}" for reason in self.left_out]
+        lines = [*map(_describe, self.datasets), *(f"left out {each}" for each in self.left_out)]
         summary = f"real crops: {', '.join(counts)}, {len(self.left_out):,} left out"
         return [*lines, summary] if counts else lines
 
 
-def load_real(samples: Iterable[Sample], config: ModelConfig, adapting: bool = False) -> RealCrops:
-    """With `adapting`, labels may hold new characters, and some repeated labels are held out."""
-    real, starts, keys, looseness = RealCrops(), array("q"), array("q"), array("b")
+def load_real(
+    samples: Iterable[Sample],
+    config: ModelConfig,
+    adapting: bool = False,
+    validation: Iterable[Sample] = (),
+    test: Iterable[Sample] = (),
+) -> RealCrops:
+    """Check and store the samples, and hold parts of them out.
+
+    With `adapting`, labels may hold new characters, and some repeated labels are held out.
+    `validation` takes the place of the part that would be held out for it. No image of it or of
+    `test` is trained on, under whatever name.
+    """
+    real, starts, keys, looseness, given = RealCrops(), array("q"), array("q"), array("b"), 0
     charset = None if adapting else Charset(config.charset)
+    reserved = set(_fingerprints(test))
     with tempfile.TemporaryFile() as file:
-        for sample in samples:
-            label = " ".join(sample.label.split())
-            try:
-                content = sample.content()
-                image = load_image(content, sample.name)
-            except ImageError as error:
-                real.left_out.append(str(error))
-                continue
-            if reason := _objection(label, image.size, config, charset):
-                real.left_out.append(f"{sample.origin}: {reason}")
-                continue
-            starts.append(file.tell())
-            keys.append(key_of(label))
-            looseness.append(bool(sample.omissions))
-            real.characters.update(label)
-            kept = _shrunk(image, config.preprocessing.height) or content
-            _append(file, label.encode(), " ".join(sample.omissions).encode(), kept)
+        for is_validation, source in ((True, validation), (False, samples)):
+            for sample, content, image in _loaded(source, real.left_out):
+                label = " ".join(sample.label.split())
+                reason = _objection(label, image.size, config, charset)
+                if reason or hash(content) in reserved:
+                    reason = reason or "the same image is in a test or validation set"
+                    real.left_out.append(f"{sample.origin}: {reason}")
+                    continue
+                if is_validation:
+                    reserved.add(hash(content))
+                    given += 1
+                starts.append(file.tell())
+                keys.append(key_of(label))
+                looseness.append(bool(sample.omissions))
+                real.characters.update(label)
+                kept = _shrunk(image, config.preprocessing.height) or content
+                _append(file, label.encode(), " ".join(sample.omissions).encode(), kept)
         if not starts:
             if real.left_out:
                 raise DataError(f"no crop can be used; the first: {real.left_out[0]}")
@@ -122,20 +137,51 @@ def load_real(samples: Iterable[Sample], config: ModelConfig, adapting: bool = F
         file.flush()
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     loose = np.array(looseness, bool)
-    for part, chosen in _split_apart(np.array(keys), loose, adapting).items():
+    for part, chosen in _split_apart(np.array(keys), loose, given, adapting).items():
         real.parts[part] = Stored(mapped, np.array(starts)[chosen])
         real.exact[part] = Stored(mapped, np.array(starts)[chosen & ~loose])
     return real
 
 
+def _loaded(
+    samples: Iterable[Sample], failures: list[str]
+) -> Iterator[tuple[Sample, bytes, Image.Image]]:
+    for sample in samples:
+        try:
+            content = sample.content()
+            yield sample, content, load_image(content, sample.name)
+        except ImageError as error:
+            failures.append(str(error))
+
+
+def _fingerprints(samples: Iterable[Sample]) -> Iterator[int]:
+    for sample in samples:
+        with contextlib.suppress(ImageError):
+            yield hash(sample.content())
+
+
+def _describe(dataset: Dataset) -> str:
+    if dataset.role is Role.TEST:
+        return f"not used, since it is named as a test set: {dataset.path}"
+    loose = f" (its labels leave out {', '.join(sorted(dataset.omissions))})"
+    return f"for {dataset.role}: {dataset.path}{loose if dataset.omissions else ''}"
+
+
 def _split_apart(
-    keys: NDArray[np.int64], loose: NDArray[np.bool_], with_repeats: bool
+    keys: NDArray[np.int64], loose: NDArray[np.bool_], given: int, with_repeats: bool
 ) -> dict[Part, NDArray[np.bool_]]:
-    """Split exact and loose labels each alone, so that adding one kind never moves the other."""
+    """Split exact and loose labels each alone, so that adding one kind never moves the other.
+
+    The first `given` crops are the user's own validation part.
+    """
     parts = {part: np.zeros(len(keys), bool) for part in Part}
-    for kind in filter(np.any, (loose, ~loose)):
+    is_given = np.arange(len(keys)) < given
+    for kind in filter(np.any, (loose & ~is_given, ~loose & ~is_given)):
         for part, chosen in split(keys[kind], with_repeats).items():
             parts[part][kind] = chosen
+    if given:
+        parts[Part.TRAINING] |= parts[Part.VALIDATION]
+        parts[Part.VALIDATION] = is_given
     return parts
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from literatim import settings
 from literatim.errors import OptionError
-from literatim.files import built_in_or_file, write_atomically
+from literatim.files import built_in_or_file
 from literatim.imaging.resize import Preprocessing
-from literatim.reading.locate import PUBLISHED
+from literatim.output import write_atomically
+from literatim.reading.hub import RECOGNISERS
 from literatim.text.charset import WESTERN, Charset
 from literatim.text.omissions import Omissions, parse_omissions
 
@@ -148,7 +149,7 @@ class Recipe:
     def starting_from(self, model: str, folder: Path = Path()) -> "Recipe":
         """A path is made absolute, so that the run resumes from any working directory."""
         path = (folder / Path(model).expanduser()).resolve()
-        return replace(self, start=model if model in PUBLISHED else str(path))
+        return replace(self, start=model if model in RECOGNISERS else str(path))
 
     def save(self, run: Path) -> None:
         """Keep it with its run, so that resuming needs no other argument."""

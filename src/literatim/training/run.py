@@ -7,7 +7,7 @@ from pathlib import Path
 from accelerate import Accelerator
 
 from literatim.errors import DataError, ModelError
-from literatim.files import clear_partial_files, require_free
+from literatim.output import clear_partial_files, require_free
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
 from literatim.training.calibration import calibrate

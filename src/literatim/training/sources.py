@@ -3,8 +3,10 @@
 import itertools
 from dataclasses import dataclass, replace
 
+from literatim.data.dataset import Role, with_omissions, without_repeats
 from literatim.data.holdout import ENOUGH, Part, is_held_out
-from literatim.data.layouts import find_datasets, with_omissions
+from literatim.data.layouts import find_all
+from literatim.errors import DataError
 from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import Fonts
 from literatim.synth.languages import Languages, load_languages
@@ -62,9 +64,23 @@ class Sources:
 
 
 def real_crops(data: Data, config: ModelConfig) -> RealCrops:
-    found = [each for path in data.real for each in find_datasets(path, data.labels_in_names)]
-    datasets = with_omissions(found, data.omissions)
-    return load_real(itertools.chain.from_iterable(datasets), config, data.adapt)
+    """Load the recipe's datasets, each in the role that its name gives it."""
+    datasets = with_omissions(find_all(data.real, data.labels_in_names), data.omissions)
+    if datasets and all(dataset.role is Role.TEST for dataset in datasets):
+        raise DataError(
+            f"{datasets[0].path} is named as a test set, which is never trained on; "
+            "rename it if it is none"
+        )
+    # An image that is listed twice stays in the part that protects it most.
+    order = (Role.TEST, Role.VALIDATION, Role.TRAINING)
+    distinct = without_repeats(sorted(datasets, key=lambda dataset: order.index(dataset.role)))
+    test, validation, training = (
+        itertools.chain.from_iterable([each for each in distinct if each.role is role])
+        for role in order
+    )
+    real = load_real(training, config, data.adapt, validation, test)
+    real.datasets = datasets
+    return real
 
 
 def load_sources(

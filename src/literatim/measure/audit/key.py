@@ -12,10 +12,10 @@ from pathlib import Path
 from literatim import settings
 from literatim.data.sample import Sample
 from literatim.errors import DataError
-from literatim.files import write_atomically
 from literatim.imaging.load import load_image
 from literatim.measure.audit.ladder import LADDER, Step, load_fonts
 from literatim.measure.audit.strings import EDITS, Strings
+from literatim.output import write_atomically
 from literatim.text.vocabulary import fold
 
 IMAGES, KEY = "images", "key.json"

@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from literatim.files import write_atomically
 from literatim.measure.report import render_page
+from literatim.output import require_free, write_atomically
 
 # VA, VG, OA and HM as Wan et al. print them, where they do.
 _PAPER = {
@@ -32,6 +32,13 @@ _MIXING = {
     "vocabulary_answers_out": "answered with a word, outside it",
 }
 _STYLE: Any = {"svg.hashsalt": "literatim", "svg.fonttype": "none", "text.parse_math": False}
+
+
+def require_free_report(results: Path) -> None:
+    """Before a study's first results, refuse to write its report over other files."""
+    if not results.exists():
+        for name in ("{}.json", "{}.md", "{}-rows.svg", "{}-mixing.svg"):
+            require_free(results.with_name(name.format(results.stem)))
 
 
 def write_results(summary: Mapping[str, Any], results: Path) -> None:

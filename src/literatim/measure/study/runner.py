@@ -13,20 +13,21 @@ from typing import Any
 import torch
 
 from literatim.errors import TrainingError
-from literatim.files import write_atomically
 from literatim.measure.processes import when_orphaned
 from literatim.measure.study.exam import Exam
 from literatim.measure.study.plan import Plan, Run
 from literatim.measure.study.record import Finished, load_finished
-from literatim.measure.study.report import write_results
+from literatim.measure.study.report import require_free_report, write_results
 from literatim.measure.study.summary import summarise
 from literatim.measure.study.trial import perform
+from literatim.output import write_atomically
 
 
 def run_study(
     plan: Plan, out: Path, results: Path, jobs: int | None, say: Callable[[str], None]
 ) -> dict[str, Any]:
     """Returns what it wrote to `results`. On a CPU, one run to a core is the fastest way."""
+    require_free_report(results)
     exam, cores = Exam(plan.sets), torch.get_num_threads()
     jobs = jobs or (1 if torch.cuda.is_available() else min(cores, os.cpu_count() or 1))
     words = out / f"vocabulary-{exam.fingerprint[:10]}.txt"

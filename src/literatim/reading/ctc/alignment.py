@@ -7,8 +7,9 @@ import numpy as np
 
 from literatim.reading.ctc.sight import Sight
 from literatim.reading.results import Char
-from literatim.reading.spans import changed, edges_between
+from literatim.reading.spans import edges_between
 from literatim.text.charset import BLANK
+from literatim.text.edits import changed
 
 _LONE_REACH = 4.0  # frames to each side of a character that has no neighbour to measure by
 

@@ -5,17 +5,20 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from literatim.reading.confidence import Calibration, Evidence
-from literatim.reading.constraint import Constraint, build_constraint, fit_scale
+from literatim.reading.constraint import Constraint, build_constraint
+from literatim.reading.contradiction import contradicts
 from literatim.reading.ctc import beam
 from literatim.reading.ctc.alignment import place
 from literatim.reading.ctc.beam import Hypothesis
 from literatim.reading.ctc.sight import Sight
+from literatim.reading.notices import no_match
 from literatim.reading.results import Alternative, Reading, share_out
 from literatim.text.charset import UNKNOWN, Charset
 from literatim.text.prior import WordPrior
 
 _SIGHT_WIDTH, _WIDTH_FOR_WEIGHT = 4, 12  # a heavier prior brings fainter texts into play
 _SWING = 16.0  # nats by which the prior prefers a word to a near miss, at the most
+_LONG = 24  # characters
 _RIVALS = 12  # allowed texts that are weighed against each other
 
 
@@ -36,6 +39,10 @@ class Decoder:
 
     def read(self, sight: Sight) -> Reading:
         text, literal, evidence = self.choose(sight)
+        if self.constraint and (
+            not evidence.sight or contradicts(sight.frames, self.charset, text, literal)
+        ):
+            return no_match(literal)
         confidence = self.calibration.confidence(evidence) if evidence.sight else 0.0
         alternatives = self._alternatives(sight, text, confidence) if self.alternatives else ()
         if self.constraint:
@@ -49,27 +56,21 @@ class Decoder:
         steps = beam.steps_of(sight.frames, self.charset)
         found = beam.search(steps, _SIGHT_WIDTH)
         literal = _tidy(found[0].text)
-        if self.constraint:
-            return Choice(*self._constrained(sight, self.constraint, literal))
+        # The exact search would drown in a long line's doubts, and one that fits has no need of it.
+        if self.constraint and not (len(literal) > _LONG and self.constraint.allows(literal)):
+            found = self._weigh(self.constraint.best(sight.frames, _RIVALS, 1 - beam.CLEAR))
+            return Choice(found[0].text if found else "", literal, _evidence(found, found[:1]))
         # A text too far ahead for the prior to overturn needs no second search.
         lead = max(math.exp(-_SWING * self.weight), 1 - beam.CLEAR)
         rival = found[1].sight if len(found) > 1 else min(1 - found[0].sight, beam.PRUNE)
         # The prior would turn a character of another script into the letter that makes a word.
         if self.prior and rival > lead * found[0].sight and UNKNOWN not in literal:
             width = _SIGHT_WIDTH + round(_WIDTH_FOR_WEIGHT * self.weight)
-            found = beam.search(steps, width, self.prior, self.weight)
+            weighed = beam.search(steps, width, self.prior, self.weight)
+            if not self.constraint or self.constraint.allows(_tidy(weighed[0].text)):
+                found = weighed
         text = _tidy(found[0].text)
         return Choice(text, literal, _evidence(found, [h for h in found if _tidy(h.text) == text]))
-
-    def _constrained(
-        self, sight: Sight, constraint: Constraint, literal: str
-    ) -> tuple[str, str, Evidence]:
-        found = self._weigh(constraint.best(sight.frames, _RIVALS, within=1 - beam.CLEAR))
-        if not found:
-            return "", literal, Evidence(0, 0)
-        scale = fit_scale(sum(hypothesis.sight for hypothesis in found))
-        seen, posterior = _evidence(found, found[:1])
-        return found[0].text, literal, Evidence(seen * scale, posterior * scale)
 
     def _alternatives(self, sight: Sight, text: str, confidence: float) -> tuple[Alternative, ...]:
         """Unlike the beam's texts, they may differ from clear characters."""
@@ -81,8 +82,7 @@ class Decoder:
             found = [
                 hypothesis for hypothesis in found if hypothesis.text == _tidy(hypothesis.text)
             ]
-        others = {each.text: each.score for each in found if each.text != text}
-        return share_out(confidence, others, self.alternatives)
+        return share_out(text, confidence, {h.text: h.score for h in found}, self.alternatives)
 
     def _weigh(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
         scores = [self.prior.score(text) if self.prior else 0 for text, _ in texts]

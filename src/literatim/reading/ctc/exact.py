@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from literatim.deadline import check_deadline
 from literatim.reading.ctc.sight import Frames
 from literatim.text.automata import Automaton, Table
 from literatim.text.charset import BLANK
 
-MAX_PREFIXES = 4000  # past this many, no allowed text stands out, and the search gives up
+MAX_PREFIXES = 4000  # past this many, no allowed text stands out, and the search turns greedy
+_LEAST = 1e-300
 _MAX_OUTLOOK = 6_000_000  # cells; with more, the search goes by the looser bound
 
 Doubles = NDArray[np.float64]
@@ -45,6 +47,7 @@ def best_texts(
     order = itertools.count()
 
     def visit(prefix: _Prefix) -> None:
+        check_deadline()
         if automaton.accepts(prefix.state):
             whole = float(prefix.after_blank[-1] + prefix.after_character[-1])
             heapq.heappush(queue, (-whole, next(order), prefix, None))
@@ -59,18 +62,33 @@ def best_texts(
         if children:
             heapq.heappush(queue, (-children[-1][0], next(order), prefix, children))
 
+    def descend(prefix: _Prefix, number: int) -> None:
+        visit(_extend(prefix, number, automaton, chances[:, number].tolist(), blanks))
+
     visit(root)
-    floor, visited = 0.0, 0
-    while queue and -queue[0][0] > floor and visited < MAX_PREFIXES + len(frames):
+    floor, budget = 0.0, MAX_PREFIXES + len(frames)
+    while queue and -queue[0][0] > floor and budget:
         negative, _, prefix, children = heapq.heappop(queue)
         if children is None:
-            floor = floor or -negative * within
+            floor = floor or max(-negative * within, _LEAST)
             yield prefix.classes, -negative
         else:
             _, number = children.pop()
             offer(prefix, children)
-            visit(_extend(prefix, number, automaton, chances[:, number].tolist(), blanks))
-            visited += 1
+            descend(prefix, number)
+            budget -= 1
+    if floor or budget:
+        return
+    # No text stood out, as in a long line with many doubts. Take the best step each time.
+    queue.clear()
+    visit(root)
+    while queue and (best := min(queue))[0] < 0:
+        negative, _, prefix, children = best
+        if children is None:
+            yield prefix.classes, -negative
+            return
+        queue.clear()
+        descend(prefix, children[-1][1])
 
 
 def _extend(

@@ -1,6 +1,7 @@
 """From PARSeq's answers to readings. With no options, they are those of the authors' code."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
@@ -11,7 +12,9 @@ import numpy as np
 from literatim.errors import OptionError
 from literatim.imaging.resize import Fitted
 from literatim.reading.config import ModelConfig
-from literatim.reading.constraint import Constraint, build_constraint, fit_scale
+from literatim.reading.constraint import Constraint, build_constraint
+from literatim.reading.contradiction import is_far_behind, looks_the_same
+from literatim.reading.notices import no_match
 from literatim.reading.options import Options, constraint_for
 from literatim.reading.parseq import modes
 from literatim.reading.parseq.search import Found, best_texts
@@ -22,7 +25,7 @@ from literatim.text.charset import Charset
 _DEFAULT_REFINEMENTS = {"ar": 1, "nar": 2}
 _MAX_REFINEMENTS = 100
 _NARROW_LETTER = 0.5  # of the crop's height
-_RIVALS, _FAR_BEHIND = 4, 0.02  # allowed texts that the best is weighed against
+_RIVALS = 4  # texts beyond the alternatives, which take their share of the doubt
 
 
 class ParseqEngine:
@@ -94,19 +97,19 @@ class ParseqRecogniser:
             else:
                 tokens, confidence = _greedy(answer.logits[row], answer.places[row])
             reading = self._reading(crop, tokens, confidence, literal)
-            if self.alternatives:
+            if self.constraint and _is_contradicted(
+                reading, glance.logits[row], glance.places[row]
+            ):
+                reading = no_match(literal)
+            elif self.alternatives:
                 reading = replace(reading, alternatives=self._alternatives(image, reading))
             readings.append(reading)
         return readings
 
     def _constrained(self, image: Any, constraint: Constraint) -> tuple[list[Token], float]:
-        found = list(
-            itertools.islice(best_texts(self.steps, image, constraint, _FAR_BEHIND), _RIVALS)
-        )
-        if not found:
-            return [], 0.0
-        confidence = found[0].chance * fit_scale(sum(each.chance for each in found))
-        return self._as_listed(found[0], constraint), min(confidence, 1.0)
+        if found := next(best_texts(self.steps, image, constraint), None):
+            return self._as_listed(found, constraint), min(found.chance, 1.0)
+        return [], 0.0
 
     def _as_listed(self, found: Found, constraint: Constraint) -> list[Token]:
         """Without the spaces that were passed over, and in the case of the nearest entry."""
@@ -127,8 +130,7 @@ class ParseqRecogniser:
         ):
             text = self.charset.decode(t.number for t in self._as_listed(found, constraint))
             others.setdefault(text, found.chance)
-        others.pop(reading.text, None)
-        return share_out(reading.confidence, others, self.alternatives)
+        return share_out(reading.text, reading.confidence, others, self.alternatives)
 
     def _reading(
         self, crop: Fitted, tokens: list[Token], confidence: float, literal: str
@@ -143,6 +145,16 @@ class ParseqRecogniser:
                 "cut it into words, or use the bundled model"
             )
         return Reading(text, confidence, literal, chars, warning=warning)
+
+
+def _is_contradicted(reading: Reading, logits: modes.Floats, places: modes.Floats) -> bool:
+    """Weigh a constrained reading against the literal one, whose logits these are."""
+    if not reading.confidence:
+        return True
+    seen = math.log(_greedy(logits, places)[1])
+    return is_far_behind(math.log(reading.confidence), seen) and not looks_the_same(
+        reading.text, reading.literal
+    )
 
 
 def _greedy(logits: modes.Floats, places: modes.Floats) -> tuple[list[Token], float]:

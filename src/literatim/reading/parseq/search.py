@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from literatim.deadline import check_deadline
 from literatim.reading.constraint import Constraint
 from literatim.reading.parseq.modes import END, Steps, next_character, softmax
 from literatim.reading.spans import Token
@@ -43,6 +44,7 @@ def best_texts(
             yield prefix
             continue
         taken += 1
+        check_deadline()
         chance, tokens, classes = prefix
         last = np.array([tokens[-1].number if tokens else steps.classes], np.int64)
         logits, places, past = next_character(steps, image, last, len(tokens), past)

@@ -10,10 +10,9 @@ from PIL import Image
 
 from literatim.errors import ModelError
 from literatim.imaging.quads import Quad
-from literatim.reading.hub import download
+from literatim.reading.hub import DETECTOR, DETECTOR_NAME
 from literatim.reading.session import open_session
 
-PUBLISHED = "PaddlePaddle/PP-OCRv6_small_det_onnx"
 # These, and the input's scale of -1 to 1, are the settings that RapidOCR runs this model with.
 _CORE, _LINE, _UNSHRINK, _SHORT_SIDE = 0.3, 0.5, 1.6, 736
 _LONG_SIDE, _MAX_ZOOM, _GRID = 1920, 2, 32
@@ -22,7 +21,9 @@ _MIN_CORE, _MAX_LINES = 3, 1000
 
 class Detector:
     def __init__(self, file: str | os.PathLike[str] | None, threads: int) -> None:
-        path = download(PUBLISHED, "inference.onnx", "--detector") if file is None else Path(file)
+        path = (
+            DETECTOR.download("--detector") if file is None or file == DETECTOR_NAME else Path(file)
+        )
         self._session = open_session(path, threads)
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         if len(inputs) != 1 or inputs[0].shape[1:2] != [3] or len(outputs[0].shape) != 4:

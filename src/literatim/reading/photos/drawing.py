@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from literatim.errors import OptionError
-from literatim.files import require_free
 from literatim.imaging.quads import size_of
+from literatim.output import new_output, require_free
 from literatim.reading.results import Photo
 
 _SURE, _UNSURE = "#00e08a", "#ffb020"
@@ -30,8 +30,9 @@ class Drawings:
         stem = Path(name).stem[:100]
         names = (self._out / f"{stem}{f'-{n}' * (n > 1)}.jpg" for n in itertools.count(1))
         path = self._out if self._is_file else next(p for p in names if not p.exists())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draw(image, photo).save(path, quality=92)
+        with new_output(path) as partial:
+            kind = Image.registered_extensions()[path.suffix.lower()]
+            draw(image, photo).save(partial, kind, quality=92)
 
 
 def draw(image: Image.Image, photo: Photo) -> Image.Image:

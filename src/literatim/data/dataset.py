@@ -1,0 +1,111 @@
+"""One set of labelled crops, and what its name says about it."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TypeAlias
+
+from literatim.data.sample import Sample
+from literatim.errors import DataError
+from literatim.logs import log
+from literatim.text.omissions import NONE, Omissions
+
+Layout: TypeAlias = Callable[[Path], Iterator[Sample]]
+
+
+class Role(StrEnum):
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NAMES = {  # a name with several of these has the first role
+    Role.TRAINING: re.compile(r"train(ing|val)?(set|data)?"),
+    Role.TEST: re.compile(r"(test(s|ing)?|hold ?out)(set|data)?"),
+    Role.VALIDATION: re.compile(r"(val|valid|validation|dev|eval)(set|data)?"),
+}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Streams its samples anew on every pass. Labels are NFC, and their spaces plain."""
+
+    path: Path
+    layout: Layout
+    role: Role = Role.TRAINING  # as its name says
+    omissions: Omissions = NONE  # what its labels leave out
+
+    def __iter__(self) -> Iterator[Sample]:
+        for sample in self.layout(self.path):
+            label = unicodedata.normalize("NFC", sample.label).replace("\N{NO-BREAK SPACE}", " ")
+            yield replace(sample, label=label, omissions=self.omissions)
+
+    def is_called(self, name: str) -> bool:
+        """Whether `name`, which may hold wildcards, is that of its file or of its folder."""
+        path = self.path.absolute()
+        own = (path.name,) if path.is_dir() else (path.name, path.stem, path.parent.name)
+        return any(fnmatchcase(each.casefold(), name.casefold()) for each in own)
+
+
+def role_of(path: Path, given: Path) -> Role:
+    """The role that the nearest telling name gives to a dataset, found at or below `given`.
+
+    Below the folder that the user gave, a word is enough, as in `rec_gt_test.txt`. That folder
+    itself must have the very name, since people keep all sorts of work in `ocr-test`.
+    """
+    folder = given if given.is_dir() else given.parent
+    below = reversed(path.relative_to(folder).parts)
+    candidates = [*map(_WORDS.findall, below), [folder.absolute().name]]
+    for words in candidates:
+        for role, form in _NAMES.items():
+            if any(form.fullmatch(word.lower()) for word in words):
+                return role
+    return Role.TRAINING
+
+
+def with_omissions(datasets: list[Dataset], leaves_out: Mapping[str, Omissions]) -> list[Dataset]:
+    """Mark each dataset with all that `leaves_out` lists under any of its names."""
+    for name in leaves_out:
+        if datasets and not any(dataset.is_called(name) for dataset in datasets):
+            found = ", ".join(dataset.path.name for dataset in datasets)
+            raise DataError(f"data.leaves_out names {name!r}, but the datasets are {found}")
+
+    def omissions(dataset: Dataset) -> Omissions:
+        return NONE.union(*(left for name, left in leaves_out.items() if dataset.is_called(name)))
+
+    return [replace(dataset, omissions=omissions(dataset)) for dataset in datasets]
+
+
+def without_repeats(datasets: Iterable[Dataset]) -> list[Dataset]:
+    """The same datasets, in which each image file comes only where it is first listed."""
+    listings = _Listings()
+    return [replace(each, layout=listings.filtering(each.layout)) for each in datasets]
+
+
+class _Listings:
+    """Remembers where each image file was first listed, and as what, in hashes to save memory."""
+
+    def __init__(self) -> None:
+        self._first: dict[int, tuple[Path, int, int]] = {}
+
+    def filtering(self, layout: Layout) -> Layout:
+        return lambda path: (sample for sample in layout(path) if self._is_first(sample, path))
+
+    def _is_first(self, sample: Sample, dataset: Path) -> bool:
+        if isinstance(sample.image, bytes):
+            return True
+        own = (dataset, hash(sample.origin), hash(unicodedata.normalize("NFC", sample.label)))
+        first = self._first.setdefault(hash(os.path.abspath(sample.image)), own)  # noqa: PTH100
+        if first[2] != own[2] and first[0] != dataset:
+            raise DataError(
+                f"{sample.name} has another label in {first[0]}; give only the file that is right"
+            )
+        if first[2] != own[2]:
+            log.warning("%s is listed above with another label, which is kept", sample.name)
+        return first == own
