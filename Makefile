@@ -59,7 +59,7 @@ release: .venv/dev
 	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --out runs/release
 
 words: .venv/dev
-	$(BIN)/python -c "from literatim.text.word_table import rebuild_bundled; rebuild_bundled()"
+	$(BIN)/python -c "from literatim.text.lm.word_table import rebuild_bundled; rebuild_bundled()"
 
 figures: .venv/dev
 	$(BIN)/python scripts/draw_examples.py

@@ -10,8 +10,8 @@ import typer
 from benchmarks.common import commonest_confusions, print_table
 from literatim import PhotoWarning, Reader
 from literatim.data.layouts import find_datasets
+from literatim.metrics.accuracy import Score
 from literatim.text.protocol import Protocol
-from literatim.text.scoring import Score
 
 _STRICT = Protocol.PUNCTUATED
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 from literatim.data.layouts import find_datasets
+from literatim.metrics.accuracy import Score
 from literatim.text.protocol import Protocol
-from literatim.text.scoring import Score
 
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
 CORES = len(os.sched_getaffinity(0))

@@ -6,13 +6,13 @@ from matplotlib import pyplot as plt
 from benchmarks.common import FIGURES, print_table
 from benchmarks.rivals import Rapid
 from literatim import Reader
-from literatim.reading.config import BUNDLED
-from literatim.reading.ctc.model import OnnxModel
+from literatim.metrics.reliance import Reliance, measure_reliance
+from literatim.models.config import BUNDLED
+from literatim.recognition.ctc.graph import OnnxModel
 from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
-from literatim.text.reliance import Reliance, measure_reliance
-from literatim.training.dial import judging_sets
+from literatim.training.lm_weight import judging_sets
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 1000

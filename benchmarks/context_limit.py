@@ -5,12 +5,12 @@ from pathlib import Path
 import typer
 
 from benchmarks.rivals import Rapid
-from literatim.reading.config import BUNDLED
-from literatim.reading.ctc.model import OnnxModel
+from literatim.models.config import BUNDLED
+from literatim.recognition.ctc.graph import OnnxModel
 from literatim.synth.fonts import Fonts
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
-from literatim.training.dial import MAX_AUTOCORRECTED, judging_sets
+from literatim.training.lm_weight import MAX_AUTOCORRECTED, judging_sets
 
 
 def main(model: Path = BUNDLED, count: int = 3000) -> None:

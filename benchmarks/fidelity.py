@@ -17,7 +17,7 @@ from benchmarks.common import CORES, commonest_confusions, print_table
 from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
-from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.models.config import BUNDLED, ModelConfig
 from literatim.synth.faces import FontFace
 from literatim.synth.fonts import Fonts
 from literatim.synth.languages import COVERED, in_case

@@ -11,7 +11,8 @@ from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.imaging.load import ImageSource
-from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.metrics.reliance import measure_reliance
+from literatim.models.config import BUNDLED, ModelConfig
 from literatim.synth.fonts import Fonts
 from literatim.synth.mixed import MixedRenderer
 from literatim.synth.pairs import MatchedSet, matched_sets
@@ -19,7 +20,6 @@ from literatim.synth.renderer import Materials
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
-from literatim.text.reliance import measure_reliance
 from literatim.training.real import load_real
 
 COLUMNS = ("held out", "training plates", "rendered", "words", "near misses", "random strings")

@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 from benchmarks.common import commonest_confusions, print_table
 from benchmarks.rivals import Rapid
 from literatim import Reader
+from literatim.metrics.accuracy import Score
 from literatim.synth.fonts import Fonts
 from literatim.synth.words import Words
 from literatim.text.protocol import Protocol
-from literatim.text.scoring import Score
 
 
 def main(count: int = 500, seed: int = 1, model: str | None = None, peers: bool = True) -> None:

@@ -10,7 +10,7 @@ import typer
 
 from benchmarks.common import CORES, print_table
 from benchmarks.held_out import COLUMNS, HeldOut
-from literatim.reading.config import BUNDLED
+from literatim.models.config import BUNDLED
 from literatim.training.recipe import Recipe, Schedule, load_recipe
 from literatim.training.run import train
 

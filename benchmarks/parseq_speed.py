@@ -11,11 +11,11 @@ import torch
 import typer
 
 from benchmarks.common import CORES, print_machine, print_table
+from literatim.conversion.export import write_model
 from literatim.nets.parseq import Parseq, TorchSteps
-from literatim.reading.parseq import modes
-from literatim.reading.parseq.graphs import OnnxSteps
+from literatim.recognition.parseq import modes
+from literatim.recognition.parseq.graphs import OnnxSteps
 from literatim.training.checkpoint import restore_network
-from literatim.training.export import write_model
 from literatim.training.recipe import load_recipe
 from literatim.training.start import starting_point
 

@@ -9,12 +9,12 @@ import typer
 
 from benchmarks.common import print_table
 from literatim import Reader
+from literatim.conversion.export import write_model
 from literatim.data.layouts import find_datasets
-from literatim.measure.evaluation import evaluate
-from literatim.reading.config import BUNDLED
+from literatim.evaluation.evaluate import evaluate
+from literatim.models.config import BUNDLED
 from literatim.text.protocol import Protocol
 from literatim.training.checkpoint import Checkpoint
-from literatim.training.export import write_model
 
 _FIGURES = ("calibration_error", "accepted_at_99")
 

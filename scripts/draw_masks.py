@@ -6,7 +6,7 @@ import matplotlib
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from literatim.reading.parseq.modes import cloze_mask
+from literatim.recognition.parseq.modes import cloze_mask
 from literatim.training.objectives.orders import masks_of
 
 FIGURE = Path(__file__).resolve().parent.parent / "docs" / "figures" / "masks.svg"

@@ -2,8 +2,8 @@
 
 import torch
 
-from literatim.imaging.resize import Preprocessing
-from literatim.reading.config import Decoding, ModelConfig
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.config import Decoding, ModelConfig
 
 MODES = {"ar": ("ar", 0), "ar_refine1": ("ar", 1), "nar": ("nar", 0), "nar_refine2": ("nar", 2)}
 

@@ -7,11 +7,11 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from literatim.imaging.resize import Preprocessing
-from literatim.reading.config import ModelConfig
-from literatim.reading.ctc.recogniser import build_decoder
-from literatim.reading.ctc.sight import Sight
-from literatim.reading.options import Options
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.config import ModelConfig
+from literatim.options import Options
+from literatim.recognition.ctc.inference import Sight
+from literatim.recognition.ctc.recogniser import build_decoder
 from literatim.text.charset import Charset
 
 CHARSET = Charset()

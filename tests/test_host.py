@@ -12,7 +12,7 @@ from support import CHARSET
 from literatim import OptionError
 from literatim.cli.process import expand_wildcards
 from literatim.logs import root_logger_spared
-from literatim.text.pattern import compile_pattern
+from literatim.text.constraints.pattern import compile_pattern
 
 IMPORTING = """
 import os, sys, warnings

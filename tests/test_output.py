@@ -103,7 +103,7 @@ def test_a_finished_result_is_kept_if_its_place_was_taken_meanwhile(tmp_path):
 
 
 def test_a_study_never_writes_its_report_over_a_readme(tmp_path):
-    from literatim.measure.study.report import require_free_report
+    from literatim.study.report import require_free_report
 
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(OptionError, match=r"README\.md"):

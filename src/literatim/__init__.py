@@ -11,8 +11,8 @@ from literatim.errors import (
     TooLongWarning,
     UnknownCharacterWarning,
 )
-from literatim.reading.reader import Reader
-from literatim.reading.results import Alternative, Char, Line, Photo, Reading, Removed, Word
+from literatim.reader.reader import Reader
+from literatim.results import Alternative, Char, Line, Photo, Reading, Removed, Word
 
 __all__ = [
     "Alternative",

@@ -53,7 +53,7 @@ def test_the_report_shows_misread_crops_and_keeps_labels_as_text(run, sets):
 
 
 def test_a_missing_extra_names_the_install_command(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "literatim.measure.report", None)
+    monkeypatch.setitem(sys.modules, "literatim.reports.pages", None)
     done = run("eval", ".")
     assert (done.status, "pip install '.[eval]'" in done.err) == (2, True)
 

@@ -8,9 +8,9 @@ from parseq_support import authors_state, write_checkpoint
 from support import draw
 
 from literatim import ModelError, Reader
-from literatim.reading.config import ModelConfig
-from literatim.reading.hub import RECOGNISERS
-from literatim.reading.locate import model_folder
+from literatim.models.config import ModelConfig
+from literatim.models.hub import RECOGNISERS
+from literatim.models.locate import model_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::literatim.TooLongWarning")
 
@@ -60,7 +60,7 @@ def test_a_wrong_file_is_named_with_its_cause(tmp_path, content, cause):
 
 
 def test_a_download_with_no_known_revision_is_pinned_by_its_hash(checkpoint, monkeypatch):
-    monkeypatch.setattr("literatim.reading.hub.Published.cached", lambda _: checkpoint)
+    monkeypatch.setattr("literatim.models.hub.Published.cached", lambda _: checkpoint)
     with pytest.raises(ModelError, match=r"where e7a21b54… was expected.*--model "):
         RECOGNISERS["parseq-tiny"].download("--model")
 

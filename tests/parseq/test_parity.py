@@ -10,15 +10,15 @@ import torch
 from parseq_support import MODES
 
 from literatim import Reader
+from literatim.conversion.importing.parseq import infer_config, rename
 from literatim.imaging.load import load_image
+from literatim.models.locate import model_folder
 from literatim.nets.architectures import build_network
 from literatim.nets.parseq import TorchSteps
-from literatim.reading.locate import model_folder
-from literatim.reading.parseq import modes
-from literatim.reading.parseq.graphs import OnnxSteps
+from literatim.recognition.parseq import modes
+from literatim.recognition.parseq.graphs import OnnxSteps
 from literatim.text.charset import Charset
 from literatim.training.checkpoint import Checkpoint, restore_network
-from literatim.training.importing.parseq import infer_config, rename
 from literatim.training.objectives.permutation import PermutationObjective
 
 FIXTURES = Path(os.environ.get("PARSEQ_FIXTURES", Path(__file__).parents[3] / "shared" / "parseq"))

@@ -10,14 +10,14 @@ from parseq_support import MODES, tiny_config
 from support import draw
 
 from literatim import OptionError, Reader, TooLongWarning
+from literatim.conversion.export import write_model
+from literatim.models.config import ModelConfig
 from literatim.nets.parseq import TorchSteps
-from literatim.reading.config import ModelConfig
-from literatim.reading.notices import NO_MATCH
-from literatim.reading.parseq import modes
-from literatim.reading.parseq.graphs import OnnxSteps
+from literatim.notices import NO_MATCH
+from literatim.recognition.parseq import modes
+from literatim.recognition.parseq.graphs import OnnxSteps
 from literatim.text.charset import Charset
 from literatim.training.checkpoint import restore_network
-from literatim.training.export import write_model
 from literatim.training.objectives.permutation import PermutationObjective
 from literatim.training.stream import Batch, Label
 

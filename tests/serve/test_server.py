@@ -144,7 +144,7 @@ def in_process(**request):
 
 
 def test_no_request_starts_a_download(monkeypatch):
-    monkeypatch.delattr("literatim.reading.hub.Published.download")
+    monkeypatch.delattr("literatim.models.hub.Published.download")
     answer = in_process(files={"image": CROP}, data={"detect": True})
     assert answer.status_code == 503
     assert "--detector ppocr" in answer.json()["error"]

@@ -8,10 +8,10 @@ from support import SANS
 from literatim.synth import reshape
 from literatim.synth.camera import photograph
 from literatim.synth.faces import FontFace
-from literatim.synth.hindrances import hinder, surround
 from literatim.synth.layout import Spacing, set_row
 from literatim.synth.lettering import DotMatrix, Stencil
 from literatim.synth.mixed import MixedRenderer
+from literatim.synth.occlusions import hinder, surround
 from literatim.synth.renderer import Renderer
 from literatim.synth.scene import Scene
 from literatim.synth.whole_plates import registration

@@ -7,7 +7,7 @@ from strategies import patterns
 
 from literatim import OptionError
 from literatim.text.charset import Charset
-from literatim.text.pattern import compile_pattern
+from literatim.text.constraints.pattern import compile_pattern
 
 SMALL = Charset("ab1")
 

@@ -1,8 +1,8 @@
 import pytest
 
-from literatim.reading.confidence import Calibration, Evidence
+from literatim.decoding.confidence import Calibration, Evidence
 from literatim.training.calibration import weigh_evidence
-from literatim.training.dial import lightest_of_the_best
+from literatim.training.lm_weight import lightest_of_the_best
 
 SEEN, INFERRED = Evidence(0.9, 0.9), Evidence(0.05, 0.9)
 

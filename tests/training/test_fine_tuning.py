@@ -14,7 +14,7 @@ from support import CHARSET, CONFIG, draw
 from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
-from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.models.config import BUNDLED, ModelConfig
 from literatim.synth.own_strings import ListedWords, Lookalikes, PatternStrings
 from literatim.synth.renderer import OwnRenderer, Plates
 from literatim.training import trainer

@@ -7,11 +7,11 @@ import torch
 from support import CHARSET, CONFIG, draw, seen
 
 from literatim import Reader
+from literatim.decoding.confidence import Calibration
+from literatim.models.config import BUNDLED, ModelConfig
 from literatim.nets.architectures import build_network
 from literatim.output import write_atomically
-from literatim.reading.confidence import Calibration
-from literatim.reading.config import BUNDLED, ModelConfig
-from literatim.reading.ctc.model import OnnxModel
+from literatim.recognition.ctc.graph import OnnxModel
 from literatim.training import calibration
 from literatim.training.checkpoint import Checkpoint, restore_network
 from literatim.training.muon import _orthogonalise, build_optimisers

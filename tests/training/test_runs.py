@@ -19,7 +19,7 @@ from PIL import Image
 from support import SANS, draw
 
 from literatim import Reader
-from literatim.reading.config import BUNDLED, ModelConfig
+from literatim.models.config import BUNDLED, ModelConfig
 from literatim.training import objectives, trainer
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
 from literatim.training.recipe import load_recipe

@@ -9,17 +9,17 @@ from PIL import Image, ImageDraw, ImageFont
 from support import MONO
 
 from literatim import OptionError, Reader
-from literatim.imaging.resize import Preprocessing
+from literatim.conversion.export import write_model
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.config import ModelConfig
+from literatim.models.session import open_session
 from literatim.nets.architectures import build_network
 from literatim.nets.stages.combine import PRESETS
 from literatim.nets.stages.spline import ThinPlateSpline
-from literatim.reading.config import ModelConfig
-from literatim.reading.greedy import SPELLERS
-from literatim.reading.parseq.graphs import OnnxSteps
-from literatim.reading.parseq.modes import decode
-from literatim.reading.session import open_session
+from literatim.recognition.greedy import SPELLERS
+from literatim.recognition.parseq.graphs import OnnxSteps
+from literatim.recognition.parseq.modes import decode
 from literatim.text.charset import Charset
-from literatim.training.export import write_model
 from literatim.training.muon import build_optimisers
 from literatim.training.objectives import OBJECTIVES
 from literatim.training.objectives.mutual import divergence, line_up

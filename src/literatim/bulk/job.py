@@ -18,7 +18,7 @@ from literatim.bulk.shards import SHARDS, crops_of, find_shards
 from literatim.bulk.stores import new_folder, require_free_anywhere
 from literatim.errors import DataError, ImageError, OptionError
 from literatim.files import cache_folder
-from literatim.reading.reader import ReadAll
+from literatim.reader.reader import ReadAll
 
 _RESULTS = pa.schema(
     {

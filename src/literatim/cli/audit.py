@@ -15,7 +15,7 @@ from literatim.cli.console import counted, extra, print_table, say
 from literatim.cli.models import config_of, open_reader, reading_with
 from literatim.errors import OptionError
 from literatim.output import new_output
-from literatim.reading.reader import ReadAll
+from literatim.reader.reader import ReadAll
 from literatim.text.word_lists import clean_words, gather_words
 
 _SETS = 200
@@ -61,11 +61,11 @@ def command(
 ) -> None:
     """Measure how often a recogniser reads the word that it expects, and not what is written."""
     with extra("audit"):
+        from literatim.auditing import engines, measures, subjects
+        from literatim.auditing import report as reports
+        from literatim.auditing.key import IMAGES, Key, write_images
         from literatim.data.layouts import samples_in
-        from literatim.measure.audit import engines, measures, subjects
-        from literatim.measure.audit import report as reports
-        from literatim.measure.audit.key import IMAGES, Key, write_images
-        from literatim.measure.report import report_file
+        from literatim.reports.pages import report_file
 
     page = report_file(report, "audit") if report else None
     if max_autocorrection is not None and not 0 <= max_autocorrection <= 100:

@@ -9,8 +9,8 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
-from literatim.reading.locate import model_folder
-from literatim.reading.reader import ReadAll
+from literatim.models.locate import model_folder
+from literatim.reader.reader import ReadAll
 
 
 def command(

@@ -9,7 +9,7 @@ from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors
 from literatim.errors import DataError, OptionError
-from literatim.reading.config import ModelConfig
+from literatim.models.config import ModelConfig
 
 
 def command(

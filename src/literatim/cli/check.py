@@ -31,8 +31,8 @@ def command(
     """Say what a dataset holds and what is wrong with it."""
     with extra("eval"):
         from literatim.data.layouts import find_all, samples_in
-        from literatim.measure.inspection import UNREADABLE, inspect
-        from literatim.measure.report import render_page, report_file
+        from literatim.evaluation.inspection import UNREADABLE, inspect
+        from literatim.reports.pages import render_page, report_file
 
     page = report_file(report, "check") if report else None
     samples = itertools.chain.from_iterable(find_all([data], labels_in_names))  # with its repeats

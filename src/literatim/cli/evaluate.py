@@ -63,8 +63,8 @@ def command(
     with extra("eval"):
         from literatim.data.dataset import without_repeats
         from literatim.data.layouts import find_all
-        from literatim.measure.evaluation import evaluate
-        from literatim.measure.report import render_page, report_file
+        from literatim.evaluation.evaluate import evaluate
+        from literatim.reports.pages import render_page, report_file
 
     page = report_file(report, "evaluation") if report else None
     datasets = without_repeats(find_all(data, labels_in_names))

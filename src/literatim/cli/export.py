@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Write a model folder."""
     with extra("train"):
-        from literatim.training.conversion import agreement, export, images_in
+        from literatim.training.exporting import agreement, export, images_in
 
     require_free(out)
     images = images_in(data or ())

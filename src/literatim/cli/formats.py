@@ -10,8 +10,8 @@ from enum import StrEnum
 
 from literatim.cli.console import printable
 from literatim.errors import ImageError
-from literatim.reading.records import record_of
-from literatim.reading.results import Photo, Reading
+from literatim.reader.records import record_of
+from literatim.results import Photo, Reading
 
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
 _CSV_COLUMNS = ("path", "text", "confidence", "literal", "error")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from literatim.errors import ModelError, OptionError
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
-from literatim.reading.reader import ReadAll, Reader
+from literatim.models.config import ModelConfig
+from literatim.models.locate import model_folder
+from literatim.reader.reader import ReadAll, Reader
 from literatim.text.word_lists import gather_words
 
 

@@ -13,13 +13,13 @@ from literatim.cli import options
 from literatim.cli.console import progress, say
 from literatim.cli.formats import Format, Printer
 from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
+from literatim.detection.drawing import Drawings
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.files import files_to_read
 from literatim.imaging.load import ImageSource, load_image
-from literatim.reading.notices import NO_MATCH
-from literatim.reading.photos.drawing import Drawings
-from literatim.reading.reader import ReadAll
-from literatim.reading.results import Photo, Reading
+from literatim.notices import NO_MATCH
+from literatim.reader.reader import ReadAll
+from literatim.results import Photo, Reading
 
 
 def command(

@@ -8,7 +8,7 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import config_of, open_reader
-from literatim.reading.hub import DETECTOR, DETECTOR_NAME
+from literatim.models.hub import DETECTOR, DETECTOR_NAME
 
 
 def command(

@@ -46,8 +46,8 @@ def command(
 ) -> None:
     """Train architectures on words and on random strings, and measure their reliance on words."""
     with extra("train"):
-        from literatim.measure.study.plan import Sets, load_plan
-        from literatim.measure.study.runner import run_study
+        from literatim.study.plan import Sets, load_plan
+        from literatim.study.runner import run_study
 
     results = results or out / "study.json"
     if results.suffix.lower() != ".json":

@@ -5,7 +5,7 @@ from typing import Any
 
 from literatim import settings
 from literatim.errors import OptionError
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
 from literatim.nets import parseq
 from literatim.nets.conv_attention import ConvAttention, ConvAttentionSettings
 from literatim.nets.network import Network

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.config import Decoding
 from literatim.nets.layers import Residual, conv, standardise
 from literatim.nets.network import Network
-from literatim.reading.config import Decoding
 
 STRIDE = 4  # pixels of input to a frame
 ROWS = 2  # of text; each has its own frames

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from literatim.reading.config import Decoding
+from literatim.models.config import Decoding
 
 
 class Network(nn.Module):

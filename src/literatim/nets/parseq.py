@@ -8,14 +8,14 @@ from torch import Tensor, nn
 
 from literatim import settings as parsing
 from literatim.imaging.load import Pixels
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.config import Decoding
 from literatim.nets.conv_attention import STRIDE, ConvAttentionSettings, Frames
 from literatim.nets.network import Network
 from literatim.nets.stages.trunk import Columns, TrunkSettings
 from literatim.nets.two_stream import KeysValues, TwoStreamDecoder, TwoStreamSettings
 from literatim.nets.vit import Vit, VitSettings
-from literatim.reading.config import Decoding
-from literatim.reading.parseq.modes import Answer, Question
+from literatim.recognition.parseq.modes import Answer, Question
 
 
 def _preset(width: int) -> dict[str, Any]:

@@ -16,13 +16,13 @@ from starlette.exceptions import HTTPException
 
 from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, OptionError
 from literatim.imaging.load import pixels_in
-from literatim.reading.options import MAX_ALTERNATIVES
-from literatim.reading.reader import Reader
-from literatim.reading.records import record_of
-from literatim.reading.results import Photo, Reading
+from literatim.options import MAX_ALTERNATIVES
+from literatim.reader.reader import Reader
+from literatim.reader.records import record_of
+from literatim.results import Photo, Reading
 from literatim.serve import limits, schema
 from literatim.serve.lane import Lane
-from literatim.text.pattern import MAX_LENGTH
+from literatim.text.constraints.pattern import MAX_LENGTH
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from literatim.imaging.quads import Quad
-from literatim.reading.results import Alternative, Char, Removed, Word
+from literatim.results import Alternative, Char, Removed, Word
 
 
 @dataclass(frozen=True)

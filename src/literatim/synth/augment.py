@@ -9,7 +9,7 @@ from cv2.typing import MatLike
 
 from literatim.imaging.load import Pixels
 from literatim.synth.degrade import degrade, recede
-from literatim.synth.hindrances import hinder, shade_part
+from literatim.synth.occlusions import hinder, shade_part
 from literatim.synth.shapes import clouds
 
 _SHARP = 0.3  # of a crop's deviation, lost to a slight blur

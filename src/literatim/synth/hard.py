@@ -12,8 +12,8 @@ from literatim.synth.camera import View
 from literatim.synth.degrade import FAINT, degrade, recede
 from literatim.synth.faces import CAP
 from literatim.synth.fonts import Fonts
-from literatim.synth.hindrances import hinder, surround
 from literatim.synth.layout import Ink, Spacing, set_row
+from literatim.synth.occlusions import hinder, surround
 from literatim.synth.paint import paint
 from literatim.synth.renderer import Crop, Plates, Renderer
 from literatim.synth.scene import Scene, add_lines, draw_margins

@@ -10,9 +10,9 @@ from typing import Protocol
 import numpy as np
 
 from literatim.errors import OptionError
-from literatim.text.automata import DEAD
 from literatim.text.charset import Charset
-from literatim.text.pattern import compile_pattern
+from literatim.text.constraints.automata import DEAD
+from literatim.text.constraints.pattern import compile_pattern
 
 MAX_LENGTH = 25
 _STOP = 0.25  # the chance to end where a pattern may end or go on

@@ -10,12 +10,12 @@ import numpy as np
 
 from literatim.errors import DataError
 from literatim.imaging.load import Pixels
+from literatim.metrics.reliance import Matched
 from literatim.synth.degrade import add_noise, compress
 from literatim.synth.faces import CAP, Face
 from literatim.synth.fonts import Fonts
 from literatim.synth.layout import Spacing, paste, set_row
 from literatim.synth.words import Words
-from literatim.text.reliance import Matched
 
 _HEIGHT = 48
 

@@ -10,9 +10,9 @@ from literatim.synth.camera import View
 from literatim.synth.degrade import FAINT, degrade
 from literatim.synth.faces import CAP, Face, FontFace
 from literatim.synth.flat import Pixelated, on_receipt, on_screen
-from literatim.synth.hindrances import shade_part
 from literatim.synth.layout import Ink, Spacing, set_row
 from literatim.synth.lettering import SevenSegment
+from literatim.synth.occlusions import shade_part
 from literatim.synth.paint import paint
 from literatim.synth.rare_strings import RareStrings
 from literatim.synth.renderer import Crop, Materials, Renderer

@@ -19,8 +19,8 @@ from literatim.errors import DataError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
 from literatim.logs import quietened
+from literatim.models.config import ModelConfig
 from literatim.output import new_output
-from literatim.reading.config import ModelConfig
 from literatim.synth.fonts import find_families
 from literatim.synth.languages import load_languages
 from literatim.synth.rare_strings import rare_characters

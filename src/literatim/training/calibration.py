@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.data.holdout import Part
+from literatim.decoding.confidence import Calibration, Evidence
 from literatim.errors import DataError
-from literatim.reading.confidence import Calibration, Evidence
-from literatim.reading.config import Context, ModelConfig
-from literatim.reading.ctc.model import OnnxModel
-from literatim.reading.ctc.recogniser import build_decoder
-from literatim.reading.ctc.sight import Sight
-from literatim.reading.options import Options
-from literatim.reading.reader import Reader
+from literatim.metrics.calibration import calibration_error
+from literatim.models.config import Context, ModelConfig
+from literatim.options import Options
+from literatim.reader.reader import Reader
+from literatim.recognition.ctc.graph import OnnxModel
+from literatim.recognition.ctc.inference import Sight
+from literatim.recognition.ctc.recogniser import build_decoder
 from literatim.text.omissions import Omission, agrees, parse_omissions
-from literatim.text.trust import calibration_error
-from literatim.training.dial import best_weight, default_context, see, texts_of
+from literatim.training.lm_weight import best_weight, default_context, see, texts_of
 from literatim.training.real import RealCrop, RealCrops
 from literatim.training.sources import Sources
 

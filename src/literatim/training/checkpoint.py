@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from literatim.errors import ModelError
+from literatim.models.config import WEIGHTS, History, ModelConfig
 from literatim.nets.architectures import build_network
 from literatim.nets.network import Network
 from literatim.output import write_atomically
-from literatim.reading.config import WEIGHTS, History, ModelConfig
 from literatim.training.averaging import averaged_weights
 
 CHECKPOINT = "checkpoint.safetensors"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from literatim.data.holdout import Part
-from literatim.reading.reader import Reader
+from literatim.reader.reader import Reader
 from literatim.training.real import RealCrop
 from literatim.training.sources import Sources
 

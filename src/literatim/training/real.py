@@ -20,7 +20,7 @@ from literatim.data.holdout import Part, key_of, split
 from literatim.data.sample import Sample
 from literatim.errors import DataError, ImageError
 from literatim.imaging.load import Pixels, load_image
-from literatim.reading.config import ModelConfig
+from literatim.models.config import ModelConfig
 from literatim.text.charset import Charset
 from literatim.text.omissions import NONE, Omissions, agrees, parse_omissions
 

@@ -11,9 +11,9 @@ from typing import Any
 from literatim import settings
 from literatim.errors import OptionError
 from literatim.files import built_in_or_file
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.models.hub import RECOGNISERS
 from literatim.output import write_atomically
-from literatim.reading.hub import RECOGNISERS
 from literatim.text.charset import WESTERN, Charset
 from literatim.text.omissions import Omissions, parse_omissions
 

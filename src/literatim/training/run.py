@@ -6,13 +6,13 @@ from pathlib import Path
 
 from accelerate import Accelerator
 
+from literatim.conversion.export import write_model
 from literatim.errors import DataError, ModelError
 from literatim.output import clear_partial_files, require_free
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
 from literatim.training.calibration import calibrate
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
-from literatim.training.export import write_model
 from literatim.training.hardware import build_accelerator
 from literatim.training.outcome import compare, verdict
 from literatim.training.recipe import RECIPE, Recipe

@@ -7,7 +7,7 @@ from literatim.data.dataset import Role, with_omissions, without_repeats
 from literatim.data.holdout import ENOUGH, Part, is_held_out
 from literatim.data.layouts import find_all
 from literatim.errors import DataError
-from literatim.reading.config import ModelConfig
+from literatim.models.config import ModelConfig
 from literatim.synth.fonts import Fonts
 from literatim.synth.languages import Languages, load_languages
 from literatim.synth.own_strings import ListedWords, Lookalikes, OwnStrings, PatternStrings

@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from literatim.models.config import ModelConfig
+from literatim.models.locate import model_folder
 from literatim.nets.architectures import build_network
-from literatim.reading.config import ModelConfig
-from literatim.reading.locate import model_folder
 from literatim.text.charset import FULL, Charset
 from literatim.text.lookalikes import analogy
 from literatim.training.checkpoint import Checkpoint, Position, is_checkpoint, restore_network

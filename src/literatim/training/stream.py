@@ -16,7 +16,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
-from literatim.reading.config import ModelConfig
+from literatim.models.config import ModelConfig
 from literatim.synth.augment import augment
 from literatim.synth.layout import Floats
 from literatim.synth.mixed import MixedRenderer

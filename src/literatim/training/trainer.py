@@ -15,7 +15,7 @@ from torch import Tensor
 
 from literatim.data.holdout import Part
 from literatim.errors import OptionError, TrainingError
-from literatim.reading.config import ModelConfig
+from literatim.models.config import ModelConfig
 from literatim.text.charset import Charset
 from literatim.training.averaging import Average
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network

@@ -9,10 +9,10 @@ from PIL import Image
 
 from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.metrics.reliance import measure_reliance
 from literatim.synth.pairs import matched_sets
 from literatim.text.protocol import Protocol
-from literatim.text.reliance import measure_reliance
 from literatim.training.objectives.base import Objective
 from literatim.training.sources import Sources
 

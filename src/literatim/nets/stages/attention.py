@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from literatim.models.config import Decoding
 from literatim.nets.network import Network
 from literatim.nets.stages.trunk import MAX_LENGTH, Columns, TrunkSettings
-from literatim.reading.config import Decoding
 
 _LETTER = 0.12  # of the width, in a word of usual length
 _GAIN = 10  # of the steps' scores, which must grow to several nats early in a run

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 
-from literatim.imaging.resize import Preprocessing
+from literatim.imaging.preprocessing import Preprocessing
 from literatim.nets.network import Network
 from literatim.nets.parseq import Parseq, ParseqSettings
 from literatim.nets.stages.attention import Attention

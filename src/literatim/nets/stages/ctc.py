@@ -2,9 +2,9 @@
 
 from torch import Tensor, nn
 
+from literatim.models.config import Decoding
 from literatim.nets.network import Network
 from literatim.nets.stages.trunk import Columns, TrunkSettings
-from literatim.reading.config import Decoding
 
 
 class Ctc(Network):

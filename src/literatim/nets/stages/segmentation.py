@@ -2,10 +2,10 @@
 
 from torch import Tensor, nn
 
+from literatim.models.config import Decoding
 from literatim.nets.layers import conv
 from literatim.nets.network import Network
 from literatim.nets.stages.trunk import MAX_LENGTH, Maps, TrunkSettings
-from literatim.reading.config import Decoding
 
 
 class Segmentation(Network):

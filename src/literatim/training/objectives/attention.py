@@ -4,7 +4,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from literatim.nets.network import Network
-from literatim.reading.parseq.modes import END
+from literatim.recognition.parseq.modes import END
 from literatim.training.objectives.base import IGNORED, Objective
 from literatim.training.stream import Batch
 

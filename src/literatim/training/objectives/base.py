@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from literatim.nets.network import Network
-from literatim.reading.greedy import SPELLERS
-from literatim.reading.parseq.modes import END
+from literatim.recognition.greedy import SPELLERS
+from literatim.recognition.parseq.modes import END
 from literatim.text.charset import Charset
 from literatim.training.stream import Batch
 

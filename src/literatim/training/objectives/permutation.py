@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from literatim.nets.parseq import Parseq, TorchSteps
-from literatim.reading.parseq.modes import END, decode, spelled
+from literatim.recognition.parseq.modes import END, decode, spelled
 from literatim.training.objectives.base import IGNORED, Objective
 from literatim.training.objectives.orders import draw_orders, masks_of
 from literatim.training.stream import Batch

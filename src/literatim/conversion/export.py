@@ -1,0 +1,136 @@
+"""Writes a network as a model folder, with ONNX graphs in float32 or int8."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import onnx
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from literatim.conversion.quantise import quantise_dynamically, quantise_statically
+from literatim.imaging.load import Pixels
+from literatim.models.config import DECODER_GRAPH, GRAPH, WEIGHTS, ModelConfig
+from literatim.nets.network import Network
+from literatim.nets.parseq import Parseq
+from literatim.nets.two_stream import KeysValues
+from literatim.output import write_atomically
+from literatim.recognition.parseq.graphs import cache_names
+from literatim.training.checkpoint import restore_network
+
+_OPSET = 17
+_Axes = dict[str, dict[int, str]]  # for each input or output, in order: its axes that vary
+
+
+def write_model(
+    folder: Path,
+    config: ModelConfig,
+    weights: Mapping[str, Tensor],
+    int8: Sequence[Pixels] | None = None,
+) -> None:
+    """None keeps float32. Otherwise `int8` holds the inputs that set its ranges."""
+    network = restore_network(config, weights).eval()
+    preprocessing = config.preprocessing
+    pixels = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
+    if isinstance(network, Parseq):
+        graphs = _parseq_graphs(network, pixels, int8 is not None)
+    else:
+        graphs = {GRAPH: _graph(network, pixels, preprocessing.fixed, int8)}
+    scores = graphs.get(DECODER_GRAPH, graphs[GRAPH]).graph.output[0]
+    scores.type.tensor_type.shape.dim[-1].dim_value = len(config.charset) + 1
+    tensors = {name: value.cpu().contiguous() for name, value in weights.items()}
+    write_atomically(folder / WEIGHTS, safetensors.torch.save(tensors))
+    for name, graph in graphs.items():
+        write_atomically(folder / name, graph.SerializeToString())
+    config.save(folder)
+
+
+def _graph(
+    network: Network, pixels: Tensor, fixed: bool, int8: Sequence[Pixels] | None
+) -> onnx.ModelProto:
+    batch = {0: "batch"}
+    inputs = {"pixels": batch if fixed else batch | {2: "width"}}
+    outputs = dict.fromkeys(network.outputs, batch if fixed else batch | {2: "frames"})
+    graph = _trace(_Reading(network), (pixels,), inputs, outputs)
+    return graph if int8 is None else quantise_statically(graph, int8)
+
+
+def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onnx.ModelProto]:
+    """The decoder stays in float32: it is a small part of the work, and it sees a whole batch."""
+    layers, batch = len(network.decoder.layers), {0: "batch"}
+
+    def cache(kind: str) -> _Axes:
+        return {n: batch | {2 if "values" in n else 3: kind} for n in cache_names(kind, layers)}
+
+    image = dict.fromkeys(cache_names("image", layers), batch)
+    if int8:
+        single: _Axes = {name: {} for name in image}
+        encoder = quantise_dynamically(_trace(network, (pixels[:1],), {"pixels": {}}, single))
+    else:
+        encoder = _trace(network, (pixels,), {"pixels": batch}, image)
+    with torch.no_grad():
+        seen = network(pixels)
+    past = [part for keys, values in seen for part in (keys[..., :1], values[:, :, :1])]
+    two, sees = torch.arange(2), torch.ones(2, 2, 3, dtype=torch.bool)
+    question = {
+        "tokens": batch | {1: "new"},
+        "slots": {0: "new"},
+        "asked": {0: "queries"},
+        "query_sees": batch | {1: "queries", 2: "context"},
+        "context_sees": batch | {1: "new", 2: "context"},
+    }
+    example = (two.repeat(2, 1), two, two.clone(), sees, sees.clone())
+    decoder = _trace(
+        _Answers(network),
+        (*(part for pair in seen for part in pair), *example, *past),
+        image | question | cache("past"),
+        dict.fromkeys(("logits", "places"), batch | {1: "queries"}) | cache("context"),
+    )
+    return {GRAPH: encoder, DECODER_GRAPH: decoder}
+
+
+class _Reading(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        return self.network.read(pixels)
+
+
+class _Answers(nn.Module):
+    """The decoder, with its keys and values as flat lists of tensors."""
+
+    def __init__(self, network: Parseq) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        count = 2 * len(self.network.decoder.layers)
+        image, past = (
+            list(map(KeysValues, flat[::2], flat[1::2]))
+            for flat in (inputs[:count], inputs[-count:])
+        )
+        logits, gaze, context = self.network.decoder(image, *inputs[count:-count], past)
+        return logits, self.network.places(gaze), *(part for pair in context for part in pair)
+
+
+def _trace(
+    module: nn.Module, example: tuple[Tensor, ...], inputs: _Axes, outputs: _Axes
+) -> onnx.ModelProto:
+    buffer = io.BytesIO()
+    # The tracing exporter takes a second where its successor takes twenty, and records no paths.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module.eval(),
+            example,
+            buffer,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=inputs | outputs,
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(buffer.getvalue())

@@ -1,0 +1,1 @@
+"""Emissions, and the searches, scores and confidence that turn them into text."""

@@ -1,0 +1,72 @@
+"""Places each character of a text in the image."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from literatim.decoding.spans import edges_between
+from literatim.recognition.ctc.inference import Sight
+from literatim.results import Char
+from literatim.text.charset import BLANK
+from literatim.text.edits import changed
+
+_LONE_REACH = 4.0  # frames to each side of a character that has no neighbour to measure by
+
+
+def place(text: str, classes: Sequence[int], literal: str, sight: Sight) -> tuple[Char, ...]:
+    """`classes` spell `text` in the frames of `sight`."""
+    if not text:
+        return ()
+    runs = _runs(sight.frames.argmax(axis=1).tolist())
+    if [number for number, _, _ in runs] != list(classes):
+        runs = _runs(_best_path(sight, classes))
+    peaks = sight.frames[:, classes].T.tolist()
+    inferred = changed(literal, text)
+    scale = (sight.right - sight.left) / sight.row_length
+    chars: list[Char] = []
+    for row, group in itertools.groupby(runs, lambda run: run[1] // sight.row_length):
+        own = list(group)
+        centres = [(start + end) / 2 - row * sight.row_length for _, start, end in own]
+        edges = [
+            round(sight.left + min(max(edge, 0), sight.row_length) * scale)
+            for edge in edges_between(centres, _LONE_REACH)
+        ]
+        for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
+            at = len(chars)
+            chars.append(
+                Char(text[at], min(max(peaks[at][start:end]), 1.0), at in inferred, span, row)
+            )
+    return tuple(chars)
+
+
+def _runs(path: list[int]) -> list[tuple[int, int, int]]:
+    """Class, first frame and end frame of each character."""
+    runs, time = [], 0
+    for number, group in itertools.groupby(path):
+        start, time = time, time + len(list(group))
+        if number != BLANK:
+            runs.append((number, start, time))
+    return runs
+
+
+def _best_path(sight: Sight, classes: Sequence[int]) -> list[int]:
+    """Viterbi over the text with a blank before, between and after its characters."""
+    labels = np.full(2 * len(classes) + 1, BLANK)
+    labels[1::2] = classes
+    scores = np.log(np.maximum(sight.frames[:, labels], 1e-37))
+    skip = np.full(len(labels), -np.inf)
+    skip[3::2] = np.where(labels[3::2] != labels[1:-2:2], 0, -np.inf)
+    # Two columns of padding on the left let every state look two back.
+    best = np.full((len(scores), len(labels) + 2), -np.inf)
+    best[0, 2:4] = scores[0, :2]
+    for before, now, score in zip(best, best[1:], scores[1:], strict=False):
+        now[2:] = np.maximum(np.maximum(before[2:], before[1:-1]), before[:-2] + skip) + score
+    table, skips = best.tolist(), skip.tolist()
+    state = len(labels) - 1 - (table[-1][-2] > table[-1][-1])
+    states = [state]
+    for row in reversed(table[:-1]):
+        choices = [row[state + 2], row[state + 1], row[state] + skips[state]]
+        state -= choices.index(max(choices))
+        states.append(state)
+    return labels[states[::-1]].tolist()

@@ -1,0 +1,54 @@
+"""Decides whether an image contradicts the best text that a constraint allows."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from literatim.decoding.scoring import log_probabilities
+from literatim.text.charset import BLANK, Charset
+from literatim.text.lookalikes import shape_of
+
+_SEPARATORS = " -·"  # formats are written with and without them
+_CLEARLY_WORSE = 6.0  # nats by which a text must trail a perfectly clear reading
+_FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
+
+
+def contradicts(frames: NDArray[np.float32], charset: Charset, text: str, literal: str) -> bool:
+    """Whether the frames clearly show `literal`, and not `text`.
+
+    Case, look-alikes such as O and 0, separators, and marks that the text supplies count for
+    nothing, since settling those is what a constraint is for.
+    """
+    if text == literal:
+        return False
+    ignored = frozenset(_SEPARATORS).union(c for c in text if not c.isalnum())
+    shapes = _shape_classes(charset, ignored)
+    pooled = np.zeros_like(frames)
+    np.add.at(pooled.T, shapes, frames.T)
+    texts = (shapes[charset.encode(each)] for each in (text, literal))
+    allowed, seen = log_probabilities(pooled, [each[each != BLANK].tolist() for each in texts])
+    return is_far_behind(allowed, seen)
+
+
+def is_far_behind(allowed: float, seen: float) -> bool:
+    """Compare the log-probabilities of the allowed text and of the literal one."""
+    return bool(seen - allowed > _CLEARLY_WORSE - _FOR_DOUBT * seen)
+
+
+def looks_the_same(text: str, literal: str) -> bool:
+    """Whether two texts differ only in what `contradicts` forgives."""
+    ignored = set(_SEPARATORS).union(c for c in text if not c.isalnum())
+    one, other = ([shape_of(c) for c in each if c not in ignored] for each in (text, literal))
+    return one == other
+
+
+@lru_cache(32)
+def _shape_classes(charset: Charset, ignored: frozenset[str]) -> NDArray[np.intp]:
+    """For each class, the first of the same shape, or the blank."""
+    first: dict[str, int] = {}
+    shapes = (
+        BLANK if character in ignored else first.setdefault(shape_of(character), number)
+        for character, number in charset.index.items()
+    )
+    return np.array([BLANK, *shapes])

@@ -1,0 +1,1 @@
+"""Finds the text in whole images, and puts it in reading order."""

@@ -1,0 +1,1 @@
+"""Scores models on labelled crops, and checks datasets."""

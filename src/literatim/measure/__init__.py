@@ -1,1 +1,0 @@
-"""Evaluation and its reports."""

@@ -1,0 +1,1 @@
+"""Accuracy, calibration, vocabulary reliance and their intervals."""

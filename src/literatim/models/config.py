@@ -1,0 +1,88 @@
+"""`config.json`: everything about a model but its weights."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from literatim import settings
+from literatim.decoding.confidence import Calibration
+from literatim.errors import ModelError
+from literatim.imaging.preprocessing import Preprocessing
+from literatim.output import write_atomically
+from literatim.text.charset import Charset
+
+FORMAT_VERSION = 1
+CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
+DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
+BUNDLED = Path(__file__).parent.parent / "model"
+
+
+@dataclass(frozen=True)
+class History:
+    """All the training that the weights have had, over every run that they went through."""
+
+    samples: int = 0
+    minutes: float = 0.0
+
+
+@dataclass(frozen=True)
+class Context:
+    weight: float = 0.6  # of the word prior, at context 1
+    default: float = 0.25
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How the graph's output becomes text. `mode` and `refinements` concern PARSeq alone."""
+
+    method: str = "ctc"
+    max_length: int = 0  # 0 is no limit
+    mode: str = "ar"  # the defaults of `decode` and `refine`
+    refinements: int = 1
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    charset: str
+    preprocessing: Preprocessing
+    architecture: dict[str, Any]
+    decoding: Decoding = field(default_factory=Decoding)
+    context: Context = field(default_factory=Context)
+    calibration: Calibration = field(default_factory=Calibration)
+    history: History = field(default_factory=History)
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        Charset(self.charset)
+
+    @property
+    def has_dial(self) -> bool:
+        """Whether its word knowledge is a prior, which `context` weighs."""
+        return self.decoding.method == "ctc"
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / CONFIG, self.to_json().encode())
+
+    @classmethod
+    def from_json(cls, text: str | bytes, origin: Path) -> "ModelConfig":
+        try:
+            values = json.loads(text)
+            version = values.get("format_version") if isinstance(values, dict) else None
+            if isinstance(version, int) and version > FORMAT_VERSION:
+                raise ValueError(f"format {version} is from a later literatim; upgrade to open it")
+            if version is None:
+                raise ValueError("no format_version, so not a literatim model")
+            return settings.parse(cls, values)
+        except ValueError as error:
+            raise ModelError(f"{origin}: {error}") from None
+
+    @classmethod
+    def load(cls, folder: Path) -> "ModelConfig":
+        path = folder / CONFIG
+        if not path.is_file():
+            raise ModelError(f"{folder}: not a model folder, which would hold {CONFIG}")
+        return cls.from_json(path.read_bytes(), path)

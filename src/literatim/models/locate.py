@@ -1,0 +1,42 @@
+"""Turns what a user calls a model into a model folder, converting checkpoints once."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from literatim.errors import ModelError, missing_extra
+from literatim.files import cache_folder
+from literatim.models.config import BUNDLED
+from literatim.models.hub import RECOGNISERS
+
+_CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
+
+
+def model_folder(model: str | os.PathLike[str] | None) -> Path:
+    """A published model's name wins over a folder of that name, which is `./parseq`."""
+    if model is None:
+        return BUNDLED
+    published = RECOGNISERS.get(model) if isinstance(model, str) else None
+    path = Path(model)
+    if published:
+        key = str(model)
+    elif path.is_dir():
+        return path
+    elif path.is_file() and path.suffix.lower() in _CHECKPOINTS:
+        with path.open("rb") as file:
+            key = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    else:
+        raise ModelError(
+            f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
+            f"folder, a PARSeq checkpoint ({', '.join(_CHECKPOINTS)}), {' or '.join(RECOGNISERS)}"
+        )
+    folder = cache_folder() / "imported-1" / key
+    if not folder.is_dir():
+        try:
+            from literatim.conversion.importing import convert
+
+            path = published.download("--model") if published else path
+        except ModuleNotFoundError as error:
+            raise missing_extra(f"converting {model}", "parseq", error) from None
+        convert(path, folder)
+    return folder

@@ -1,0 +1,1 @@
+"""`Reader`, and the pipeline behind it."""

@@ -1,1 +1,0 @@
-"""`Reader`, model folders and decoding."""

@@ -1,1 +1,0 @@
-"""Reading with a CTC network: sight first, then word knowledge and constraints."""

@@ -1,1 +1,0 @@
-"""Whole photos: finding their text, and putting its readings together."""

@@ -1,0 +1,1 @@
+"""The recognisers: CTC, PARSeq, and those that decode greedily."""

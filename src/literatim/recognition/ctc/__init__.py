@@ -1,0 +1,1 @@
+"""The recogniser for CTC models."""

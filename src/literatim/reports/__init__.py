@@ -1,0 +1,1 @@
+"""Fills in the pages that commands write."""

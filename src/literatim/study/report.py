@@ -1,0 +1,82 @@
+"""Writes a study's results: JSON, and beside it a Markdown report with two plots."""
+
+import io
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from literatim.output import require_free, write_atomically
+from literatim.reports.pages import render_page
+
+# VA, VG, OA and HM as Wan et al. print them, where they do.
+_PAPER = {
+    "attention": (85.7, 77.1, 69.6, 76.9),
+    "attention + BLSTM": (87.0, 79.1, 69.8, 78.0),
+    "CTC": (77.8, 92.4, 65.8, 77.1),
+    "CTC + BLSTM": (79.9, 90.2, 67.6, 78.1),
+    "CTC + PPM": (84.8, 89.5, None, None),
+    "segmentation": (79.7, 97.3, 69.9, 80.8),
+    "attention, mutual": (None, 93.6, None, 82.6),
+}
+_COLOURS = {"att": "#c8500a", "CTC": "#1769aa", "seg": "#2e7d32", "PAR": "#7b3fa0"}
+_MARKERS = "osD^v"
+_MIXING = {
+    "iiit_in": "right, in the vocabulary",
+    "iiit": "right, all",
+    "iiit_out": "right, outside it",
+    "vocabulary_answers_out": "answered with a word, outside it",
+}
+_STYLE: Any = {"svg.hashsalt": "literatim", "svg.fonttype": "none", "text.parse_math": False}
+
+
+def require_free_report(results: Path) -> None:
+    """Before a study's first results, refuse to write its report over other files."""
+    if not results.exists():
+        for name in ("{}.json", "{}.md", "{}-rows.svg", "{}-mixing.svg"):
+            require_free(results.with_name(name.format(results.stem)))
+
+
+def write_results(summary: Mapping[str, Any], results: Path) -> None:
+    write_atomically(results, json.dumps(summary, indent=1, ensure_ascii=False).encode() + b"\n")
+    plots = {}
+    for key, draw in (("rows", _va_against_vg), ("mixing", _mixing)):
+        if summary[key]:
+            plots[key] = f"{results.stem}-{key}.svg"
+            with matplotlib.rc_context(_STYLE):
+                figure = Figure(figsize=(7.6, 3.9), layout="constrained")
+                draw(axes := figure.subplots(), summary[key])
+                axes.spines[["top", "right"]].set_visible(False)
+                axes.grid(alpha=0.25)
+                figure.legend(loc="outside right upper", frameon=False, fontsize="small")
+                figure.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None})
+            write_atomically(results.with_name(plots[key]), picture.getvalue())
+    page = render_page("study.md", **summary, paper=_PAPER, plots=plots)
+    write_atomically(results.with_suffix(".md"), page)
+
+
+def _va_against_vg(axes: Axes, rows: list[dict[str, Any]]) -> None:
+    drawn: list[str] = []
+    for row in rows:
+        colour = _COLOURS.get(row["name"][:3], "#555555")
+        marker = _MARKERS[drawn.count(colour) % len(_MARKERS)]
+        drawn.append(colour)
+        axes.plot(row["intervals"]["va"], [row["vg"]] * 2, color=colour, alpha=0.35)
+        axes.plot([row["va"]] * 2, row["intervals"]["vg"], color=colour, alpha=0.35)
+        axes.plot(row["va"], row["vg"], marker, color=colour, label=row["name"])
+    axes.set(xlabel="VA: accuracy on known words (%)", ylabel="VG: generalisation (%)")
+
+
+def _mixing(axes: Axes, runs: list[dict[str, Any]]) -> None:
+    runs = [run for run in runs if run["name"] == runs[0]["name"]]
+    ratios = [run["ratio"] for run in runs]
+    for key, label in _MIXING.items():
+        axes.plot(ratios, [run[key] for run in runs], "o-", markersize=4, label=label)
+        lows, highs = zip(*(run["intervals"][key] for run in runs), strict=True)
+        axes.fill_between(ratios, lows, highs, alpha=0.15)
+    axes.set_xticks(ratios, [{0: "LS", 1: "RS"}.get(ratio, f"{ratio:g}") for ratio in ratios])
+    axes.set(xlabel=f"share of random strings, for {runs[0]['name']}", ylabel="split set (%)")

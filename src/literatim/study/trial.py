@@ -1,0 +1,64 @@
+"""One run of a study: it trains, from its last checkpoint if it has one, and sits the exam."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from literatim.conversion.export import write_model
+from literatim.models.config import Decoding, ModelConfig
+from literatim.reader.reader import Reader
+from literatim.study.benchmark import Exam, Outcome
+from literatim.study.plan import Run
+from literatim.study.record import MAIN, Finished
+from literatim.training.checkpoint import Checkpoint
+from literatim.training.run import train
+
+
+def perform(run: Run, folder: Path, exam: Exam, threads: int) -> Finished:
+    torch.set_num_threads(threads)
+    warnings.simplefilter("ignore", UserWarning)  # hints about single crops
+    train(run.recipe, folder, True, lambda _: None, lambda _: None)
+    config = ModelConfig.load(folder)
+    if config.history.samples < (run.recipe.schedule.samples or 0):
+        raise KeyboardInterrupt  # the trainer took it, to save its checkpoint
+    by_sight = 0 if config.has_dial else None
+
+    def sit(reader: Reader) -> Outcome:
+        readings = reader.read_all((sample.image for sample in exam.samples()), context=by_sight)
+        return exam.mark([reading.text for reading in readings])
+
+    outcomes = {way: sit(reader) for way, reader in _readers(folder, config, threads).items()}
+    return Finished(run.fingerprint(exam.fingerprint), config.history.samples, outcomes)
+
+
+def _readers(folder: Path, config: ModelConfig, threads: int) -> dict[str, Reader]:
+    if config.decoding.method == "parseq":
+        return {
+            MAIN: Reader(folder, threads=threads, decode="ar", refine=0),
+            "AR, refined": Reader(folder, threads=threads, decode="ar", refine=1),
+            "NAR": Reader(folder, threads=threads, decode="nar", refine=0),
+            "NAR, refined": Reader(folder, threads=threads, decode="nar", refine=2),
+        }
+    readers = {MAIN: Reader(folder, threads=threads)}
+    if config.architecture.get("prediction") == "mutual":
+        readers["its partner"] = Reader(_partner(folder, config), threads=threads)
+    return readers
+
+
+def _partner(folder: Path, config: ModelConfig) -> Path:
+    """The segmentation half of a mutual pair, as a model folder of its own."""
+    name = "segmentation"
+    weights = {
+        key.removeprefix(f"{name}."): weight
+        for key, weight in Checkpoint.of_model(folder).weights.items()
+        if key.startswith(f"{name}.")
+    }
+    alone = replace(
+        config,
+        architecture=config.architecture | {"prediction": name},
+        decoding=Decoding(name, config.decoding.max_length),
+    )
+    write_model(folder / name, alone, weights)
+    return folder / name

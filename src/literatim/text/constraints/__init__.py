@@ -1,0 +1,1 @@
+"""Patterns and lexicons, as automata."""

@@ -1,0 +1,1 @@
+"""The language model: all that literatim knows of words."""

@@ -1,0 +1,125 @@
+"""How much like ordinary text a string is: all that literatim knows of words.
+
+A text is tokens, runs of letters and digits, between separators. A token is a listed word, a
+word-like string, a number or a random string. Because it may always be a random string, there
+is a limit to how much the prior can hold against any reading.
+"""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from literatim.text.lm.word_table import ORDER, STEP, SYMBOLS, WordTable
+
+# Shares of tokens. With a vocabulary, its words are as likely as all of these together.
+_LISTED, _WORD_LIKE, _NUMBER, _RANDOM = 0.76, 0.12, 0.1, 0.02
+_END = 0.2  # the chance that a number or a random string ends after a character
+_DIGIT, _ANY = (1 - _END) / 10, (1 - _END) / 36
+# Log-probabilities.
+_ODD_CASE = -4.0  # a change of case, other than after a first capital
+_SEPARATOR = {" ": -1.0} | dict.fromkeys(".,-'", -2.5) | dict.fromkeys(':/!?&$%()"€£#@', -4.0)
+_RARE_SEPARATOR = -6.0
+_BONUS = 1.6  # for each character, or the prior would favour dropping letters
+_LONGEST = 40  # letters of a token that are judged; beyond them the sums would underflow
+
+_TOKEN = re.compile(r"[^\W_]+")
+_USUAL_CASE, _TURKISH_CASE = str.maketrans("İ", "i"), str.maketrans("İI", "iı")
+_HISTORIES = SYMBOLS ** (ORDER - 1)
+
+
+class _Token(NamedTuple):
+    """The beginning of a token, with its case folded."""
+
+    going_on: float  # log-probability that a token starts like this
+    complete: float  # and that it is exactly this
+    word_like: float
+    history: int
+
+
+class State(NamedTuple):
+    """A text so far. `score` counts its last token as unfinished."""
+
+    score: float = 0.0
+    settled: float = 0.0  # all but the last token's spelling
+    token: str = ""
+
+
+class _WordList:
+    def __init__(self, words: Sequence[str], probabilities: np.ndarray) -> None:
+        self._words = words
+        self._below = np.concatenate(((0,), np.cumsum(probabilities))).data
+
+    def look_up(self, prefix: str) -> tuple[float, float]:
+        """The probability of all words that start with `prefix`, and of itself."""
+        words, below = self._words, self._below
+        first = bisect_left(words, prefix)
+        if first == len(words) or not words[first].startswith(prefix):
+            return 0, 0
+        last = bisect_left(words, prefix + "\U0010ffff", first)
+        exact = below[first + 1] - below[first] if words[first] == prefix else 0
+        return below[last] - below[first], exact
+
+
+class WordPrior:
+    def __init__(self, table: WordTable, vocabulary: Collection[str] = ()) -> None:
+        self._case_pairs = _TURKISH_CASE if "ı" in table.alphabet else _USUAL_CASE
+        self._lists = [_WordList(table.words, _LISTED * np.exp(table.word_costs * -STEP))]
+        if own := sorted({self._fold(w) for entry in vocabulary for w in _TOKEN.findall(entry)}):
+            self._lists.append(_WordList(own, np.full(len(own), 1 / len(own))))
+        self._symbols = {letter: number for number, letter in enumerate(table.alphabet, 1)}
+        self._letter_costs = table.letter_costs
+        self._chances = [math.exp(-STEP * cost) for cost in range(256)]
+        self._token = lru_cache(1 << 14)(self._judge)
+
+    def extend(self, state: State, character: str) -> State:
+        _, settled, token = state
+        if not character.isalnum():
+            settled = self.finish(state) + _SEPARATOR.get(character, _RARE_SEPARATOR) + _BONUS
+            return State(settled, settled, "")
+        if len(token) == _LONGEST:
+            settled, token = self.finish(state), ""
+        if character.isupper():
+            if token[-1:].islower():
+                settled += _ODD_CASE
+        elif len(token) > 1 and token[-1].isupper() and token[-2].isupper() and character.islower():
+            settled += _ODD_CASE
+        settled += _BONUS
+        token += character
+        return State(settled + self._token(self._fold(token)).going_on, settled, token)
+
+    def finish(self, state: State) -> float:
+        """The score of a text that ends here."""
+        return state.settled + (self._token(self._fold(state.token)).complete if state.token else 0)
+
+    def score(self, text: str) -> float:
+        state = State()
+        for character in text:
+            state = self.extend(state, character)
+        return self.finish(state)
+
+    def _fold(self, token: str) -> str:
+        """Fold case as the word lists do, so that Straße finds strasse."""
+        return token.translate(self._case_pairs).casefold()
+
+    def _judge(self, token: str) -> _Token:
+        word_like, history = self._token(token[:-1])[2:] if len(token) > 1 else (_WORD_LIKE, 0)
+        cell = history * SYMBOLS + self._symbols.get(token[-1], SYMBOLS - 1)
+        word_like *= self._chances[self._letter_costs[cell]] if token[-1].isalpha() else 0
+        history = cell % _HISTORIES
+        formless = _RANDOM * _ANY ** len(token)
+        if token.isdigit():
+            formless += _NUMBER * _DIGIT ** len(token)
+        going_on = formless + word_like
+        complete = (
+            formless * _END + word_like * self._chances[self._letter_costs[history * SYMBOLS]]
+        )
+        for words in self._lists:
+            starting, exact = words.look_up(token)
+            going_on += starting
+            complete += exact
+        return _Token(math.log(going_on), math.log(complete), word_like, history)
