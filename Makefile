@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWEST ?= python3
 BIN := .venv/bin
 # The folder of real crops. docs/benchmarks.md describes it.
 DATA ?= ../shared/data
@@ -7,7 +8,7 @@ DATA ?= ../shared/data
 INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint pytest format install-check bench words figures long-run keep release
+.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep release
 
 demo: .venv/base
 	$(BIN)/literatim read examples
@@ -26,6 +27,12 @@ pytest: .venv/dev
 format: .venv/dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+# The tests that need no extra, on the base install. matplotlib brings their fonts.
+test-newest:
+	$(NEWEST) -m venv --clear build/newest
+	build/newest/bin/pip install --quiet --no-compile . hypothesis matplotlib pytest
+	build/newest/bin/pytest -q tests/text tests/reader tests/decoding --ignore tests/decoding/test_scoring.py
 
 install-check:
 	$(PYTHON) scripts/check_install.py

@@ -15,6 +15,7 @@ from rapidfuzz.distance import Levenshtein
 
 from literatim.data.layouts import find_datasets
 from literatim.metrics.accuracy import Score
+from literatim.metrics.correctness import is_right
 from literatim.text.protocol import Protocol
 
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
@@ -58,6 +59,11 @@ def accuracies(
         scores[crop.set].add(crop.label, text)
         scores[""].add(crop.label, text)
     return [score.accuracy for score in scores.values()]
+
+
+def folded_right(label: str, text: str) -> bool:
+    """Whether the text is right at charset 36."""
+    return is_right(label, text, Protocol.FOLDED)
 
 
 def commonest_confusions(pairs: Iterable[tuple[str, str]], count: int) -> str:

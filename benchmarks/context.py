@@ -8,7 +8,7 @@ from benchmarks.rivals import Rapid
 from literatim import Reader
 from literatim.metrics.reliance import Reliance, measure_reliance
 from literatim.models.config import BUNDLED
-from literatim.recognition.ctc.graph import OnnxModel
+from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
@@ -19,7 +19,7 @@ _CLEAR_SETS = 1000
 
 
 def main(count: int = 3000) -> None:
-    fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), OnnxModel(BUNDLED)
+    fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), OnnxGraph(BUNDLED)
     default = model.config.context.default
     severity, sets = judging_sets(model, fonts, words, count, _SEED)
     written, images = [each.strings for each in sets], [i for each in sets for i in each.images]

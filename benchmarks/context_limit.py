@@ -4,20 +4,20 @@ from pathlib import Path
 
 import typer
 
+from benchmarks.common import folded_right
 from benchmarks.rivals import Rapid
 from literatim.models.config import BUNDLED
-from literatim.recognition.ctc.graph import OnnxModel
+from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.synth.fonts import Fonts
 from literatim.synth.words import Words
-from literatim.text.protocol import Protocol
 from literatim.training.lm_weight import MAX_AUTOCORRECTED, judging_sets
 
 
 def main(model: Path = BUNDLED, count: int = 3000) -> None:
     """A better model is judged on harder pairs, where RapidOCR autocorrects more."""
-    severity, sets = judging_sets(OnnxModel(model), Fonts.held_out(), Words.western(), count)
+    severity, sets = judging_sets(OnnxGraph(model), Fonts.held_out(), Words.western(), count)
     read = Rapid().read([each.images.near_miss for each in sets])
-    rate = 100 * sum(map(Protocol.FOLDED.matches, (s.strings.word for s in sets), read)) / count
+    rate = 100 * sum(map(folded_right, (s.strings.word for s in sets), read)) / count
     print(f"at severity {severity:.2f}, RapidOCR autocorrects {rate:.2f}% of {count:,} near misses")
     print(f"MAX_AUTOCORRECTED is {MAX_AUTOCORRECTED}")
 

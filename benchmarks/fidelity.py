@@ -13,7 +13,7 @@ import typer
 import wordfreq
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.common import CORES, commonest_confusions, print_table
+from benchmarks.common import CORES, commonest_confusions, folded_right, print_table
 from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
@@ -23,7 +23,6 @@ from literatim.synth.fonts import Fonts
 from literatim.synth.languages import COVERED, in_case
 from literatim.text.charset import FULL, UNKNOWN, Charset
 from literatim.text.lookalikes import as_read
-from literatim.text.protocol import Protocol
 from literatim.training.real import load_real
 
 _COUNT = 600
@@ -156,7 +155,7 @@ def main(
     for light in (1, 0.25, 0.1):
         images, labels = zip(*shaded(data, light), strict=True)
         readings = list(reader.read_all(images))
-        right = np.array(list(map(Protocol.FOLDED.matches, labels, (r.text for r in readings))))
+        right = np.array(list(map(folded_right, labels, (r.text for r in readings))))
         sure = np.array([reading.confidence >= 0.9 for reading in readings])
         rows.append([f"{light:.0%}", 100 * right.mean(), 100 * (sure & ~right).mean()])
     print_table(["light on the left third", "right", "wrong at 0.9 or more"], rows)

@@ -6,7 +6,7 @@ from typing import Self
 
 import typer
 
-from benchmarks.common import CORES, print_table
+from benchmarks.common import CORES, folded_right, print_table
 from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
@@ -19,7 +19,6 @@ from literatim.synth.pairs import MatchedSet, matched_sets
 from literatim.synth.renderer import Materials
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
-from literatim.text.protocol import Protocol
 from literatim.training.real import load_real
 
 COLUMNS = ("held out", "training plates", "rendered", "words", "near misses", "random strings")
@@ -58,7 +57,7 @@ class HeldOut:
         def accuracy(crops: Labelled) -> float:
             texts = read([image for image, _ in crops])
             labels = (label for _, label in crops)
-            return 100 * sum(map(Protocol.FOLDED.matches, labels, texts)) / len(crops)
+            return 100 * sum(map(folded_right, labels, texts)) / len(crops)
 
         texts = read([image for each in self.sets for image in each.images])
         matched = measure_reliance([each.strings for each in self.sets], texts)

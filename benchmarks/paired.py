@@ -12,7 +12,7 @@ from benchmarks.common import CORES, print_table
 from benchmarks.held_out import COLUMNS, HeldOut
 from literatim.models.config import BUNDLED
 from literatim.training.recipe import Recipe, Schedule, load_recipe
-from literatim.training.run import train
+from literatim.training.run import run_recipe
 
 
 def main(data: Path, out: Path, changes: list[str], samples: int = 100_000) -> None:
@@ -40,7 +40,7 @@ def main(data: Path, out: Path, changes: list[str], samples: int = 100_000) -> N
 
 
 def _train(recipe: Recipe, folder: Path) -> Path:
-    train(recipe, folder, True, lambda _: None, lambda _: None)
+    run_recipe(recipe, folder, resume=True)
     return folder
 
 

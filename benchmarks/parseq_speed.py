@@ -12,12 +12,13 @@ import typer
 
 from benchmarks.common import CORES, print_machine, print_table
 from literatim.conversion.export import write_model
-from literatim.nets.parseq import Parseq, TorchSteps
+from literatim.nets.architectures import restore_network
+from literatim.nets.parseq import Parseq
 from literatim.recognition.parseq import modes
-from literatim.recognition.parseq.graphs import OnnxSteps
-from literatim.training.checkpoint import restore_network
+from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.training.recipe import load_recipe
 from literatim.training.start import starting_point
+from literatim.training.torch_parseq import TorchParseq
 
 _LENGTH = 7
 _ROUNDS = {1: 30, 32: 5}  # for each size of batch
@@ -29,24 +30,24 @@ def main() -> None:
     config = starting_point(load_recipe("parseq-s")).config
     network = restore_network(config, {}).eval()
     assert isinstance(network, Parseq)
-    engines: dict[str, modes.Steps] = {"PyTorch": TorchSteps(network)}
+    engines: dict[str, modes.ParseqModel] = {"PyTorch": TorchParseq(network)}
     for name, int8 in (("ONNX float32", None), ("ONNX int8", [])):
         with TemporaryDirectory() as scratch:
             write_model(Path(scratch), config, network.state_dict(), int8)
-            engines[name] = OnnxSteps(Path(scratch), config, CORES)
+            engines[name] = OnnxParseq(Path(scratch), config, CORES)
     print_table(["engine", "batch", "crops a second", "times PyTorch"], _rows(engines))
 
 
-def _rows(engines: dict[str, modes.Steps]) -> Iterator[list[object]]:
+def _rows(engines: dict[str, modes.ParseqModel]) -> Iterator[list[object]]:
     for batch, rounds in _ROUNDS.items():
         pixels = np.random.default_rng(0).integers(256, size=(batch, 32, 128, 3), dtype=np.uint8)
         times: dict[str, list[float]] = {name: [] for name in engines}
         for _ in range(rounds):
-            for name, steps in engines.items():  # in turn, so that the machine's drift is shared
+            for name, model in engines.items():  # in turn, so that the machine's drift is shared
                 time.sleep(0.05)  # until the last engine's threads have stopped spinning
                 start = time.perf_counter()
-                image = steps.see(pixels)
-                modes.refine(steps, image, modes.left_to_right(steps, image, batch, _LENGTH))
+                image = model.encode(pixels)
+                modes.refine(model, image, modes.left_to_right(model, image, batch, _LENGTH))
                 times[name].append(time.perf_counter() - start)
         speeds = {name: batch / statistics.median(each) for name, each in times.items()}
         for name, speed in speeds.items():

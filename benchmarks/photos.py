@@ -12,6 +12,7 @@ import typer
 from benchmarks.common import CORES, print_machine, print_table
 from benchmarks.rivals import DETECTOR, Rapid
 from literatim import Reader
+from literatim.metrics.correctness import is_right
 from literatim.text.protocol import Protocol
 
 Lines = list[tuple[str, object]]  # each text with its polygon
@@ -62,7 +63,7 @@ def _matches(words: list[dict], lines: Lines) -> tuple[int, int]:
         over = [t for t, p in lines if cv2.pointPolygonTest(np.float32(p), centre, False) >= 0]
         found += bool(over)
         parts = (part for text in over for part in (text, *text.split()))
-        right += any(Protocol.FOLDED.matches(word["text"], part) for part in parts)
+        right += any(is_right(word["text"], part, Protocol.FOLDED) for part in parts)
     return found, right
 
 

@@ -11,7 +11,7 @@ from benchmarks.common import print_table
 from literatim import Reader
 from literatim.conversion.export import write_model
 from literatim.data.layouts import find_datasets
-from literatim.evaluation.evaluate import evaluate
+from literatim.evaluation.scores import score_datasets
 from literatim.models.config import BUNDLED
 from literatim.text.protocol import Protocol
 from literatim.training.checkpoint import Checkpoint
@@ -34,7 +34,7 @@ def _rows(data: Path, readers: dict[str, Reader]) -> Iterator[list[object]]:
     for name, kind, context in cases:
         read_all = partial(readers[kind].read_all, context=context, return_errors=True)
         folded, strict = (
-            evaluate(read_all, find_datasets(data / name), protocol).pooled.summary()
+            score_datasets(read_all, find_datasets(data / name), protocol).pooled.to_dict()
             for protocol in (Protocol.FOLDED, Protocol.PUNCTUATED)
         )
         figures = folded["accuracy"], strict["accuracy"], *(strict[key] for key in _FIGURES)

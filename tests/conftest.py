@@ -12,7 +12,7 @@ from support import FakeModel
 
 from literatim import Reader
 from literatim.cli import main
-from literatim.recognition.ctc.recogniser import CtcEngine
+from literatim.recognition.ctc.recogniser import CtcRecogniser
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -47,7 +47,7 @@ def languages():
 def fake(monkeypatch):
     """Every Reader gets a model that reads the stripes of `support.striped`."""
     model = FakeModel()
-    monkeypatch.setattr("literatim.reader.reader.open_engine", lambda *_: CtcEngine(model))
+    monkeypatch.setattr("literatim.reader.reader.open_recogniser", lambda *_: CtcRecogniser(model))
     return model
 
 

@@ -7,11 +7,11 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from literatim.decoding.decoder import build_decoder
+from literatim.decoding.emissions import Emissions
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import ModelConfig
-from literatim.options import Options
-from literatim.recognition.ctc.inference import Sight
-from literatim.recognition.ctc.recogniser import build_decoder
+from literatim.options import resolve
 from literatim.text.charset import Charset
 
 CHARSET = Charset()
@@ -77,9 +77,25 @@ def seen(*places, noise=1e-9):
                 for character, chance in frame.items():
                     row[CHARSET.index.get(character, 0)] = chance
                 rows.append(row / row.sum())
-    return Sight(np.array(rows), len(rows), 0, 10 * len(rows))
+    return Emissions(np.array(rows), CHARSET, len(rows), 0, 10 * len(rows))
 
 
-def decode(sight, **options):
-    lists = {key: tuple(value) for key, value in options.items() if isinstance(value, list)}
-    return build_decoder(CONFIG, Options(**options | lists)).read(sight)
+def decode(emissions, **options):
+    return build_decoder(CONFIG, resolve(**options)).read(emissions)
+
+
+def assert_exports_its_checkpoint(run):
+    """The run's graph gives what the weights of its last checkpoint give, as nearly as int8 can."""
+    import torch
+
+    from literatim.nets.architectures import restore_network
+    from literatim.recognition.ctc.graph import OnnxGraph
+    from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+
+    last, pixels = Checkpoint.load(run / CHECKPOINT), np.array(draw("A1").resize((64, 32)))[None]
+    with torch.no_grad():
+        [expected] = (
+            restore_network(last.config, last.weights).eval().read(torch.from_numpy(pixels))
+        )
+    found = OnnxGraph(run).run(pixels)
+    assert np.corrcoef(np.log(found).ravel(), expected.log().ravel())[0, 1] > 0.98

@@ -99,7 +99,8 @@ def test_a_finished_result_is_kept_if_its_place_was_taken_meanwhile(tmp_path):
     with pytest.raises(OSError, match="The result is in"), new_output(out) as partial:
         partial.write_text("ours")
         out.write_text("theirs")
-    assert (out.read_text(), partial.read_text()) == ("theirs", "ours")
+    assert out.read_text() == "theirs"
+    assert partial.read_text() == "ours"
 
 
 def test_a_study_never_writes_its_report_over_a_readme(tmp_path):

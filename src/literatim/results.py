@@ -1,7 +1,8 @@
-"""What reading returns: plain, frozen values."""
+"""What reading returns: plain, frozen values, whose `to_dict` is the command's JSON."""
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 from literatim.imaging.quads import Quad
 from literatim.text.edits import removals
@@ -9,6 +10,8 @@ from literatim.text.edits import removals
 
 @dataclass(frozen=True, slots=True)
 class Char:
+    """One character of a reading."""
+
     text: str
     confidence: float
     """How clearly the network saw this character. No word knowledge is in it."""
@@ -19,11 +22,25 @@ class Char:
     row: int = 0
     """0, or 1 in the lower row of a crop of two."""
 
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "confidence": round(self.confidence, 4),
+            "inferred": self.inferred,
+            "span": list(self.span),
+            "row": self.row,
+        }
+
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
+    """A next best text."""
+
     text: str
     confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "confidence": float(f"{self.confidence:.4g}")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +51,14 @@ class Removed:
     at: int
     """The place in the reading's text where they stood."""
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "at": self.at}
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """The text of one crop."""
+
     text: str
     confidence: float
     """The probability that `text` is exactly right, case and punctuation too."""
@@ -55,26 +77,58 @@ class Reading:
         """What `literal` has and `text` lacks."""
         return tuple(Removed(gone, at) for at, gone in removals(self.literal, self.text))
 
+    def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
+        """Below `min_confidence` the text is empty, and `accepted` is false."""
+        accepted = self.confidence >= (min_confidence or 0)
+        record: dict[str, Any] = {
+            "text": self.text if accepted else "",
+            "confidence": round(self.confidence, 4),
+            "literal": self.literal,
+            "rotation": self.rotation,
+            "chars": [char.to_dict() for char in self.chars],
+        }
+        if min_confidence is not None:
+            record["accepted"] = accepted
+        optional = {
+            "removed": [each.to_dict() for each in self.removed],
+            "warning": self.warning,
+            "alternatives": [each.to_dict() for each in self.alternatives],
+        }
+        return record | {name: value for name, value in optional.items() if value}
+
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """One word of a photo."""
+
     text: str
     confidence: float
     """Its share of its line's: the words' confidences multiply to that."""
     polygon: Quad
     """Four (x, y) corners in the upright photo, clockwise from the text's top left."""
 
+    def to_dict(self) -> dict[str, Any]:
+        polygon = list(map(list, self.polygon))
+        return {"text": self.text, "confidence": round(self.confidence, 4), "polygon": polygon}
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One line of a photo."""
+
     reading: Reading
     """Of the region once it is straightened, which is what its spans refer to."""
     polygon: Quad
     words: tuple[Word, ...]
 
+    def to_dict(self) -> dict[str, Any]:
+        return self.reading.to_dict() | {"polygon": list(map(list, self.polygon))}
+
 
 @dataclass(frozen=True, slots=True)
 class Photo:
+    """All the text that was found in a whole image."""
+
     lines: tuple[Line, ...]
     """In reading order."""
     width: int
@@ -94,24 +148,23 @@ class Photo:
         return math.prod(line.reading.confidence for line in self.lines) if self.lines else 0.0
 
     def at_least(self, confidence: float) -> "Photo":
-        """Without the lines that are less sure than that."""
+        """Return the photo without the lines that are less sure than that."""
         lines = (line for line in self.lines if line.reading.confidence >= confidence)
         return replace(self, lines=tuple(lines))
 
-
-def share_out(
-    text: str, confidence: float, scores: dict[str, float], count: int
-) -> tuple[Alternative, ...]:
-    """Divide the chance that `text` is wrong among the other texts, which come best first.
-
-    Under a constraint some of that chance lies with forbidden texts, so no alternative gets more
-    than its score beside that of `text` would give it.
-    """
-    others = {other: score for other, score in scores.items() if other != text}
-    for_a_score = (1 - confidence) / (sum(others.values()) or 1)
-    if scores.get(text):
-        for_a_score = min(for_a_score, confidence / scores[text])
-    return tuple(
-        Alternative(other, min(score * for_a_score, confidence))
-        for other, score in list(others.items())[:count]
-    )
+    def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
+        """Lines below `min_confidence` are left out."""
+        kept = self.at_least(min_confidence or 0)
+        return {
+            "text": kept.text,
+            "confidence": round(kept.confidence, 4),
+            "literal": "\n".join(line.reading.literal for line in kept.lines),
+            "width": self.width,
+            "height": self.height,
+            "lines": [line.to_dict() for line in kept.lines],
+            "words": [
+                word.to_dict() | {"line": number}
+                for number, line in enumerate(kept.lines)
+                for word in line.words
+            ],
+        }

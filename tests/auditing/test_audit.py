@@ -76,8 +76,10 @@ def test_a_set_holds_a_word_one_edit_of_it_and_its_letters_shuffled(key, words):
             False,
         ]
         growth = {"omission": -1, "doubling": 1}.get(each.edit, 0)
-        assert (OSA.distance(word, near), len(near) - len(word)) == (1, growth)
-        assert (sorted(shuffled), len(random)) == (sorted(word), len(word))
+        assert OSA.distance(word, near) == 1
+        assert len(near) - len(word) == growth
+        assert sorted(shuffled) == sorted(word)
+        assert len(random) == len(word)
         assert each.font.startswith("DejaVu")
 
 
@@ -104,14 +106,18 @@ def test_a_perfect_reader_scores_zero(key):
 def test_a_spell_checker_is_measured_at_its_share(key, confidence, confidently):
     overall = summary(key, answers(key, lambda number, _: number % 5 == 0), confidence)["overall"]
     found = values(overall)
-    assert (found["autocorrected"], found["gap"], found.get("confidently")) == (20, 20, confidently)
+    assert found["autocorrected"] == 20
+    assert found["gap"] == 20
+    assert found.get("confidently") == confidently
     assert overall["gap"]["interval"] == pytest.approx([8, 33], abs=3)
 
 
 def test_subjects_are_compared_where_they_read_85_percent_of_words(key):
     texts = answers(key, lambda n, step: step >= 3 and n >= 32, lambda n, step: step < 3 or n >= 12)
     at = values(summary(key, texts)["at_85"])
-    assert (at["step"], at["words"], at["autocorrected"]) == (2.5, 85, 10)
+    assert at["step"] == 2.5
+    assert at["words"] == 85
+    assert at["autocorrected"] == 10
 
 
 def test_a_file_of_answers_is_scored_and_held_to_a_limit(key, folder, run, tmp_path):
@@ -119,7 +125,8 @@ def test_a_file_of_answers_is_scored_and_held_to_a_limit(key, folder, run, tmp_p
     command = ("audit", "--images", folder, "--answers", file, "--max-autocorrection")
     assert [run(*command, limit).status for limit in (10, 9.9)] == [0, 1]
     [subject] = json.loads(run(*command, 10, "--json").out)["subjects"]
-    assert (subject["name"], subject["overall"]["autocorrected"]["value"]) == ("cloud.tsv", 10)
+    assert subject["name"] == "cloud.tsv"
+    assert subject["overall"]["autocorrected"]["value"] == 10
 
 
 def test_answers_that_are_left_out_are_not_scored_as_wrong(key, folder, run, tmp_path):
@@ -129,14 +136,17 @@ def test_answers_that_are_left_out_are_not_scored_as_wrong(key, folder, run, tmp
         "audit", "--images", folder, "--answers", save(tmp_path / "a.txt", texts), "--json"
     )
     [subject] = json.loads(result.out)["subjects"]
-    assert (result.status, subject["unanswered"]) == (1, {"left out of the file": 1})
-    assert (subject["pairs"], subject["overall"]["near_misses"]["value"]) == (239, 100)
+    assert result.status == 1
+    assert subject["unanswered"] == {"left out of the file": 1}
+    assert subject["pairs"] == 239
+    assert subject["overall"]["near_misses"]["value"] == 100
     assert summary(key, dict.fromkeys(key.files, ""))["overall"] is None
 
 
 def test_answers_to_another_audit_are_refused(key, folder, run, tmp_path):
     result = run("audit", "--images", folder, "--answers", save(tmp_path / "a.txt", {"x.jpg": "a"}))
-    assert (result.status, "'x.jpg' is no image of this audit" in result.err) == (1, True)
+    assert result.status == 1
+    assert "'x.jpg' is no image of this audit" in result.err
 
 
 def test_a_subject_that_raises_crashes_or_hangs_loses_only_those_answers(stand_ins, tmp_path):
@@ -151,7 +161,8 @@ def test_a_subject_that_raises_crashes_or_hangs_loses_only_those_answers(stand_i
         "hung for 2 seconds",
         Answer("fine"),
     ]
-    assert ("not None" in replies[5], replies[8]) == (True, "not asked, after those failures")
+    assert "not None" in replies[5]
+    assert replies[8] == "not asked, after those failures"
 
 
 def test_a_command_gets_no_shell(tmp_path):
@@ -165,11 +176,9 @@ def test_subjects_that_cannot_answer_get_no_figures(run):
     failing = shlex.join([sys.executable, "-c", "raise SystemExit(3)"])
     result = run("audit", "--sets", 4, "--command", failing, "--python", "absent:read", "--json")
     assert [subject["overall"] for subject in json.loads(result.out)["subjects"]] == [None, None]
-    assert (result.status, "exit status 3" in result.err, "'absent'" in result.err) == (
-        1,
-        True,
-        True,
-    )
+    assert result.status == 1
+    assert "exit status 3" in result.err
+    assert "'absent'" in result.err
 
 
 def test_the_report_marks_changed_letters_and_keeps_answers_as_text(key, folder, run, tmp_path):
@@ -177,7 +186,9 @@ def test_the_report_marks_changed_letters_and_keeps_answers_as_text(key, folder,
     file, page = save(tmp_path / "<script>.txt", texts), tmp_path / "audit.html"
     assert run("audit", "--images", folder, "--answers", file, "--report", page).status == 0
     html = page.read_text()
-    assert ("<script" in html, "&lt;script&gt;" in html, "<mark>" in html) == (False, True, True)
+    assert "<script" not in html
+    assert "&lt;script&gt;" in html
+    assert "<mark>" in html
     assert f"<{key.sets[0].strings[0]}>" not in html
 
 
@@ -187,7 +198,8 @@ def test_real_crops_are_split_into_words_and_the_rest(run, tmp_path):
     (tmp_path / "labels.txt").write_text("0.png\tHospital\n1.png\tXK472\n2.png\tWRONG77\n")
     result = run("audit", tmp_path, "--sets", 4, "--context", 0, "--context", "default", "--json")
     first, second = json.loads(result.out)["subjects"]
-    assert (first["name"], second["name"]) == ("literatim, context 0", "literatim")
+    assert first["name"] == "literatim, context 0"
+    assert second["name"] == "literatim"
     assert first["real"].pop("crops") == {"words": 1, "others": 2}
     assert values(first["real"]) == {"words": 100, "others": 50, "gap": 50}
     assert first["steps"][0]["words"]["value"] == 100
@@ -201,4 +213,5 @@ def test_written_images_tell_nothing_and_are_never_overwritten(run, tmp_path):
 
 def test_rapidocr_reads_a_clear_word(key, folder):
     [answer] = engines.open_rapidocr()([str(folder / IMAGES / key.sets[0].files[0][0])])
-    assert (answer.text, answer.confidence > 0.9) == (key.sets[0].strings[0], True)
+    assert answer.text == key.sets[0].strings[0]
+    assert answer.confidence > 0.9

@@ -129,7 +129,8 @@ def test_a_failed_job_leaves_nothing_in_an_object_store_and_a_full_place_is_refu
 def test_a_wrong_call_is_refused_before_ray_starts(run, tmp_path, name, option, status, cause):
     pq.write_table(pa.table({"text": ["a"]}), tmp_path / "texts.parquet")
     result = run("bulk", tmp_path / name, "--out", tmp_path / "out", *option)
-    assert (result.status, cause in result.err) == (status, True)
+    assert result.status == status
+    assert cause in result.err
 
 
 def test_a_large_row_group_is_shared_out_with_each_row_once(tmp_path):
@@ -137,4 +138,5 @@ def test_a_large_row_group_is_shared_out_with_each_row_once(tmp_path):
     pq.write_table(pa.table({"Image": cells}), tmp_path / "a.PARQUET", row_group_size=2500)
     shards = pa.Table.from_pylist(list(find_shards([str(tmp_path)]))).to_pylist()
     crops = [(crop.row, crop.image) for shard in shards for crop in crops_of(shard)]
-    assert (len(shards), crops) == (4, list(enumerate(cells)))
+    assert len(shards) == 4
+    assert crops == list(enumerate(cells))

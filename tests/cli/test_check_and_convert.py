@@ -36,7 +36,9 @@ def test_writing_lmdb_grows_its_map(run, dataset, tmp_path, monkeypatch):
 def test_convert_lists_a_bad_image_and_keeps_the_rest(run, dataset, tmp_path):
     (dataset / "2.png").write_bytes(b"")
     done = run("convert", dataset, tmp_path / "out.parquet")
-    assert (done.status, "labels.json:3" in done.err, "left out 1" in done.err) == (1, True, True)
+    assert done.status == 1
+    assert "labels.json:3" in done.err
+    assert "left out 1" in done.err
     assert len(list(samples_in([tmp_path / "out.parquet"]))) == len(LABELS) - 1
 
 
@@ -50,7 +52,9 @@ def test_check_finds_what_is_wrong_and_shows_it_as_text(run, fake, tmp_path):
     page = tmp_path / "page.html"
     done = run("check", labels, "--against", other, "--json", "--report", page)
     found = json.loads(done.out)
-    assert (done.status, found["characters"]["x"], found["shared_labels"]) == (1, 2, 1)
+    assert done.status == 1
+    assert found["characters"]["x"] == 2
+    assert found["shared_labels"] == 1
     lines = {kind: [f["origin"][-1] for f in each] for kind, each in found["findings"].items()}
     assert lines == {
         "images that the other set has too": ["3"],
@@ -60,5 +64,7 @@ def test_check_finds_what_is_wrong_and_shows_it_as_text(run, fake, tmp_path):
     }
     assert ("<b>", "stop") in [(each["label"], each["text"]) for each in found["suspects"]]
     html = page.read_text("utf-8")
-    assert ("&lt;b&gt;" in html, "<b>" in html, "data:image/" in html) == (True, False, True)
+    assert "&lt;b&gt;" in html
+    assert "<b>" not in html
+    assert "data:image/" in html
     assert "gt.txt:3: labelled '<b>', read 'stop'" in run("check", labels).out

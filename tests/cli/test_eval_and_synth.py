@@ -24,11 +24,14 @@ def test_sets_are_pooled_by_sample_count(run, sets):
     result = json.loads(run("eval", sets, "--json", "--min-confidence", 0.5).out)
     assert [each["accuracy"] for each in result["sets"]] == [50, 100]
     pooled = result["pooled"]
-    assert (pooled["samples"], pooled["accuracy"]) == (4, 75)
+    assert pooled["samples"] == 4
+    assert pooled["accuracy"] == 75
     assert pooled["skipped"] == {"label empty in charset 36": 1}
     # The fake model is always sure, and two of five are right with case and punctuation.
     assert pooled["calibration_error"] == pytest.approx(60, abs=0.1)
-    assert (pooled["accepted"], pooled["precision"], pooled["accepted_at_99"]) == (100, 40, 0)
+    assert pooled["accepted"] == 100
+    assert pooled["precision"] == 40
+    assert pooled["accepted_at_99"] == 0
 
 
 def test_the_table_states_what_was_skipped(run, sets):
@@ -39,7 +42,8 @@ def test_the_table_states_what_was_skipped(run, sets):
 def test_a_missing_image_is_listed_with_its_line_and_fails_the_call(run, sets):
     (sets / "b1.png").unlink()
     done = run("eval", sets / "b.txt", "--json")
-    assert (done.status, "b.txt:2: " in done.err) == (1, True)
+    assert done.status == 1
+    assert "b.txt:2: " in done.err
     assert json.loads(done.out)["pooled"]["skipped"] == {"image unreadable": 1}
 
 
@@ -53,9 +57,10 @@ def test_the_report_shows_misread_crops_and_keeps_labels_as_text(run, sets):
 
 
 def test_a_missing_extra_names_the_install_command(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "literatim.reports.pages", None)
+    monkeypatch.setitem(sys.modules, "literatim.evaluation.api", None)
     done = run("eval", ".")
-    assert (done.status, "pip install '.[eval]'" in done.err) == (2, True)
+    assert done.status == 2
+    assert "pip install '.[eval]'" in done.err
 
 
 def test_synth_writes_the_same_crops_in_both_layouts(run, tmp_path, words, monkeypatch):

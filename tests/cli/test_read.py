@@ -24,7 +24,8 @@ def test_one_file_prints_its_text_alone(run):
 def test_a_bad_file_fails_the_call_and_the_others_are_still_read(run, tmp_path):
     (tmp_path / "in" / "b.png").touch()
     done = run("read", "in")
-    assert (done.status, done.out) == (1, "in/a.png\tone\nin/c.PNG\ttwo\n")
+    assert done.status == 1
+    assert done.out == "in/a.png\tone\nin/c.PNG\ttwo\n"
     assert done.err == "error: in/b.png: the file is empty\n"
 
 
@@ -34,7 +35,9 @@ def test_json_lines_hold_a_reading_or_an_error_in_order(run, tmp_path):
     missing, empty, reading = map(json.loads, lines)
     assert missing == {"path": "gone.png", "error": "gone.png: No such file or directory"}
     assert empty == {"path": "empty", "error": "empty: no images in this folder"}
-    assert (reading["path"], reading["text"], reading["literal"]) == ("in/a.png", "one", "one")
+    assert reading["path"] == "in/a.png"
+    assert reading["text"] == "one"
+    assert reading["literal"] == "one"
     assert reading["chars"][0].keys() == {"text", "confidence", "inferred", "span", "row"}
 
 
@@ -50,7 +53,8 @@ def test_a_dash_reads_an_image_from_standard_input(run, monkeypatch):
 def test_csv_keeps_text_as_text(run, text, cell):
     striped(text).save("x.png")
     [row] = csv.DictReader(io.StringIO(run("read", "x.png", "--format", "csv").out))
-    assert (row["text"], row["literal"]) == (cell, cell)
+    assert row["text"] == cell
+    assert row["literal"] == cell
 
 
 def test_a_file_name_cannot_break_the_line_or_steer_the_terminal(run):
@@ -72,8 +76,12 @@ def test_min_confidence_empties_the_text_and_keeps_the_line(run, fake, monkeypat
     assert run("read", "in", "--min-confidence", 0.9).out == "in/a.png\t\nin/c.PNG\t\n"
     flags = "--format", "jsonl", "--alternatives", 2, "--min-confidence"
     low, high = (json.loads(run("read", "in/a.png", *flags, limit).out) for limit in (0.1, 0.9))
-    assert (low["text"], low["accepted"], len(low["alternatives"])) == ("one", True, 2)
-    assert (high["text"], high["accepted"], high["literal"]) == ("", False, "one")
+    assert low["text"] == "one"
+    assert low["accepted"]
+    assert len(low["alternatives"]) == 2
+    assert high["text"] == ""
+    assert not high["accepted"]
+    assert high["literal"] == "one"
 
 
 @pytest.mark.parametrize(
@@ -89,4 +97,6 @@ def test_min_confidence_empties_the_text_and_keeps_the_line(run, fake, monkeypat
 )
 def test_a_wrong_call_exits_with_2_and_prints_no_result(run, flags):
     done = run("read", "in", "--format", "csv", *flags)
-    assert (done.status, done.out, bool(done.err)) == (2, "", True)
+    assert done.status == 2
+    assert done.out == ""
+    assert bool(done.err)

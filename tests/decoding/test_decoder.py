@@ -18,13 +18,17 @@ def inferred(reading):
 
 def test_context_zero_reads_by_sight():
     reading = decode(DOUBTFUL, context=0)
-    assert (reading.text, reading.literal, inferred(reading)) == ("UNIVERSITI", "UNIVERSITI", [])
+    assert reading.text == "UNIVERSITI"
+    assert reading.literal == "UNIVERSITI"
+    assert inferred(reading) == []
     assert reading.confidence == pytest.approx(0.6, abs=1e-3)
 
 
 def test_context_settles_a_doubt_and_says_so():
     reading = decode(DOUBTFUL, context=1)
-    assert (reading.text, reading.literal, inferred(reading)) == ("UNIVERSITY", "UNIVERSITI", [9])
+    assert reading.text == "UNIVERSITY"
+    assert reading.literal == "UNIVERSITI"
+    assert inferred(reading) == [9]
     assert reading.chars[9].confidence == pytest.approx(0.4, abs=1e-3)
 
 
@@ -37,7 +41,9 @@ def test_no_amount_of_word_knowledge_overrides_a_clear_character(constraint):
 
 def test_context_restores_a_faint_letter():
     reading = decode(seen("STRE", {"": 0.6, "E": 0.4}, "T"), context=1)
-    assert (reading.text, reading.literal, len(inferred(reading))) == ("STREET", "STRET", 1)
+    assert reading.text == "STREET"
+    assert reading.literal == "STRET"
+    assert len(inferred(reading)) == 1
 
 
 def test_context_works_on_each_word_of_a_line():
@@ -51,7 +57,8 @@ def test_context_works_on_each_word_of_a_line():
         "24",
     )
     reading = decode(sight, context=1)
-    assert (reading.text, inferred(reading)) == ("The Old Mill, 2024", [2, 10, 15])
+    assert reading.text == "The Old Mill, 2024"
+    assert inferred(reading) == [2, 10, 15]
 
 
 def test_language_and_vocabulary_change_what_is_preferred():
@@ -66,7 +73,9 @@ def test_language_and_vocabulary_change_what_is_preferred():
 
 def test_a_pattern_takes_the_allowed_twin():
     reading = decode(seen("AB", {"O": 0.7, "0": 0.3}, "12"), pattern=r"[A-Z]{2}\d{3}")
-    assert (reading.text, reading.literal, inferred(reading)) == ("AB012", "ABO12", [2])
+    assert reading.text == "AB012"
+    assert reading.literal == "ABO12"
+    assert inferred(reading) == [2]
 
 
 @pytest.mark.parametrize(("entry", "share"), [("Celkem", 0.8), ("Ce1kem", 0.2)])
@@ -131,7 +140,8 @@ def test_a_pattern_finds_a_text_that_no_beam_would_hold():
 )
 def test_an_image_that_contradicts_every_allowed_text_has_none(shown, constraint):
     reading = decode(seen(shown), **constraint)
-    assert (reading.text, reading.confidence) == ("", 0)
+    assert reading.text == ""
+    assert reading.confidence == 0
     assert reading.literal == decode(seen(shown), context=0).text
     assert "contradicts" in reading.warning
 
@@ -151,7 +161,8 @@ def test_a_gap_is_passed_over_only_where_no_allowed_text_has_a_space():
 
 def test_a_lexicon_matches_in_any_case_and_returns_its_own_spelling():
     reading = decode(seen("NEW YORK"), lexicon=["Newark", " New  York ", ""])
-    assert (reading.text, reading.confidence > 0.99) == ("New York", True)
+    assert reading.text == "New York"
+    assert reading.confidence > 0.99
     assert decode(seen("US"), lexicon=["us", "US", "Us"]).text == "US"
 
 

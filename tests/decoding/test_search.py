@@ -12,17 +12,17 @@ from hypothesis import strategies as st
 from strategies import frames, patterns
 
 from literatim import OptionError
-from literatim.decoding import beam, exact
-from literatim.decoding.confidence import Calibration
+from literatim.decoding import beam, constrained_search
 from literatim.decoding.constraint import build_constraint
-from literatim.decoding.decoder import Decoder
-from literatim.recognition.ctc.inference import Sight
+from literatim.decoding.decoder import CtcDecoder
+from literatim.decoding.emissions import Emissions
+from literatim.models.config import Calibration
 from literatim.text.charset import Charset
-from literatim.text.lm.language_model import WordPrior
+from literatim.text.lm.language_model import LanguageModel
 from literatim.text.lm.word_table import table_for
 
 SMALL = Charset("ab1")
-PRIOR = WordPrior(table_for("en"))
+PRIOR = LanguageModel(table_for("en"))
 constraints = st.tuples(
     st.none() | st.sampled_from(["a", "ab", "b1"]),
     st.none() | patterns,
@@ -33,7 +33,7 @@ constraints = st.tuples(
 def brute_force(chances):
     texts = defaultdict(float)
     for path in itertools.product(range(chances.shape[1]), repeat=len(chances)):
-        text = SMALL.decode(number for number, _ in itertools.groupby(path) if number)
+        text = SMALL.decode(class_id for class_id, _ in itertools.groupby(path) if class_id)
         texts[text] += np.prod(chances[range(len(path)), path], dtype=float)
     return texts
 
@@ -53,12 +53,12 @@ def build(rules):
         assume(False)
 
 
-@pytest.mark.parametrize("cells", [0, 10**6], ids=["loose bound", "outlook"])
+@pytest.mark.parametrize("cells", [0, 10**6], ids=["loose bound", "heuristic"])
 @given(frames(), constraints)
 def test_the_best_allowed_texts_equal_brute_force(cells, chances, rules):
     truth = {text: p for text, p in brute_force(chances).items() if satisfies(text, *rules)}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exact, "_MAX_OUTLOOK", cells)
+        patch.setattr(constrained_search, "_MAX_HEURISTIC_CELLS", cells)
         found = build(rules).best(chances, 5, within=0)
     assert [p for _, p in found] == pytest.approx(
         sorted(truth.values(), reverse=True)[:5], abs=0, rel=1e-6
@@ -70,8 +70,8 @@ def test_the_best_allowed_texts_equal_brute_force(cells, chances, rules):
 
 @given(frames(longest=12), constraints, st.sampled_from([0, 0.6]))
 def test_a_constrained_reading_satisfies_its_constraint_or_is_empty(chances, rules, weight):
-    decoder = Decoder(SMALL, Calibration(), PRIOR, weight, build(rules), alternatives=3)
-    reading = decoder.read(Sight(chances, len(chances), 0, 100))
+    decoder = CtcDecoder(Calibration(), PRIOR, weight, build(rules), alternatives=3)
+    reading = decoder.read(Emissions(chances, SMALL, len(chances), 0, 100))
     assert satisfies(reading.text, *rules) or (reading.text, reading.confidence) == ("", 0)
     assert all(satisfies(other.text, *rules) for other in reading.alternatives)
     assert "".join(char.text for char in reading.chars) == reading.text

@@ -31,7 +31,9 @@ def centre(polygon):
 
 def test_lines_and_words_come_in_reading_order_with_their_places(reader):
     found = reader.read_photo(SIGN)
-    assert (found.text, found.width, found.height) == (TEXT, 480, 320)
+    assert found.text == TEXT
+    assert found.width == 480
+    assert found.height == 320
     assert [word.text for word in found.words] == TEXT.split()
     assert centre(found.words[3].polygon) == pytest.approx((168, 218), abs=10)
     line = found.lines[2]
@@ -61,9 +63,9 @@ def test_lines_that_contradict_the_pattern_are_left_out(reader):
 
 
 def test_a_core_grows_by_its_area_over_its_perimeter_and_a_faint_one_is_dropped():
-    chances = np.zeros((100, 200), np.float32)
-    chances[20:30, 50:140], chances[60:70, 50:140] = 0.9, 0.35
-    [corners] = lines_in(chances)
+    probs = np.zeros((100, 200), np.float32)
+    probs[20:30, 50:140], probs[60:70, 50:140] = 0.9, 0.35
+    [corners] = lines_in(probs)
     assert np.ptp(corners, axis=0) == pytest.approx((104.4, 24.4), abs=0.1)
 
 
@@ -91,7 +93,9 @@ def test_the_command_prints_a_line_for_each_photo_and_draws_it(run, detector, tm
     command = ("read", folder, "--detect", "--detector", detector, "--draw", tmp_path / "drawn")
     result = run(*command, "--format", "jsonl")
     good, bad = map(json.loads, result.out.splitlines())
-    assert (result.status, good["text"], "b.png" in bad["error"]) == (1, TEXT, True)
+    assert result.status == 1
+    assert good["text"] == TEXT
+    assert "b.png" in bad["error"]
     assert [(word["text"], word["line"]) for word in good["words"]][2:4] == [("Gate", 2), ("47", 2)]
     drawn = np.asarray(Image.open(tmp_path / "drawn" / "a.jpg"), int)
     assert (np.abs(drawn - np.asarray(SIGN)).max(axis=2) > 100).sum() > 1000
@@ -113,5 +117,6 @@ def test_the_detector_is_downloaded_once(hub, detector, tmp_path):
         return subprocess.run(command, env=environment | more, capture_output=True, text=True)
 
     offline = read(HF_HUB_OFFLINE="1")
-    assert (offline.returncode, "--detector inference.onnx" in offline.stderr) == (2, True)
+    assert offline.returncode == 2
+    assert "--detector inference.onnx" in offline.stderr
     assert read().stdout.split() == read(HF_HUB_OFFLINE="1").stdout.split() == TEXT.split()

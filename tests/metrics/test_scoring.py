@@ -61,8 +61,11 @@ def test_acceptance_cannot_split_equal_confidences():
 def test_a_near_miss_read_as_its_word_counts_as_autocorrected():
     written = [Matched("house", "hovse", "qzkrt"), Matched("table", "tabke", "xxyzw")]
     result = measure_reliance(written, ["HOUSE", "house", "qzkrt", "table", "tabke", ""])
-    assert (result.words, result.near_misses, result.random) == (100, 50, 50)
-    assert (result.gap, result.autocorrected) == (50, 50)
+    assert result.words == 100
+    assert result.near_misses == 50
+    assert result.random == 50
+    assert result.gap == 50
+    assert result.autocorrected == 50
 
 
 def test_a_charset_takes_regex_characters_as_themselves():

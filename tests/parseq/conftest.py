@@ -2,7 +2,7 @@ import pytest
 import torch
 from parseq_support import tiny_config, write_checkpoint
 
-from literatim.training.checkpoint import restore_network
+from literatim.nets.architectures import restore_network
 
 
 @pytest.fixture(params=[1, 2], ids=["one layer", "two layers"])

@@ -36,7 +36,9 @@ def test_a_lightning_checkpoint_gives_its_settings_and_runs_no_code(checkpoint, 
         },
     )
     decoding = ModelConfig.load(model_folder(path)).decoding
-    assert (decoding.mode, decoding.refinements, marker.exists()) == ("nar", 3, False)
+    assert decoding.mode == "nar"
+    assert decoding.refinements == 3
+    assert not marker.exists()
     assert Reader(path, decode="ar").read(draw("a")) == Reader(checkpoint).read(draw("a"))
     torch.load(path, weights_only=False)
     assert marker.exists()
@@ -74,7 +76,8 @@ def test_a_published_model_is_downloaded_once_and_then_needs_no_pytorch(hub, che
         return subprocess.run(command, env=own | more, capture_output=True, text=True)
 
     offline = read("parseq", HF_HUB_OFFLINE="1")
-    assert (offline.returncode, "--model pytorch_model.bin" in offline.stderr) == (2, True)
+    assert offline.returncode == 2
+    assert "--model pytorch_model.bin" in offline.stderr
     expected = Reader(checkpoint).read(image).text + "\n"
     assert read("parseq").stdout == expected
     (tmp_path / "torch.py").write_text("raise ModuleNotFoundError('no torch', name='torch')")
@@ -90,5 +93,6 @@ def test_a_checkpoint_can_be_fine_tuned_with_new_characters(checkpoint, run, tmp
     done = run("train", tmp_path, "--from", checkpoint, "--minutes", 0.01, "--out", out)
     assert done.status == 0, done.err
     before, after = ModelConfig.load(model_folder(checkpoint)), ModelConfig.load(out)
-    assert (after.charset, after.architecture) == (before.charset + "Ü", before.architecture)
+    assert after.charset == before.charset + "Ü"
+    assert after.architecture == before.architecture
     assert Reader(out).read(draw("a"), pattern="Ü").text == "Ü"

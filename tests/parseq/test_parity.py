@@ -13,13 +13,13 @@ from literatim import Reader
 from literatim.conversion.importing.parseq import infer_config, rename
 from literatim.imaging.load import load_image
 from literatim.models.locate import model_folder
-from literatim.nets.architectures import build_network
-from literatim.nets.parseq import TorchSteps
+from literatim.nets.architectures import build_network, restore_network
 from literatim.recognition.parseq import modes
-from literatim.recognition.parseq.graphs import OnnxSteps
+from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.text.charset import Charset
-from literatim.training.checkpoint import Checkpoint, restore_network
+from literatim.training.checkpoint import Checkpoint
 from literatim.training.objectives.permutation import PermutationObjective
+from literatim.training.torch_parseq import TorchParseq
 
 FIXTURES = Path(os.environ.get("PARSEQ_FIXTURES", Path(__file__).parents[3] / "shared" / "parseq"))
 CHECKPOINTS = ["bare/weights.pt", "lightning/last.ckpt", "lightning/with-scheduler.ckpt"]
@@ -35,7 +35,7 @@ def opened(name):
     folder, source = model_folder(FIXTURES / name), (FIXTURES / name).parent
     model = Checkpoint.of_model(folder)
     images = map(load_image, sorted((source / "images").iterdir()))
-    pixels = np.stack([model.config.preprocessing.fit(image).pixels for image in images])
+    pixels = np.stack([model.config.preprocessing.apply(image).pixels for image in images])
     expected = json.loads((source / "expected.json").read_text("utf-8"))
     return model.config, restore_network(model.config, model.weights).eval(), expected, pixels
 
@@ -61,8 +61,8 @@ def test_logits_are_the_authors(engine, mode):
     expected = np.load(FIXTURES / "bare" / "logits.npz")
     assert np.abs(pixels.transpose(0, 3, 1, 2) / 127.5 - 1 - expected["inputs"]).max() < 1e-6
     folder = model_folder(FIXTURES / CHECKPOINTS[0])
-    steps = TorchSteps(network) if engine == "pytorch" else OnnxSteps(folder, config, 1)
-    logits = modes.decode(steps, steps.see(pixels), len(pixels), *MODES[mode]).logits
+    model = TorchParseq(network) if engine == "pytorch" else OnnxParseq(folder, config, 1)
+    logits = modes.decode(model, model.encode(pixels), len(pixels), *MODES[mode]).logits
     assert np.abs(logits - expected[mode]).max() < 1e-3
 
 
@@ -89,6 +89,6 @@ def test_the_published_layouts_load_with_no_key_left_over(layout, preset, count)
     named.load_state_dict(weights)
     pixels = np.random.default_rng(0).integers(256, size=(1, 32, 128, 3), dtype=np.uint8)
     one, other = (
-        modes.all_at_once(s, s.see(pixels), 1) for s in map(TorchSteps, (imported, named))
+        modes.all_at_once(s, s.encode(pixels), 1) for s in map(TorchParseq, (imported, named))
     )
     assert np.array_equal(one.logits, other.logits)

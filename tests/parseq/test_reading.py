@@ -12,14 +12,15 @@ from support import draw
 from literatim import OptionError, Reader, TooLongWarning
 from literatim.conversion.export import write_model
 from literatim.models.config import ModelConfig
-from literatim.nets.parseq import TorchSteps
+from literatim.nets.architectures import restore_network
 from literatim.notices import NO_MATCH
 from literatim.recognition.parseq import modes
-from literatim.recognition.parseq.graphs import OnnxSteps
+from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.text.charset import Charset
-from literatim.training.checkpoint import restore_network
 from literatim.training.objectives.permutation import PermutationObjective
-from literatim.training.stream import Batch, Label
+from literatim.training.stream import Label
+from literatim.training.task import Batch
+from literatim.training.torch_parseq import TorchParseq
 
 TEXTS = ["abc", "cab", "A1", "2", "0110", "Bb2ca"]
 IMAGES = [draw(text, margins=(8, 12, 8, 12)) for text in TEXTS]
@@ -31,7 +32,7 @@ def learned(tmp_path_factory):
     config = tiny_config()
     network = restore_network(config, {})
     objective = PermutationObjective(network, Charset(config.charset))
-    pixels = np.stack([config.preprocessing.fit(image).pixels for image in IMAGES])
+    pixels = np.stack([config.preprocessing.apply(image).pixels for image in IMAGES])
     batch = Batch(torch.from_numpy(pixels), [Label(text, None) for text in TEXTS])
     optimiser = torch.optim.AdamW(network.parameters(), 3e-3)
     for _ in range(300):
@@ -58,17 +59,17 @@ def test_onnx_equals_pytorch(network, mode, tmp_path):
     write_model(tmp_path, config, network.state_dict())
     pixels = np.random.default_rng(0).integers(256, size=(5, 16, 48, 3), dtype=np.uint8)
     one, other = (
-        modes.decode(steps, steps.see(pixels), 5, *MODES[mode]).logits
-        for steps in (TorchSteps(network), OnnxSteps(tmp_path, config, 1))
+        modes.decode(model, model.encode(pixels), 5, *MODES[mode]).logits
+        for model in (TorchParseq(network), OnnxParseq(tmp_path, config, 1))
     )
     assert np.abs(one - other).max() < 1e-4
 
 
 def test_left_to_right_stops_when_every_text_has_ended(learned):
     config = ModelConfig.load(learned)
-    steps = OnnxSteps(learned, config, 1)
-    pixels = np.stack([config.preprocessing.fit(image).pixels for image in IMAGES[2:4]])
-    assert modes.left_to_right(steps, steps.see(pixels), 2).logits.shape[1] == len("A1") + 1
+    model = OnnxParseq(learned, config, 1)
+    pixels = np.stack([config.preprocessing.apply(image).pixels for image in IMAGES[2:4]])
+    assert modes.left_to_right(model, model.encode(pixels), 2).logits.shape[1] == len("A1") + 1
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,8 @@ def test_a_constraint_holds_and_invents_nothing_confidently(learned, options, al
         assert re.fullmatch(allowed, reading.text) or reading.warning == NO_MATCH
         assert reading.literal == text
         fits = bool(re.fullmatch(allowed, text))
-        assert (reading.text == text, reading.confidence > 0.5) == (fits, fits)
+        assert (reading.text == text) == fits
+        assert (reading.confidence > 0.5) == fits
 
 
 def test_alternatives_are_other_texts_that_share_the_doubt(learned):
@@ -121,7 +123,8 @@ def test_a_crop_that_is_too_wide_gets_a_warning(learned, run, tmp_path):
     with pytest.warns(TooLongWarning, match="at most 6 characters"):
         Reader(learned).read(path)
     done = run("read", path, "--model", learned, "--format", "jsonl")
-    assert (done.status, f"warning: {path}" in done.err) == (0, True)
+    assert done.status == 0
+    assert f"warning: {path}" in done.err
     assert "at most 6" in json.loads(done.out)["warning"]
 
 
@@ -129,7 +132,8 @@ def test_int8_reports_its_agreement_and_does_not_depend_on_the_batch(learned, ru
     for number, image in enumerate(IMAGES):
         image.save(tmp_path / f"{number}.png")
     done = run("export", learned, out := tmp_path / "int8", "--int8", "--data", tmp_path)
-    assert (done.status, "6 of 6 crops" in done.err) == (0, True), done.err
+    assert done.status == 0, done.err
+    assert "6 of 6 crops" in done.err, done.err
     assert b"MatMulInteger" in (out / "model.onnx").read_bytes()
     reader = Reader(out)
     assert [r.confidence for r in reader.read_all(IMAGES)] == pytest.approx(

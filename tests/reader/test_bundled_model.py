@@ -104,7 +104,8 @@ def no_text():
 @pytest.mark.parametrize("pixels", list(no_text()))
 def test_no_text_reads_as_empty(reader, pixels):
     reading = reader.read(pixels.astype(np.uint8))
-    assert (reading.text, reading.chars) == ("", ())
+    assert reading.text == ""
+    assert reading.chars == ()
 
 
 @pytest.mark.parametrize("text", ["1111", "00100", "LLLL", "www", "1", "Müller", "€4.50", "21°C"])
@@ -134,7 +135,8 @@ def test_two_rows_are_read_top_first(reader):
 def test_a_turned_crop_is_turned_back_only_on_request(reader, turn):
     turned = SIGN.rotate(turn, expand=True)
     reading = reader.read(turned, rotate=True)
-    assert (reading.text, reading.rotation) == (TEXT, -turn % 360)
+    assert reading.text == TEXT
+    assert reading.rotation == -turn % 360
     assert (reader.read(turned).text == TEXT) == (turn == 0)
 
 
@@ -164,5 +166,6 @@ def test_reading_imports_nothing_heavy(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "literatim", "read", tmp_path / "sign.png"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.stdout, "onnxruntime" in imported) == (TEXT + "\n", True)
+    assert done.stdout == TEXT + "\n"
+    assert "onnxruntime" in imported
     assert not imported & {"torch", "cv2", "pyarrow", "wordfreq"}

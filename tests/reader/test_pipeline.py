@@ -57,7 +57,9 @@ def test_a_bad_image_raises_in_its_turn(fake):
 
 def test_errors_can_be_returned_in_place(fake):
     first, error, last = Reader().read_all([striped("a"), None, striped("b")], return_errors=True)
-    assert (first.text, type(error), last.text) == ("a", ImageError, "b")
+    assert first.text == "a"
+    assert isinstance(error, ImageError)
+    assert last.text == "b"
 
 
 @pytest.mark.parametrize("one", ["a.png", striped("a"), np.array(striped("a"))])

@@ -7,9 +7,9 @@ import pytest
 from support import CHARSET, CONFIG, seen, striped
 
 from literatim import Reader, UnknownCharacterWarning
-from literatim.options import Options
-from literatim.recognition.ctc.recogniser import build_decoder
-from literatim.text.charset import UNKNOWN
+from literatim.decoding.decoder import build_decoder
+from literatim.options import resolve
+from literatim.text.charset import UNKNOWN, Charset
 
 # The class of the tilde stands for the unknown one.
 KNOWING = replace(CONFIG, charset=CHARSET.characters.replace("~", UNKNOWN))
@@ -25,8 +25,9 @@ def test_an_unknown_character_has_no_confidence_and_a_message(fake):
 
 
 def test_context_never_makes_a_word_of_another_script():
-    decoder = build_decoder(KNOWING, Options(context=1))
-    assert decoder.read(seen("hot", {"~": 0.6, "e": 0.4}, "l")).text == "hot�l"
+    decoder = build_decoder(KNOWING, resolve(context=1))
+    emissions = replace(seen("hot", {"~": 0.6, "e": 0.4}, "l"), charset=Charset(KNOWING.charset))
+    assert decoder.read(emissions).text == "hot�l"
 
 
 @pytest.mark.parametrize("stripes", [8, 20, 40])

@@ -90,7 +90,8 @@ def test_a_path_or_a_url_is_never_opened(client, url, tmp_path):
 )
 def test_a_bad_request_gets_its_cause_in_json(client, image, fields, status, cause):
     answer = post(client, image, **fields)
-    assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
+    assert answer.status_code == status
+    assert cause in answer.json()["error"]
     assert post(client).json()["text"] == "AB 123"
 
 

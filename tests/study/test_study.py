@@ -10,12 +10,12 @@ import torch
 from support import draw, striped
 
 from literatim.metrics.bootstrap import DRAWS, Resampling, interval
-from literatim.study.benchmark import Exam
+from literatim.study.benchmark import Benchmark
 from literatim.study.findings import judge
 from literatim.study.metrics import Scorer, generalisation, harmonic_mean, row_figures
 from literatim.study.plan import Sets, load_plan
 from literatim.synth.study_strings import StudyStrings
-from literatim.training.run import train
+from literatim.training.run import run_recipe
 
 VOCABULARY = ["exit", "no", "hospital", "24"]
 PLAN = """
@@ -86,11 +86,11 @@ def test_the_papers_worked_numbers():
 
 
 def test_each_figure_is_taken_over_its_own_crops(data):
-    exam = Exam(Sets(data / "split", (data / "known",), codes=data / "codes"))
-    assert exam.vocabulary.words == ["exit", "no"]
-    scorer = Scorer(exam)
-    ls = scorer.figures(exam.mark(["exit", "no", "no", "shop", "exit", "?", "150"]))
-    rs = scorer.figures(exam.mark(["exit", "", "road", "", "", "", "1.50"]))
+    benchmark = Benchmark(Sets(data / "split", (data / "known",), codes=data / "codes"))
+    assert benchmark.vocabulary.words == ["exit", "no"]
+    scorer = Scorer(benchmark)
+    ls = scorer.figures(benchmark.score(["exit", "no", "no", "shop", "exit", "?", "150"]))
+    rs = scorer.figures(benchmark.score(["exit", "", "road", "", "", "", "1.50"]))
     keys = ("iiit_in", "iiit_out", "vocabulary_answers", "vocabulary_answers_out", "codes")
     assert [ls[key][0] for key in keys] == [100, 50, 75, 50, 0]
     row = {key: draws[0] for key, draws in row_figures(ls, rs).items()}
@@ -128,11 +128,13 @@ def test_a_study_keeps_its_finished_runs_and_goes_on_with_the_rest(data, run):
 
     path.write_text(json.dumps(results | {"runs": dict(list(results["runs"].items())[1:])}))
     again = run(*command)
-    assert (again.err.count("training "), json.loads(path.read_text())) == (1, results)
+    assert again.err.count("training ") == 1
+    assert json.loads(path.read_text()) == results
 
     (data / "plan.toml").write_text(PLAN.replace("samples = 16", "samples = 24"))
     refused = run(*command)
-    assert (refused.status, "another recipe" in refused.err) == (2, True)
+    assert refused.status == 2
+    assert "another recipe" in refused.err
     assert json.loads(path.read_text()) == results
 
 
@@ -147,26 +149,29 @@ def test_a_study_keeps_its_finished_runs_and_goes_on_with_the_rest(data, run):
 def test_a_study_that_cannot_work_is_refused_before_it_trains(data, run, change, message):
     (data / "plan.toml").write_text(PLAN.replace(*change))
     result = run("study", data, "--plan", data / "plan.toml", "--out", data / "out")
-    assert (message in result.err, (data / "out").exists()) == (True, False)
+    assert message in result.err
+    assert not (data / "out").exists()
 
 
 def test_the_papers_plan_takes_its_first_steps(tmp_path, words, monkeypatch):
     monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
     small, paper = (load_plan(name, tmp_path) for name in ("small", "paper"))
-    assert (len(small.runs()), len(paper.runs())) == (29, 37)
+    assert len(small.runs()) == 29
+    assert len(paper.runs()) == 37
     assert paper.recipe.schedule.samples == 7_000_000
     (vocabulary := tmp_path / "words.txt").write_text("\n".join(VOCABULARY))
     recipe = next(each.recipe for each in paper.runs() if each.name == "ASTER on LS")
     brief = replace(recipe, schedule=replace(recipe.schedule, batch=2), workers=0, pairs=0)
     losses = []
 
-    def watch(status):
+    def watch(_, status):
         losses.append(status.loss)
         if len(losses) == 2:
             raise InterruptedError
 
+    monkeypatch.setattr("literatim.training.run._report", watch)
     with pytest.raises(InterruptedError):
-        train(brief.with_data(vocabulary=vocabulary), tmp_path / "run", False, watch, print)
+        run_recipe(brief.with_data(vocabulary=vocabulary), tmp_path / "run")
     assert torch.tensor(losses).isfinite().all()
 
 

@@ -37,7 +37,8 @@ def test_a_symbol_font_is_not_used(tmp_path):
 def test_a_font_of_capitals_is_not_used_for_lower_case(tmp_path):
     capitals = {letter: letter.upper() for letter in string.ascii_lowercase}
     usable = usable_characters(remapped(tmp_path / "f.ttf", capitals))
-    assert ("A" in usable, "a" in usable) == (True, False)
+    assert "A" in usable
+    assert "a" not in usable
 
 
 def test_a_font_is_not_picked_for_a_character_it_lacks_or_leaves_blank(tmp_path):

@@ -11,7 +11,7 @@ from literatim.synth.faces import FontFace
 from literatim.synth.layout import Spacing, set_row
 from literatim.synth.lettering import DotMatrix, Stencil
 from literatim.synth.mixed import MixedRenderer
-from literatim.synth.occlusions import hinder, surround
+from literatim.synth.occlusions import occlude, surround
 from literatim.synth.renderer import Renderer
 from literatim.synth.scene import Scene
 from literatim.synth.whole_plates import registration
@@ -95,7 +95,7 @@ def test_reshaped_letters_stay_in_their_boxes(change, seed):
 def test_a_hindrance_hides_no_letter(seed):
     rng = random.Random(seed)
     view = photograph(scene_of("HOME84"), rng)
-    pixels = hinder(black_on_white(view), view.cap, rng)[:, :, 0]
+    pixels = occlude(black_on_white(view), view.cap, rng)[:, :, 0]
     for left, top, right, bottom in view.boxes.round().astype(int):
         ink, seen = (plane[top:bottom, left:right] for plane in (view.ink, pixels))
         assert seen[ink < 0.1].mean() > seen[ink > 0.9].mean() + 15

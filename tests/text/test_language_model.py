@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from literatim import OptionError
 from literatim.text.charset import WESTERN
-from literatim.text.lm.language_model import WordPrior
+from literatim.text.lm.language_model import LanguageModel
 from literatim.text.lm.word_table import WordTable, from_wordfreq, table_for
 
 
 @pytest.fixture(scope="module")
 def prior():
-    return WordPrior(table_for("en"))
+    return LanguageModel(table_for("en"))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_the_three_usual_cases_score_alike(prior):
 
 
 def test_a_vocabulary_raises_its_words_and_no_others(prior):
-    own = WordPrior(table_for("en"), ["Qingyuanlu Road"])
+    own = LanguageModel(table_for("en"), ["Qingyuanlu Road"])
     assert own.score("QINGYUANLU") > prior.score("QINGYUANLU") + 10
     assert own.score("station") == pytest.approx(prior.score("station"))
 
@@ -49,12 +49,13 @@ def test_no_text_is_impossible(prior, text, repeats):
 
 def test_the_bundled_table_is_what_the_code_builds():
     bundled, built = table_for("en"), from_wordfreq("en")
-    assert (bundled.words, bundled.alphabet) == (built.words, built.alphabet)
+    assert bundled.words == built.words
+    assert bundled.alphabet == built.alphabet
     assert bundled.letter_costs == built.letter_costs
 
 
 def test_another_language_is_built_once(prior, monkeypatch):
-    assert WordPrior(table_for("de")).score("Ausfahrt") > prior.score("Ausfahrt") + 5
+    assert LanguageModel(table_for("de")).score("Ausfahrt") > prior.score("Ausfahrt") + 5
     monkeypatch.delattr(WordTable, "build")
     assert "ausfahrt" in table_for("DE-at").words
 
@@ -68,5 +69,5 @@ def test_an_unknown_language_lists_the_known_ones():
     ("listed", "written"), [("strasse", "Straße"), ("ısı", "ISI"), ("izmir", "İZMİR")]
 )
 def test_a_word_finds_its_case_folded_entry(listed, written):
-    knowing = WordPrior(WordTable.build({listed: 0.5, "kapı": 0.5}))
-    assert knowing.score(written) > WordPrior(WordTable.build({"kapı": 1})).score(written) + 3
+    knowing = LanguageModel(WordTable.build({listed: 0.5, "kapı": 0.5}))
+    assert knowing.score(written) > LanguageModel(WordTable.build({"kapı": 1})).score(written) + 3

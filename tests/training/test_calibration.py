@@ -1,6 +1,7 @@
 import pytest
 
-from literatim.decoding.confidence import Calibration, Evidence
+from literatim.decoding.confidence import Evidence, confidence_of
+from literatim.models.config import Calibration
 from literatim.training.calibration import weigh_evidence
 from literatim.training.lm_weight import lightest_of_the_best
 
@@ -11,7 +12,7 @@ def confidences(seen_right, inferred_right):
     """Fitted on 1,000 crops of each kind, of which that many were right."""
     right = [number < count for count in (seen_right, inferred_right) for number in range(1000)]
     calibration = Calibration(*weigh_evidence([SEEN] * 1000 + [INFERRED] * 1000, right))
-    return [calibration.confidence(each) for each in (SEEN, INFERRED)]
+    return [confidence_of(each, calibration) for each in (SEEN, INFERRED)]
 
 
 def test_the_confidence_is_the_share_that_was_right():

@@ -9,16 +9,17 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CHARSET, CONFIG, draw
+from support import CHARSET, CONFIG, assert_exports_its_checkpoint, draw
 
 from literatim import Reader
 from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.models.config import BUNDLED, ModelConfig
+from literatim.nets.architectures import restore_network
 from literatim.synth.own_strings import ListedWords, Lookalikes, PatternStrings
 from literatim.synth.renderer import OwnRenderer, Plates
 from literatim.training import trainer
-from literatim.training.checkpoint import CHECKPOINT, Checkpoint, restore_network
+from literatim.training.checkpoint import CHECKPOINT, Checkpoint
 from literatim.training.outcome import Comparison, verdict
 from literatim.training.real import load_real
 from literatim.training.recipe import Data
@@ -96,7 +97,8 @@ def test_ten_crops_train_with_a_batch_of_256_and_a_script_that_no_font_has(run, 
     settings = short.read_text().replace("samples = 500\nbatch = 8", "samples = 1\nbatch = 256")
     short.write_text(settings + "lookalikes = true\n")
     done = run("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
-    assert (done.status, "no font has '京'" in done.err) == (0, True), done.err
+    assert done.status == 0, done.err
+    assert "no font has '京'" in done.err, done.err
     assert ModelConfig.load(out).charset == CHARSET.characters + "京"
 
 
@@ -105,7 +107,8 @@ def test_it_trains_with_no_labels_at_all(run, source, tmp_path):
     (words := tmp_path / "words.txt").write_text("жж\nщ\n", "utf-8")
     given = words if source == "--words" else "[ЖжЩщ]{2}"
     done = run("train", source, given, "--minutes", 0.01, "--out", out := tmp_path / "model")
-    assert (done.status, "rendered text (200 crops)" in done.err) == (0, True), done.err
+    assert done.status == 0, done.err
+    assert "rendered text (200 crops)" in done.err, done.err
     assert ModelConfig.load(out).charset == CHARSET.characters + "ЖЩжщ"
 
 
@@ -122,8 +125,9 @@ def test_a_signal_leaves_a_model_that_reads_and_a_run_that_resumes(
 
     monkeypatch.setattr(trainer.Trainer, "_step", interrupted)
     done = run("train", crops, "--recipe", recipe, "--out", out := tmp_path / "run")
-    assert ("interrupted" in done.err, Checkpoint.load(out / CHECKPOINT).position.step) == (True, 3)
-    assert 0 <= Reader(out).read(draw("A1")).confidence <= 1
+    assert "interrupted" in done.err
+    assert Checkpoint.load(out / CHECKPOINT).position.step == 3
+    assert_exports_its_checkpoint(out)
     assert run("train", "--out", out, "--resume").status == 0
     assert ModelConfig.load(out).history.samples >= 200
 

@@ -7,12 +7,14 @@ from support import CHARSET, CONFIG, SANS, draw, seen
 
 from literatim.data.holdout import Part
 from literatim.errors import DataError
-from literatim.text.omissions import agrees, parse_omissions
+from literatim.metrics.correctness import is_right
+from literatim.text.omissions import parse_omissions
 from literatim.training.bundle import pack, unpack
 from literatim.training.objectives.ctc import CtcObjective
 from literatim.training.recipe import Data
 from literatim.training.sources import real_crops
-from literatim.training.stream import Batch, Label
+from literatim.training.stream import Label
+from literatim.training.task import Batch
 
 CASES = [
     ("Exit", "EXIT", "case", True),
@@ -35,7 +37,7 @@ CASES = [
 def loss_of(shown, label, omissions):
     """For a network that clearly sees `shown`, whose second row follows a line break."""
     first, _, second = shown.partition("\n")
-    rows = [seen(row, *[{"": 1}] * (12 - len(row))).frames for row in (first, second)]
+    rows = [seen(row, *[{"": 1}] * (12 - len(row))).probs for row in (first, second)]
     logits = torch.from_numpy(np.stack(rows)).log()[None]
     objective = CtcObjective(lambda _: logits, CHARSET)
     return objective(Batch(None, [Label(label, None, None, omissions)])).item()
@@ -49,7 +51,10 @@ def test_the_loss_forgives_exactly_what_is_left_out(shown, label, names, forgive
 
 @pytest.mark.parametrize(("shown", "label", "names", "forgiven"), CASES[:-1])
 def test_validation_forgives_the_same(shown, label, names, forgiven):
-    assert agrees(shown.replace("\n", ""), label, parse_omissions(names.split())) == forgiven
+    assert (
+        is_right(label, shown.replace("\n", ""), omissions=parse_omissions(names.split()))
+        == forgiven
+    )
 
 
 def test_only_the_named_sets_are_loose_and_a_bundle_keeps_that(crops, tmp_path):

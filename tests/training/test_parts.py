@@ -7,19 +7,19 @@ import torch
 from support import CHARSET, CONFIG, draw, seen
 
 from literatim import Reader
-from literatim.decoding.confidence import Calibration
-from literatim.models.config import BUNDLED, ModelConfig
-from literatim.nets.architectures import build_network
+from literatim.models.config import BUNDLED, Calibration, ModelConfig
+from literatim.nets.architectures import build_network, restore_network
 from literatim.output import write_atomically
-from literatim.recognition.ctc.graph import OnnxModel
+from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.training import calibration
-from literatim.training.checkpoint import Checkpoint, restore_network
+from literatim.training.checkpoint import Checkpoint
 from literatim.training.muon import _orthogonalise, build_optimisers
 from literatim.training.objectives.ctc import CtcObjective
 from literatim.training.real import RealCrop
 from literatim.training.recipe import Schedule, load_recipe
 from literatim.training.start import starting_point
-from literatim.training.stream import Batch, Label
+from literatim.training.stream import Label
+from literatim.training.task import Batch
 
 
 def test_a_small_network_learns_one_and_two_rows(recipe):
@@ -75,7 +75,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 
 def test_onnx_equals_pytorch_at_every_width(run, tmp_path):
     assert run("export", BUNDLED, tmp_path / "float").status == 0
-    source, exported = Checkpoint.of_model(BUNDLED), OnnxModel(tmp_path / "float")
+    source, exported = Checkpoint.of_model(BUNDLED), OnnxGraph(tmp_path / "float")
     network = restore_network(source.config, source.weights).eval()
     for width in source.config.preprocessing.widths:
         pixels = np.stack([draw(text).resize((width, 32)) for text in ("Hi", "Quay 7", "a\nb")])
@@ -96,7 +96,7 @@ def test_calibration_corrects_a_network_that_is_too_sure():
     right = np.concatenate((rng.permutation(300) < 240, rng.permutation(300) < 120))
     crops = [RealCrop(None, "7" if ok else "1") for ok in right]
     config = replace(CONFIG, calibration=calibration._fit(CONFIG, crops, sights))
-    decoder = calibration.build_decoder(config, calibration.Options())
+    decoder = calibration.build_decoder(config, calibration.resolve())
     assert [decoder.read(sights[at]).confidence for at in (0, -1)] == pytest.approx(
         [0.8, 0.4], abs=0.03
     )

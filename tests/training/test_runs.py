@@ -1,6 +1,7 @@
 """Whole runs of a tiny network, through the command."""
 
 import json
+import logging
 import multiprocessing
 import os
 import random
@@ -16,8 +17,9 @@ import pytest
 import torch
 from killing import train_until_killed
 from PIL import Image
-from support import SANS, draw
+from support import SANS, assert_exports_its_checkpoint, draw
 
+import literatim
 from literatim import Reader
 from literatim.models.config import BUNDLED, ModelConfig
 from literatim.training import objectives, trainer
@@ -33,17 +35,28 @@ def test_a_run_leaves_a_model_folder_and_a_log(run, recipe, crops, tmp_path):
         (crops / "labels.txt").read_text() + "zhe.png\tЖ\ngone.png\tx\n"
     )
     done = run("train", crops, "--recipe", recipe, "--out", out := tmp_path / "run")
-    assert (done.status, done.out) == (0, f"{out}\n")
+    assert done.status == 0
+    assert done.out == f"{out}\n"
     assert "labels.txt:11: the charset lacks 'Ж'" in done.err
     assert f"labels.txt:12: {crops / 'gone.png'}: No such file" in done.err
     entry = json.loads((out / "log.jsonl").read_text().splitlines()[-1])
     assert Image.open(out / "curve.png").width > 500
     assert entry.keys() >= {"loss", "words", "gap", "autocorrected"}
     assert ModelConfig.load(out).history.samples == entry["samples"] >= 200
-    assert 0 <= Reader(out).read(draw("A1")).confidence <= 1
+    assert_exports_its_checkpoint(out)
 
     again = run("train", "--recipe", recipe, "--out", out)
-    assert (again.status, "never overwritten" in again.err) == (2, True)
+    assert again.status == 2
+    assert "never overwritten" in again.err
+
+
+def test_train_from_python_returns_what_it_did_and_logs(recipe, crops, tmp_path, caplog):
+    with caplog.at_level(logging.INFO, "literatim"):
+        done = literatim.train(str(crops), out=tmp_path / "run", recipe=recipe, minutes=0.005)
+    assert done.finished
+    assert done.samples == ModelConfig.load(done.out).history.samples
+    assert json.loads(json.dumps(done.to_dict()))["out"] == str(tmp_path / "run")
+    assert f"for training: {crops / 'labels.txt'}" in caplog.text
 
 
 def test_the_bundled_model_can_be_trained_further(run, recipe, crops, tmp_path):
@@ -69,7 +82,9 @@ def steps(monkeypatch):
         taken.append(Step(self.progress, self._optimisers[0].param_groups[0]["lr"], real))
 
     monkeypatch.setattr(trainer.Trainer, "_step", spy)
-    monkeypatch.setattr("literatim.training.run._finish", lambda *_: None)
+    monkeypatch.setattr(
+        "literatim.training.recognition_task.RecognitionTask.export", lambda *_: None
+    )
     return taken
 
 
@@ -137,7 +152,8 @@ def test_a_nan_stops_the_run_and_spares_the_checkpoint(run, recipe, tmp_path, mo
     factors, forward = iter([1, 1, 1, float("nan")]), objectives.CtcObjective.forward
     monkeypatch.setattr(objectives.CtcObjective, "forward", lambda *a: forward(*a) * next(factors))
     done = run("train", "--recipe", recipe, "--out", tmp_path / "run")
-    assert (done.status, "not finite at step 4" in done.err) == (1, True)
+    assert done.status == 1
+    assert "not finite at step 4" in done.err
     last = Checkpoint.load(tmp_path / "run" / CHECKPOINT)
     assert last.position.step == 3
     assert all(torch.isfinite(tensor).all() for tensor in last.tensors.values())
@@ -171,7 +187,8 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
         text=True,
         timeout=900,
     )
-    assert (done.returncode, done.stdout) == (0, f"{out}\n"), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert done.stdout == f"{out}\n", done.stderr
     assert "1 faces of 1 families" in done.stderr
     one, other = (json.loads(Path(f"{out}-{rank}.json").read_text()) for rank in range(2))
     assert one["weights"] == other["weights"]
@@ -187,7 +204,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     ("old", "new", "cause"),
     [
         ("batch = 8", "bach = 8", "unknown setting schedule.bach"),
-        ("batch = 8", 'batch = "8"', "schedule.batch must be of type int"),
+        ("batch = 8", 'batch = "8"', "got `str` - at `schedule.batch`"),
         ("samples = 200", "", "minutes or samples"),
         ("decay = 0.5", "decay = 2", "from 0 to 1"),
         ("heads = 2", "heads = 5", "multiple of heads"),
@@ -198,5 +215,6 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
 def test_a_wrong_recipe_is_a_wrong_call(run, recipe, tmp_path, old, new, cause):
     recipe.write_text(recipe.read_text().replace(old, new))
     done = run("train", "--recipe", recipe, "--out", tmp_path / "run")
-    assert (done.status, cause in done.err) == (2, True), done.err
+    assert done.status == 2, done.err
+    assert cause in done.err, done.err
     assert not (tmp_path / "run").exists()

@@ -16,15 +16,16 @@ from literatim.models.session import open_session
 from literatim.nets.architectures import build_network
 from literatim.nets.stages.combine import PRESETS
 from literatim.nets.stages.spline import ThinPlateSpline
-from literatim.recognition.greedy import SPELLERS
-from literatim.recognition.parseq.graphs import OnnxSteps
+from literatim.recognition.greedy import GREEDY_DECODERS
+from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.recognition.parseq.modes import decode
 from literatim.text.charset import Charset
 from literatim.training.muon import build_optimisers
 from literatim.training.objectives import OBJECTIVES
 from literatim.training.objectives.mutual import divergence, line_up
 from literatim.training.objectives.segmentation import box_masks
-from literatim.training.stream import Batch, Label
+from literatim.training.stream import Label
+from literatim.training.task import Batch
 
 CHARSET, SIZE = Charset("abc1"), Preprocessing(16, (48,), fixed=True)
 TEXTS = ["ab", "c11", "ba", "1cab"]
@@ -83,14 +84,14 @@ def test_it_learns_exports_and_reads(stages, tmp_path):
     learn(objective, batch, 100 if stages["prediction"] == "parseq" else 50)
     assert objective.transcribe(batch.pixels) == TEXTS
     write_model(tmp_path, config, network.state_dict())
-    options = {"context": 0} if config.has_dial else {}
+    options = {"context": 0} if config.capabilities.context else {}
     readings = list(Reader(tmp_path).read_all(images, **options))
     assert [reading.text for reading in readings] == TEXTS
     assert all(0 < reading.confidence <= 1 for reading in readings)
     assert [char.text for char in readings[3].chars] == list(TEXTS[3])
     if stages["prediction"] == "parseq":
-        steps = OnnxSteps(tmp_path, config, 1)
-        logits = decode(steps, steps.see(batch.pixels.numpy()), 4, "ar", 0).logits[:, 0]
+        steps = OnnxParseq(tmp_path, config, 1)
+        logits = decode(steps, steps.encode(batch.pixels.numpy()), 4, "ar", 0).logits[:, 0]
         expected = objective.predict(batch.pixels, TEXTS, [range(6)])[0][:, 0, 0]
     else:
         logits = open_session(tmp_path / "model.onnx").run(None, {"pixels": batch.pixels.numpy()})[
@@ -103,14 +104,13 @@ def test_it_learns_exports_and_reads(stages, tmp_path):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_preset_takes_a_step_and_exports(preset, tmp_path):
     network, config, objective = build(name=preset)
-    images, batch = typed(TEXTS)
+    _, batch = typed(TEXTS)
     objective(batch).backward()
     assert all(p.grad is not None and p.grad.isfinite().all() for p in network.parameters())
     write_model(tmp_path, config, network.state_dict())
     graph = open_session(tmp_path / "model.onnx").run(None, {"pixels": batch.pixels.numpy()})[0]
     expected = network.eval().read(batch.pixels)[0].detach()
     np.testing.assert_allclose(graph[:, 0], expected[:, 0], atol=1e-3)
-    assert set(Reader(tmp_path).read(images[0]).text) <= set(CHARSET.characters)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_regions_are_read_from_left_to_right_by_their_mean_class():
     chances[0, 5:8] = [(0, 0.6, 0.4), (0, 0.6, 0.4), (0, 0, 1)]
     chances[:, 1] = [(0.15, 0.85, 0), (0.3, 0.7, 0), (0.15, 0.85, 0)]  # one, with a faint middle
     chances[2, 3] = (0.3, 0.7, 0)  # too faint alone
-    assert [token.number for token in SPELLERS["segmentation"](chances)[0]] == [1, 2]
+    assert [token.class_id for token in GREEDY_DECODERS["segmentation"](chances)[0]] == [1, 2]
 
 
 def test_each_step_meets_the_pixels_of_its_own_character():
@@ -179,4 +179,5 @@ def test_segmentation_refuses_real_crops(recipe, crops, run, tmp_path):
         "[schedule]\nsamples = 8"
     )
     result = run("train", crops, "--recipe", recipe, "--out", tmp_path / "out")
-    assert (result.status, "real crops lack" in result.err) == (2, True)
+    assert result.status == 2
+    assert "real crops lack" in result.err

@@ -82,7 +82,7 @@ def open_trocr(name: str) -> Read:
 
 
 def open_callable(name: str) -> Read:
-    """`module:function`. It takes a PIL image, and returns a text, or a text and a confidence."""
+    """Import `module:function`, which maps a PIL image to a text, or a text and a confidence."""
     module, _, attributes = name.partition(":")
     if not attributes:
         raise ValueError("expected module:function")
@@ -101,7 +101,10 @@ def open_callable(name: str) -> Read:
 
 
 def open_command(arguments: Sequence[str]) -> Read:
-    """The image's path goes where {} stands, or else last. What it prints is its answer."""
+    """Run a program on each image.
+
+    The image's path goes where {} stands, or else last. What it prints is its answer.
+    """
     _require_program(arguments[0])
     template = arguments if any("{}" in each for each in arguments) else [*arguments, "{}"]
     return lambda paths: [

@@ -15,11 +15,14 @@ _TIMES_TO_LOAD = 20  # the time allowed for an image, since loading may mean a d
 
 
 class EngineError(Exception):
-    """Its message says whether the engine raised, crashed or hung."""
+    """An engine raised, crashed or hung. The message says which."""
 
 
 class Isolated:
-    """After a crash or a hang, the next call starts the engine again."""
+    """Runs an engine in a process of its own, with a timeout.
+
+    After a crash or a hang, the next call starts the engine again.
+    """
 
     def __init__(self, open_engine: Callable[[], Read], timeout: float) -> None:
         self._open, self._timeout = open_engine, timeout

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from literatim import settings
 from literatim.auditing.ladder import LADDER, Step, load_fonts
-from literatim.auditing.strings import EDITS, Strings
+from literatim.auditing.strings import EDITS, AuditStrings
 from literatim.data.sample import Sample
 from literatim.errors import DataError
 from literatim.imaging.load import load_image
@@ -23,7 +23,7 @@ _FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class MatchedSet:
+class AuditSet:
     edit: str
     font: str
     strings: tuple[str, ...]  # by kind
@@ -31,7 +31,7 @@ class MatchedSet:
 
 
 @dataclass(frozen=True)
-class RealCrop:
+class AuditCrop:
     file: str
     label: str
     is_word: bool
@@ -43,13 +43,13 @@ class Key:
     language: str
     own_words: int
     ladder: tuple[Step, ...]
-    sets: tuple[MatchedSet, ...]
-    real: tuple[RealCrop, ...]
+    sets: tuple[AuditSet, ...]
+    real: tuple[AuditCrop, ...]
     format_version: int = _FORMAT_VERSION
 
     @property
     def files(self) -> list[str]:
-        """In an order that tells a subject nothing."""
+        """The names of all images, in an order that tells a subject nothing."""
         drawn = (file for each in self.sets for files in each.files for file in files)
         return sorted([*drawn, *(crop.file for crop in self.real)])
 
@@ -73,9 +73,12 @@ def write_images(
     fonts: Path | None = None,
     real: Iterable[Sample] = (),
 ) -> Key:
-    """Fewer sets are the first of more, so a slow subject can take a part of the same audit."""
+    """Draw an audit's images into `folder`, and write their key.
+
+    Fewer sets are the first of more, so a slow subject can take a part of the same audit.
+    """
     faces = load_fonts(fonts)
-    strings = Strings(language, words, set.intersection(*(face.characters for face in faces)))
+    strings = AuditStrings(language, words, set.intersection(*(face.characters for face in faces)))
     (folder / IMAGES).mkdir(parents=True, exist_ok=True)
     numbers = itertools.count()
 
@@ -88,13 +91,13 @@ def write_images(
     for edit in itertools.islice(itertools.cycle(EDITS), count):
         texts, face, look = strings.draw(edit, rng), rng.choice(faces), rng.getrandbits(32)
         files = tuple(tuple(keep(jpeg, ".jpg") for jpeg in face.draw(t, look)) for t in texts)
-        sets.append(MatchedSet(edit, face.name, texts, files))
+        sets.append(AuditSet(edit, face.name, texts, files))
     for sample in real:
         if fold(sample.label):
             load_image(sample.image, sample.name).save(png := io.BytesIO(), "PNG", compress_level=1)
             parts = filter(None, map(fold, sample.label.split()))
             is_word = all(part.isalpha() and part in strings.dictionary for part in parts)
-            crops.append(RealCrop(keep(png.getvalue(), ".png"), sample.label, is_word))
+            crops.append(AuditCrop(keep(png.getvalue(), ".png"), sample.label, is_word))
     key = Key(seed, language, len(words or ()), LADDER, tuple(sets), tuple(crops))
     write_atomically(folder / KEY, json.dumps(asdict(key), ensure_ascii=False).encode())
     return key

@@ -48,7 +48,7 @@ class Font:
         self.name = f"{path.name} ({hashlib.sha256(path.read_bytes()).hexdigest()[:8]})"
 
     def draw(self, text: str, look: int) -> Iterator[bytes]:
-        """A JPEG for each step. `look` sets all but the text."""
+        """Draw the text as a JPEG for each step. `look` seeds all but the text."""
         rng = random.Random(look)
         ground, ink = rng.randint(170, 250), rng.randint(5, 80)
         if rng.random() < 0.3:
@@ -67,7 +67,7 @@ class Font:
 
 
 def load_fonts(folder: Path | None) -> list[Font]:
-    """Unless given: matplotlib's DejaVu, which is on every machine and held out of training."""
+    """Load a folder's fonts, or else matplotlib's DejaVu, which is held out of training."""
     if folder is None:
         names = (f"DejaVu{n}{w}.ttf" for n in ("Sans", "Serif", "SansMono") for w in ("", "-Bold"))
         return [Font(Path(matplotlib.get_data_path(), "fonts", "ttf", name)) for name in names]

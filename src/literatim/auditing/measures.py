@@ -13,7 +13,8 @@ from literatim.auditing.key import Key
 from literatim.auditing.strings import EDITS, KINDS
 from literatim.auditing.subjects import Reply
 from literatim.metrics.bootstrap import Draws, Resampling, interval, value
-from literatim.text.vocabulary import fold
+from literatim.metrics.correctness import is_right
+from literatim.text.protocol import Protocol
 
 CONFIDENT, WORDS_READ = 0.9, 85
 _Grid = NDArray[np.bool_]  # (sets, steps)
@@ -44,7 +45,7 @@ def score(name: str, key: Key, replies: Mapping[str, Reply]) -> Result:
             answer = answers.get(file)
             return bool(
                 answer
-                and fold(answer.text) == fold(text)
+                and is_right(text, answer.text, Protocol.LETTERS)
                 and (answer.confidence or 0) >= confidence
             )
 
@@ -108,7 +109,9 @@ def _at_equal_words(steps: list[dict[str, Draws]]) -> dict[str, Draws]:
 def _on_real(key: Key, answers: Mapping[str, Answer]) -> dict[str, Any] | None:
     if not (crops := [crop for crop in key.real if crop.file in answers]):
         return None
-    right = np.array([fold(answers[crop.file].text) == fold(crop.label) for crop in crops])
+    right = np.array(
+        [is_right(crop.label, answers[crop.file].text, Protocol.LETTERS) for crop in crops]
+    )
     is_word = np.array([crop.is_word for crop in crops])
     resampling, groups = Resampling(is_word.astype(int)), {"words": is_word, "others": ~is_word}
     figures = {name: resampling.percent(right, g) for name, g in groups.items() if g.any()}

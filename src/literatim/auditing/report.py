@@ -3,8 +3,7 @@
 import base64
 import io
 import itertools
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,24 +30,53 @@ _COLOURS = {
 _GALLERY = 60
 
 
-def as_json(key: Key, results: Sequence[Result]) -> dict[str, Any]:
-    return {
-        "sets": len(key.sets),
-        "seed": key.seed,
-        "language": key.language,
-        "own_words": key.own_words,
-        "fonts": sorted({each.font for each in key.sets}),
-        "ladder": [asdict(step) for step in key.ladder],
-        "subjects": [result.summary for result in results],
-    }
+@dataclass(frozen=True)
+class Audit:
+    """How far each subject leans on words."""
+
+    key: Key
+    results: list[Result]
+    max_autocorrection: float | None = None
+
+    @property
+    def subjects(self) -> list[dict[str, Any]]:
+        """The figures of each subject, as in the JSON."""
+        return [result.summary for result in self.results]
+
+    @property
+    def problems(self) -> list[str]:
+        """Images that went unanswered, and rates above `max_autocorrection`."""
+        problems, limit = [], self.max_autocorrection
+        for subject in self.subjects:
+            name, overall, images = subject["name"], subject["overall"], subject["images"]
+            for reason, count in subject["unanswered"].items():
+                problems.append(f"{name}: no answer for {count:,} of {images:,} images: {reason}")
+            rate = overall["autocorrected"]["value"] if overall else 0
+            if limit is not None and rate > limit:
+                problems.append(
+                    f"{name} autocorrects {rate:g}% of near misses; the limit is {limit:g}%"
+                )
+        return problems
+
+    def to_dict(self) -> dict[str, Any]:
+        key = self.key
+        return {
+            "sets": len(key.sets),
+            "seed": key.seed,
+            "language": key.language,
+            "own_words": key.own_words,
+            "fonts": sorted({each.font for each in key.sets}),
+            "ladder": [asdict(step) for step in key.ladder],
+            "subjects": self.subjects,
+        }
 
 
-def as_page(key: Key, results: Sequence[Result], folder: Path) -> bytes:
+def as_page(audit: Audit, folder: Path) -> bytes:
     return render_page(
         "audit.html",
-        audit=as_json(key, results),
-        results=results,
-        example=key.sets[0],
+        audit=audit.to_dict(),
+        results=audit.results,
+        example=audit.key.sets[0],
         images=folder / IMAGES,
         headings=HEADINGS,
         limits={"confident": CONFIDENT, "words": WORDS_READ, "gallery": _GALLERY},

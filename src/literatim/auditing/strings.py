@@ -24,7 +24,7 @@ EDITS: dict[str, Callable[[str, int, str], str]] = {
 }
 
 
-class Strings:
+class AuditStrings:
     def __init__(self, language: str, own: Sequence[str] | None, drawable: set[str]) -> None:
         try:
             common = wordfreq.top_n_list(language, _DICTIONARY)
@@ -48,7 +48,10 @@ class Strings:
         self._letters = sorted(c for c, count in counts.items() if count > _RARE * counts.total())
 
     def draw(self, edit: str, rng: random.Random) -> tuple[str, ...]:
-        """In the order of `KINDS`, all in one case. Only the first is a word."""
+        """Draw a word and its matched strings.
+
+        In the order of `KINDS`, all in one case. Only the first is a word.
+        """
         for _ in range(1000):
             word = rng.choice(self._pool)
             case = rng.choice((str.upper, str.lower, str.capitalize))

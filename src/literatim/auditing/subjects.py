@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
+from PIL import Image
+
 from literatim.auditing.engines import Answer, Read
 from literatim.auditing.isolation import EngineError, Isolated
 from literatim.data.layouts import samples_in
 from literatim.errors import DataError, ImageError
+from literatim.imaging.load import load_image
 from literatim.reader.reader import ReadAll
 
 Reply: TypeAlias = Answer | str
@@ -29,6 +32,25 @@ def of_reader(name: str, read_all: ReadAll) -> Subject:
             yield str(each) if isinstance(each, ImageError) else Answer(each.text, each.confidence)
 
     return Subject(name, ask)
+
+
+def of_function(function: Callable[[Image.Image], str]) -> Subject:
+    """Audit a function in this process, with no timeout."""
+
+    def reply(path: str) -> Reply:
+        try:
+            text = function(load_image(path))
+        except Exception as error:  # the subject's failure is a result of the audit
+            return f"{type(error).__name__}: {error}"
+        return (
+            Answer(text)
+            if isinstance(text, str)
+            else f"it returned {type(text).__name__}, not text"
+        )
+
+    return Subject(
+        getattr(function, "__name__", type(function).__name__), lambda paths: map(reply, paths)
+    )
 
 
 def of_engine(
@@ -58,7 +80,7 @@ def of_engine(
 
 
 def of_answers(file: Path) -> Subject:
-    """Image names and answers, in any layout that labels can have."""
+    """Audit a file of image names and answers, in any layout that labels can have."""
 
     def ask(paths: Sequence[str]) -> Iterator[Reply]:
         names = [Path(path).name for path in paths]

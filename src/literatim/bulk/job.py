@@ -60,7 +60,7 @@ class Worker:
 
 
 def _storable(text: str) -> str:
-    """A file's name need not be UTF-8."""
+    """Escape what UTF-8 can't hold, as a file's name may have it."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -103,7 +103,10 @@ def _results(ray: Any, shards: Any, open_reader: Callable[[], ReadAll], workers:
 
 
 def _connect(address: str | None, home: Path) -> Any:
-    """An instance of our own listens on loopback alone, and calls no other host."""
+    """Connect to a Ray cluster, or start one.
+
+    An instance of our own listens on loopback alone, and calls no other host.
+    """
     # With usage statistics off, Ray still asks the cloud's metadata service where it is, unless it
     # finds this file in its home folder.
     (home / "ray_bootstrap_config.yaml").write_text("{}")

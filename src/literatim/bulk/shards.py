@@ -26,7 +26,7 @@ SHARDS = pa.schema(
 )
 
 
-class Crop(NamedTuple):
+class ShardCrop(NamedTuple):
     path: str
     row: int | None
     image: str | Path | bytes | ImageError
@@ -48,10 +48,10 @@ def find_shards(inputs: Sequence[str]) -> Iterator[dict[str, Any]]:
             raise DataError(f"{shown}: no images and no Parquet files here")
 
 
-def crops_of(shard: dict[str, Any]) -> Iterator[Crop]:
+def crops_of(shard: dict[str, Any]) -> Iterator[ShardCrop]:
     paths, url = list(map(os.fsdecode, shard["files"])), shard["url"]
     if shard["group"] is None:
-        yield from (Crop(_shown(path, url), None, _fetched(path, url)) for path in paths)
+        yield from (ShardCrop(_shown(path, url), None, _fetched(path, url)) for path in paths)
         return
     file, shown = _open_table(table := paths[0], url), _shown(paths[0], url)
     column = find_column(file.schema_arrow, shown, "image")
@@ -59,7 +59,7 @@ def crops_of(shard: dict[str, Any]) -> Iterator[Crop]:
     cells = enumerate((cell for batch in batches for cell in batch.column(0)), shard["first"])
     for row, cell in itertools.islice(cells, shard["start"], shard["stop"]):
         image = image_in(cell.as_py(), Path(table).parent)
-        yield Crop(
+        yield ShardCrop(
             shown, row, image if isinstance(image, bytes) else _fetched(image.as_posix(), url)
         )
 

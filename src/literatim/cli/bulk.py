@@ -2,17 +2,19 @@
 
 import contextlib
 import sys
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
+from literatim.cli.models import model_errors, open_reader
 from literatim.models.locate import model_folder
-from literatim.reader.reader import ReadAll
+from literatim.options import Options, resolve
+from literatim.reader.reader import ReadAll, reading_with
 
 
+@options.with_reading_flags("alternatives")
 def command(
     paths: Annotated[
         list[str], typer.Argument(help="Folders of images, or Parquet: paths or URLs.")
@@ -26,13 +28,7 @@ def command(
     model: options.Model = None,
     decode: options.Decode = None,
     refine: options.Refine = None,
-    context: options.Context = None,
-    language: options.Language = "en",
-    vocabulary: options.Vocabulary = None,
-    lexicon: options.Lexicon = None,
-    pattern: options.Pattern = None,
-    allow: options.Allow = None,
-    rotate: options.Rotate = False,
+    **reading: Unpack[Options],
 ) -> None:
     """Read millions of crops on Ray, into Parquet. A bad image is a row with an error."""
     with extra("ray"):
@@ -41,7 +37,7 @@ def command(
 
     with model_errors():  # converted here once, and not by every worker
         folder = model and str(model_folder(model).absolute())
-    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
+    keywords = resolve(**reading)  # word lists are read here, and not on other machines
 
     def start_reading() -> ReadAll:
         return reading_with(open_reader(folder, 1, decode, refine), keywords)
@@ -49,6 +45,7 @@ def command(
     start_reading()  # a wrong option is refused before Ray starts
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):
         rows, errors = read_in_bulk(paths, out, start_reading, address, workers)
-    say(f"read {rows - errors:,} crops" + f"; {errors:,} more rows hold an error" * bool(errors))
+    failed = f"; {errors:,} more rows hold an error" if errors else ""
+    say(f"read {rows - errors:,} crops{failed}")
     print(open_store(out).shown() if is_url(out) else out)
     raise typer.Exit(int(bool(errors)))

@@ -28,15 +28,15 @@ def command(
             has_enough,
             require_fitting_labels,
         )
-        from literatim.training.recipe import Data
+        from literatim.training.recipe import Data, for_every_dataset
         from literatim.training.sources import load_sources
 
     with model_errors():
         config = ModelConfig.load(model)
-    if not config.has_dial:
+    if not config.capabilities.context:
         raise OptionError("only a CTC model has a word prior, and a confidence to calibrate")
     sources = load_sources(
-        Data(real=tuple(data), fonts=fonts, leaves_out=options.for_every_dataset(leaves_out) or {}),
+        Data(real=tuple(data), fonts=fonts, leaves_out=for_every_dataset(leaves_out or ())),
         config,
     )
     for line in sources.real.describe():

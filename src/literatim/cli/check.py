@@ -8,8 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import counted, extra, printable
-from literatim.cli.models import config_of, open_reader, reading_with
+from literatim.cli.console import extra, printable
+from literatim.cli.models import config_of, open_reader
+from literatim.progress import counted
+from literatim.reader.reader import reading_with
 
 _SHOWN = 10
 
@@ -68,7 +70,8 @@ def _lines(summary: dict[str, Any]) -> list[str]:
     for kind, found in summary["findings"].items():
         lines.append(f"{kind}: {len(found):,}")
         lines += ["  {origin}: {remark}".format(**finding) for finding in found[:_SHOWN]]
-        lines += ["  --json lists the rest"] * (len(found) > _SHOWN)
+        if len(found) > _SHOWN:
+            lines.append("  --json lists the rest")
     lines.append(f"labels that the model disagrees with: {summary['disagreements']:,}")
     form = "  {origin}: labelled {label!r}, read {text!r} at {confidence:.2f}"
     return lines + [form.format(**suspect) for suspect in summary["suspects"][:_SHOWN]]

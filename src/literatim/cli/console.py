@@ -3,21 +3,15 @@
 import contextlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol, TypeVar
 
 from literatim.errors import missing_extra
+from literatim.progress import Update
 
-T = TypeVar("T")
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
 
-class Update(Protocol):
-    def __call__(self, done: float | None = None, note: str = "") -> None:
-        """Move the bar to `done`, or on by one."""
-
-
 def printable(text: str) -> str:
-    """A file's name can hold line breaks and terminal commands. They are shown, not obeyed."""
+    """Escape line breaks and terminal commands, which a file's name can hold."""
     return text.translate(_ESCAPES)
 
 
@@ -26,7 +20,7 @@ def say(message: str) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Names on the left, and figures to one decimal."""
+    """Print a table, with names on the left and figures to one decimal."""
     from rich.console import Console
     from rich.table import Column, Table
 
@@ -42,11 +36,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 @contextlib.contextmanager
-def progress(title: str, total: float | None, wanted: bool = True) -> Iterator[Update]:
-    """A bar in a terminal, and nothing elsewhere."""
-    if not (wanted and sys.stderr.isatty()):
-        yield lambda done=None, note="": None
-        return
+def progress_bar(title: str, total: float | None) -> Iterator[Update]:
+    """Show progress on standard error."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -60,16 +51,9 @@ def progress(title: str, total: float | None, wanted: bool = True) -> Iterator[U
         )
 
 
-def counted(title: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
-    with progress(title, total) as update:
-        for item in items:
-            yield item
-            update()
-
-
 @contextlib.contextmanager
 def extra(name: str) -> Iterator[None]:
-    """Around the imports that need an extra."""
+    """Turn a failed import into a message that names the missing extra."""
     try:
         yield
     except ModuleNotFoundError as error:

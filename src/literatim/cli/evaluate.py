@@ -2,16 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import typer
 
+import literatim
 from literatim.cli import options
-from literatim.cli.console import counted, extra, print_table, say
-from literatim.cli.models import open_reader, reading_keywords, reading_with
+from literatim.cli.console import print_table, say
+from literatim.cli.models import open_reader
+from literatim.options import Options
 from literatim.text.protocol import Protocol
-from literatim.text.vocabulary import Vocabulary
-from literatim.text.word_lists import gather_words
 
 _HEADINGS = {
     "accuracy": "accuracy",
@@ -25,13 +25,15 @@ _HEADINGS = {
 }
 
 
+@options.with_reading_flags("alternatives")
 def command(
     data: Annotated[list[Path], typer.Argument(help="Labelled crops, in any layout.")],
     charset: Annotated[
         Protocol,
         typer.Option(
             case_sensitive=False,
-            help="What counts: 36 folds case, 62 keeps it, 94 adds punctuation, exact is all.",
+            help="What counts: 36 folds case, 62 keeps it, 94 adds punctuation, "
+            "letters is 36 for any script, and exact is all.",
         ),
     ] = Protocol.FOLDED,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
@@ -41,13 +43,6 @@ def command(
     model: options.Model = None,
     decode: options.Decode = None,
     refine: options.Refine = None,
-    context: options.Context = None,
-    language: options.Language = "en",
-    vocabulary: options.Vocabulary = None,
-    lexicon: options.Lexicon = None,
-    pattern: options.Pattern = None,
-    allow: options.Allow = None,
-    rotate: options.Rotate = False,
     min_confidence: Annotated[
         float | None,
         typer.Option(callback=options.check_share, help="Also score accepting from this up."),
@@ -58,34 +53,25 @@ def command(
     ] = None,
     threads: options.Threads = None,
     labels_in_names: options.LabelsInNames = False,
+    **reading: Unpack[Options],
 ) -> None:
     """Score a model on labelled crops, set by set and pooled."""
-    with extra("eval"):
-        from literatim.data.dataset import without_repeats
-        from literatim.data.layouts import find_all
-        from literatim.evaluation.evaluate import evaluate
-        from literatim.reports.pages import render_page, report_file
-
-    page = report_file(report, "evaluation") if report else None
-    datasets = without_repeats(find_all(data, labels_in_names))
-    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
-    read_all = reading_with(open_reader(model, threads, decode, refine), keywords)
-    known = None
-    if vocabulary_split:
-        known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
-    evaluation = evaluate(
-        lambda images: counted("reading", read_all(images)), datasets, charset, known
+    evaluation = literatim.evaluate(
+        data,
+        model=open_reader(model, threads, decode, refine),
+        charset=charset,
+        report=report,
+        min_confidence=min_confidence,
+        vocabulary_split=vocabulary_split,
+        labels_in_names=labels_in_names,
+        **reading,
     )
-    for failure in evaluation.failures:
-        say(f"error: {failure}")
-    sets = [result.summary(min_confidence) for result in evaluation.sets]
-    pooled = evaluation.pooled.summary(min_confidence)
+    figures = evaluation.to_dict()
+    sets, pooled = figures["sets"], figures["pooled"]
     if as_json:
-        print(json.dumps({"charset": charset.value, "sets": sets, "pooled": pooled}, indent=2))
+        print(json.dumps(figures, indent=2))
     else:
         _print([*sets, pooled] if len(sets) > 1 else sets, charset)
-    if page:
-        page.write(render_page("evaluation.html", evaluation=evaluation))
     if not pooled["samples"]:
         say("error: no sample could be scored")
     raise typer.Exit(int(bool(evaluation.failures) or not pooled["samples"]))

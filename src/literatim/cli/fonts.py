@@ -2,7 +2,8 @@
 
 import typer
 
-from literatim.cli.console import extra, progress, say
+from literatim.cli.console import extra, say
+from literatim.progress import progress
 
 
 def command() -> None:

@@ -10,7 +10,6 @@ from enum import StrEnum
 
 from literatim.cli.console import printable
 from literatim.errors import ImageError
-from literatim.reader.records import record_of
 from literatim.results import Photo, Reading
 
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
@@ -44,7 +43,8 @@ class Printer:
             record = self._record(path, result)
             self._csv.writerow(_cell(record.get(column, "")) for column in _CSV_COLUMNS)
         elif not isinstance(result, ImageError):
-            print(*[printable(path)] * self.with_paths, *self._texts(result), sep="\t")
+            name = [printable(path)] if self.with_paths else []
+            print(*name, *self._texts(result), sep="\t")
 
     def _texts(self, result: Reading | Photo) -> list[str]:
         if isinstance(result, Photo):
@@ -62,11 +62,11 @@ class Printer:
     def _record(self, path: str, result: Reading | Photo | ImageError) -> dict[str, object]:
         if isinstance(result, ImageError):
             return {"path": path, "error": str(result)}
-        return {"path": path} | record_of(result, self.min_confidence)
+        return {"path": path} | result.to_dict(self.min_confidence)
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run =1+1. With an apostrophe in front, it stays text."""
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
     if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
         return "'" + value
     return value

@@ -1,15 +1,16 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from literatim.errors import OptionError
-from literatim.text.omissions import parse_omissions
+from literatim.options import OPTIONS, About, F, keyword, with_parameters
 
 PHOTOS = "Whole photos"
-_WORDS = "Word knowledge and constraints"
 
 Model = Annotated[
     str | None, Option(help="A model folder, parseq, parseq-tiny, or a PARSeq checkpoint file.")
@@ -38,30 +39,6 @@ LeavesOut = Annotated[
     ),
 ]
 Threads = Annotated[int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")]
-Rotate = Annotated[bool, Option("--rotate", help="Also try upside down and on either side.")]
-Context = Annotated[
-    float | None,
-    Option(help="From 0 (sight alone) to 1 (best on ordinary words).", rich_help_panel=_WORDS),
-]
-Language = Annotated[str, Option(help="Whose words context draws on.", rich_help_panel=_WORDS)]
-Vocabulary = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Your own words to prefer, one a line.", rich_help_panel=_WORDS),
-]
-Lexicon = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="The only texts allowed, one a line.", rich_help_panel=_WORDS),
-]
-Pattern = Annotated[
-    str | None,
-    Option(metavar="REGEX", help="What the whole text must match.", rich_help_panel=_WORDS),
-]
-Allow = Annotated[
-    str | None,
-    Option(
-        metavar="CHARACTERS", help="The only ones allowed, such as A-Z0-9.", rich_help_panel=_WORDS
-    ),
-]
 Fonts = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of fonts, in place of the installed ones.")
 ]
@@ -69,18 +46,22 @@ Backgrounds = Annotated[Path | None, Option(metavar="DIR", help="A folder of pho
 RealData = Annotated[list[Path] | None, Argument(help="Labelled crops.", show_default=False)]
 
 
-def for_every_dataset(leaves_out: str | None) -> dict[str, tuple[str, ...]] | None:
-    """Turn `--leaves-out` into a recipe's `data.leaves_out`."""
-    if not leaves_out:
-        return None
-    try:
-        return {"*": tuple(parse_omissions(leaves_out.split(",")))}
-    except ValueError as error:
-        raise OptionError(str(error)) from None
+def with_reading_flags(*but: str) -> Callable[[F], F]:
+    """Give a command a flag for each option of reading, which it takes as `**reading`."""
+    flags = [_flag(name, about) for name, _, about in OPTIONS if name not in but]
+    return lambda command: with_parameters(command, flags)
+
+
+def _flag(name: str, about: About) -> inspect.Parameter:
+    kind, metavar, text = about.plain, about.metavar, about.help
+    if about.is_word_list:
+        kind, metavar, text = Path | None, "FILE", f"{text} One a line."
+    flag = Option(f"--{name}", metavar=metavar, help=text, rich_help_panel=about.group)
+    return keyword(name, Annotated[kind, flag], about.default)
 
 
 def check_share(value: float | None) -> float | None:
-    """Click's ranges let NaN through."""
+    """Refuse a value outside 0 to 1, and NaN, which Click's ranges let through."""
     if value is not None and not 0 <= value <= 1:
         raise OptionError(f"expected a number from 0 to 1, not {value}")
     return value

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import extra, progress, say
+from literatim.cli.console import extra, say
 from literatim.output import require_free
+from literatim.progress import progress
 
 
 def command(

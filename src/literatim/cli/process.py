@@ -11,9 +11,10 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from literatim.cli.console import say
+from literatim.cli.console import progress_bar, say
 from literatim.errors import ReadingWarning
 from literatim.logs import log
+from literatim.progress import display
 
 _TAKE_TEXT = ("--pattern", "--allow", "--command")
 
@@ -32,6 +33,7 @@ def as_a_program() -> Iterator[None]:
         log.setLevel(logging.INFO)
         undo.callback(setattr, log, "propagate", log.propagate)
         log.propagate = False
+        undo.callback(display.reset, display.set(progress_bar if sys.stderr.isatty() else None))
         if threading.current_thread() is threading.main_thread():
             usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
             undo.callback(signal.signal, signal.SIGTERM, usual)

@@ -5,23 +5,26 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import progress, say
+from literatim.cli.console import say
 from literatim.cli.formats import Format, Printer
-from literatim.cli.models import model_errors, open_reader, reading_keywords, reading_with
+from literatim.cli.models import model_errors, open_reader
 from literatim.detection.drawing import Drawings
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.files import files_to_read
 from literatim.imaging.load import ImageSource, load_image
 from literatim.notices import NO_MATCH
-from literatim.reader.reader import ReadAll
+from literatim.options import Options, resolve
+from literatim.progress import progress
+from literatim.reader.reader import ReadAll, reading_with
 from literatim.results import Photo, Reading
 
 
+@options.with_reading_flags()
 def command(
     paths: Annotated[
         list[str], typer.Argument(help="Images, folders, or - for an image on standard input.")
@@ -30,14 +33,6 @@ def command(
     model: options.Model = None,
     decode: options.Decode = None,
     refine: options.Refine = None,
-    context: options.Context = None,
-    language: options.Language = "en",
-    vocabulary: options.Vocabulary = None,
-    lexicon: options.Lexicon = None,
-    pattern: options.Pattern = None,
-    allow: options.Allow = None,
-    rotate: options.Rotate = False,
-    alternatives: Annotated[int, typer.Option(help="Add this many next best texts.")] = 0,
     min_confidence: Annotated[
         float | None,
         typer.Option(callback=options.check_share, help="Leave the text empty below this."),
@@ -54,17 +49,17 @@ def command(
             rich_help_panel=options.PHOTOS,
         ),
     ] = None,
+    **reading: Unpack[Options],
 ) -> None:
     """Read the text in crops or photos. A terminal underlines what was inferred, not seen."""
-    if alternatives and (output is Format.CSV or (detect and output is Format.TEXT)):
+    if reading["alternatives"] and (output is Format.CSV or (detect and output is Format.TEXT)):
         raise OptionError("this format has no place for alternatives; use --format jsonl")
     if (detector or draw) and not detect:
         raise OptionError("--detector and --draw are for whole photos; add --detect")
     many = len(paths) > 1 or Path(paths[0]).is_dir()
     drawings = Drawings(draw, paths if many else None) if draw else None
     reader = open_reader(model, threads, decode, refine, detector)
-    keywords = reading_keywords(context, language, vocabulary, lexicon, pattern, allow, rotate)
-    keywords["alternatives"] = alternatives
+    keywords = resolve(**reading)
     read_all = reading_with(reader, keywords)
     results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
     if detect:

@@ -32,7 +32,9 @@ def command(
     if not detector:
         say("whole photos can't be read; `--detector ppocr` downloads their detector")
     reader, config = open_reader(model, threads, decode, refine, detector), config_of(model)
-    app = build_app(reader, config.context.default if config.has_dial else None, bool(detector))
+    app = build_app(
+        reader, config.context.default if config.capabilities.context else None, bool(detector)
+    )
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.

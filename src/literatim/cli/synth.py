@@ -10,9 +10,10 @@ import typer
 from PIL import Image
 
 from literatim.cli import options
-from literatim.cli.console import counted, extra, say
+from literatim.cli.console import extra, say
 from literatim.errors import OptionError
 from literatim.output import OwnFile, require_free
+from literatim.progress import counted
 
 
 def command(

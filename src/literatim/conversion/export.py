@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from literatim.conversion.quantise import quantise_dynamically, quantise_statically
 from literatim.imaging.load import Pixels
 from literatim.models.config import DECODER_GRAPH, GRAPH, WEIGHTS, ModelConfig
+from literatim.nets.architectures import restore_network
 from literatim.nets.network import Network
 from literatim.nets.parseq import Parseq
 from literatim.nets.two_stream import KeysValues
 from literatim.output import write_atomically
 from literatim.recognition.parseq.graphs import cache_names
-from literatim.training.checkpoint import restore_network
 
 _OPSET = 17
 _Axes = dict[str, dict[int, str]]  # for each input or output, in order: its axes that vary
@@ -30,11 +30,14 @@ def write_model(
     weights: Mapping[str, Tensor],
     int8: Sequence[Pixels] | None = None,
 ) -> None:
-    """None keeps float32. Otherwise `int8` holds the inputs that set its ranges."""
+    """Write a model folder.
+
+    None keeps float32. Otherwise `int8` holds the inputs that set its ranges.
+    """
     network = restore_network(config, weights).eval()
     preprocessing = config.preprocessing
     pixels = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
-    if isinstance(network, Parseq):
+    if isinstance(network, Parseq):  # it alone is two graphs
         graphs = _parseq_graphs(network, pixels, int8 is not None)
     else:
         graphs = {GRAPH: _graph(network, pixels, preprocessing.fixed, int8)}
@@ -58,7 +61,10 @@ def _graph(
 
 
 def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onnx.ModelProto]:
-    """The decoder stays in float32: it is a small part of the work, and it sees a whole batch."""
+    """Trace PARSeq's encoder and one step of its decoder.
+
+    The decoder stays in float32: it is a small part of the work, and it sees a whole batch.
+    """
     layers, batch = len(network.decoder.layers), {0: "batch"}
 
     def cache(kind: str) -> _Axes:
@@ -74,7 +80,7 @@ def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onn
         seen = network(pixels)
     past = [part for keys, values in seen for part in (keys[..., :1], values[:, :, :1])]
     two, sees = torch.arange(2), torch.ones(2, 2, 3, dtype=torch.bool)
-    question = {
+    step_inputs = {
         "tokens": batch | {1: "new"},
         "slots": {0: "new"},
         "asked": {0: "queries"},
@@ -83,9 +89,9 @@ def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onn
     }
     example = (two.repeat(2, 1), two, two.clone(), sees, sees.clone())
     decoder = _trace(
-        _Answers(network),
+        _DecodeStep(network),
         (*(part for pair in seen for part in pair), *example, *past),
-        image | question | cache("past"),
+        image | step_inputs | cache("past"),
         dict.fromkeys(("logits", "places"), batch | {1: "queries"}) | cache("context"),
     )
     return {GRAPH: encoder, DECODER_GRAPH: decoder}
@@ -100,7 +106,7 @@ class _Reading(nn.Module):
         return self.network.read(pixels)
 
 
-class _Answers(nn.Module):
+class _DecodeStep(nn.Module):
     """The decoder, with its keys and values as flat lists of tensors."""
 
     def __init__(self, network: Parseq) -> None:
@@ -113,8 +119,12 @@ class _Answers(nn.Module):
             list(map(KeysValues, flat[::2], flat[1::2]))
             for flat in (inputs[:count], inputs[-count:])
         )
-        logits, gaze, context = self.network.decoder(image, *inputs[count:-count], past)
-        return logits, self.network.places(gaze), *(part for pair in context for part in pair)
+        logits, attention, context = self.network.decoder(image, *inputs[count:-count], past)
+        return (
+            logits,
+            self.network.x_positions(attention),
+            *(part for pair in context for part in pair),
+        )
 
 
 def _trace(

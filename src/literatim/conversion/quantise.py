@@ -13,7 +13,10 @@ from literatim.logs import root_logger_spared
 
 
 def quantise_statically(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx.ModelProto:
-    """The convolutional trunk runs in int8 throughout. After it, only products with weights do."""
+    """Quantise with ranges that are set once, on these crops.
+
+    The convolutional trunk runs in int8 throughout. After it, only products with weights do.
+    """
     constants = {tensor.name for tensor in graph.graph.initializer}
     chosen = [
         node.name
@@ -37,7 +40,10 @@ def quantise_statically(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx
 
 
 def quantise_dynamically(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Each run sets its own ranges, so nothing is clipped. Give it a graph for one crop."""
+    """Quantise the products with weights, with no fixed ranges.
+
+    Each run sets its own ranges, so nothing is clipped. Give it a graph for one crop.
+    """
     return _apply(partial(quantization.quantize_dynamic, op_types_to_quantize=["MatMul"]), graph)
 
 

@@ -47,7 +47,7 @@ def names_both(names: Iterable[str]) -> bool:
 
 
 def find_columns(names: Sequence[str], row: Sequence[object], origin: str) -> tuple[int, int]:
-    """The places of the image and the label. `names` is empty where there is no header."""
+    """Find the image's column and the label's. `names` is empty where there is no header."""
     images = [at for at, cell in enumerate(row) if names_an_image(cell)]
     headed = [at for at, name in enumerate(names) if plain(name) in _IMAGE]
     images = [at for at in headed if at in images] or images or headed

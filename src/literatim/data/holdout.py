@@ -23,7 +23,7 @@ class Part(StrEnum):
 
 
 def key_of(label: str) -> int:
-    """Labels that differ only in case, accents or punctuation count as equal."""
+    """Hash a label, whatever its case, accents and punctuation."""
     other_script = any(character.isalpha() and character > "\u024f" for character in label)
     key = label.casefold() if other_script else Protocol.FOLDED.normalise(label) or label
     return zlib.crc32(key.encode())
@@ -34,7 +34,10 @@ def is_held_out(label: str) -> bool:
 
 
 def split(keys: NDArray[np.int64], with_repeats: bool = False) -> dict[Part, NDArray[np.bool_]]:
-    """Equal labels fall on one side, so memorising words earns nothing on the held-out parts."""
+    """Assign each crop to a part, by the key of its label.
+
+    Equal labels fall on one side, so memorising words earns nothing on the held-out parts.
+    """
     percent, draws = min(_PERCENT, math.ceil(100 * ENOUGH / len(keys))), keys % 100
     validation = draws < percent
     calibration = (draws >= _PERCENT) & (draws < _PERCENT + percent)

@@ -63,7 +63,7 @@ def find_all(paths: Iterable[Path], labels_in_names: bool = False) -> list[Datas
 
 
 def samples_in(paths: Iterable[Path], labels_in_names: bool = False) -> Iterator[Sample]:
-    """Each sample once. A wrong path is an error at once, and not when its turn comes."""
+    """Yield each sample once. A wrong path is an error at once, and not when its turn comes."""
     datasets = without_repeats(find_all(paths, labels_in_names))
     return (sample for dataset in datasets for sample in dataset)
 

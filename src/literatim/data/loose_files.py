@@ -15,7 +15,7 @@ _NUMBERED = re.compile(r"\d+_(.*)_\d+")
 
 
 def read_beside(folder: Path) -> Iterator[Sample]:
-    """tesstrain's: `name.gt.txt` for `name.png`, and also for `name.bin.png` or `name.nrm.png`."""
+    """Read tesstrain's `name.gt.txt` for `name.png`, `name.bin.png` or `name.nrm.png`."""
     names = sorted(os.listdir(folder))  # noqa: PTH208 (a million Paths are heavy)
     labels = {name[: -len(BESIDE)]: name for name in names if name.lower().endswith(BESIDE)}
     paired = set()
@@ -40,7 +40,7 @@ def _labelled(image: Path, label: Path) -> Sample:
 
 
 def read_names(folder: Path, apart_from: Sequence[Path] = ()) -> Iterator[Sample]:
-    """MJSynth's `12_label_345.jpg`. A name of another form is the label as it stands."""
+    """Read labels from names such as MJSynth's `12_label_345.jpg`, or else whole names."""
     image, images = None, map(Path, find_images(folder))
     for image in (each for each in images if not any(map(each.is_relative_to, apart_from))):
         numbered = _NUMBERED.fullmatch(image.stem)

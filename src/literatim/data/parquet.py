@@ -33,7 +33,7 @@ def read_parquet(path: Path) -> Iterator[Sample]:
 
 
 def write_parquet(path: Path, rows: Iterable[Mapping[str, object]], **extra: pa.DataType) -> None:
-    """Each row has `image`, `text` and the `extra` columns."""
+    """Write rows, each with `image`, `text` and the `extra` columns."""
     image = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
     schema = pa.schema({"image": image, "text": pa.string(), **extra})
     remaining = iter(rows)
@@ -53,7 +53,7 @@ def find_column(schema: pa.Schema, path: str | Path, *names: str) -> str:
 
 
 def image_in(cell: object, folder: Path) -> Path | bytes:
-    """A cell is the bytes, a path from the file's folder, or {bytes, path}."""
+    """Get the image of a cell, which is bytes, a path from the file's folder, or both."""
     if isinstance(cell, dict):
         cell = cell.get("bytes") or cell.get("path")
     if isinstance(cell, str):

@@ -39,7 +39,10 @@ class Sample:
 
     @classmethod
     def listed(cls, labels: Path, place: int | str, image: str, label: str) -> "Sample":
-        """The image's path starts at the label file's folder, or at `images` in it (docTR)."""
+        """Build the sample of a row in a label file.
+
+        The image's path starts at the label file's folder, or at `images` in it (docTR).
+        """
         name = image.strip().replace("\\", "/")
         beside, below = labels.parent / name, labels.parent / "images" / name
         found = below if not os.path.exists(beside) and os.path.exists(below) else beside  # noqa: PTH110 (pathlib raises on odd names)
@@ -47,7 +50,7 @@ class Sample:
 
     @property
     def name(self) -> str:
-        """For a message about its image."""
+        """What a message calls its image."""
         if isinstance(self.image, bytes) or str(self.image) == self.origin:
             return self.origin
         return f"{self.origin}: {self.image}"

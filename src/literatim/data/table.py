@@ -27,7 +27,10 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def separator_of(above: str, first: str) -> str | None:
-    """What follows the first image's name, or else what precedes it. None for a space."""
+    """Find the separator of the columns.
+
+    What follows the first image's name, or else what precedes it. None for a space.
+    """
     for each in _SEPARATORS:
         if each in first and names_both(above.split(each)):
             return each
@@ -92,7 +95,10 @@ def _cells(line: str, rest: Lines, separator: str, literal: bool, origin: str) -
 
 
 def _was_quoted_on_saving(line: str, separator: str) -> bool:
-    """A spreadsheet quotes cells that hold a quote or the separator, or else the path too."""
+    """Whether the line's quotes are CSV's, and not the label's own.
+
+    A spreadsheet quotes cells that hold a quote or the separator, or else the path too.
+    """
     return any(
         '""' in cell or separator in cell or names_an_image(cell)
         for cell in re.findall(rf"(?:^|{separator}){_QUOTED.pattern}(?={separator}|$)", line)

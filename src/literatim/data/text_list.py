@@ -79,7 +79,10 @@ def _read_lines(
 
 
 def _without_index(sample: Sample) -> Sample:
-    """MJSynth lists `12_label_345.jpg 345`: the word's index in its lexicon, not the word."""
+    """Replace a label that is only an index with the word in the image's name.
+
+    MJSynth lists `12_label_345.jpg 345`: the word's index in its lexicon, not the word.
+    """
     assert isinstance(sample.image, Path)
     named = _MJSYNTH.fullmatch(sample.image.stem)
     is_index = named and named[2] == sample.label

@@ -16,7 +16,7 @@ _SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "JPEG2000": "jp2", "HEIF": "heic"}
 
 
 def write_dataset(out: Path, records: Iterable[Record], with_boxes: bool = False) -> None:
-    """The suffix of `out` picks the layout. It appears whole or not at all."""
+    """Write a dataset, whole or not at all, in the layout that the suffix of `out` names."""
     suffix = out.suffix.lower()
     with new_output(out) as partial:
         if suffix == ".parquet":
@@ -33,7 +33,7 @@ def write_dataset(out: Path, records: Iterable[Record], with_boxes: bool = False
 
 
 def _write_folder(folder: Path, records: Iterable[Record], with_boxes: bool) -> None:
-    """JSON, unlike a text list, keeps any label as it is."""
+    """Write images and JSON lines, which unlike a text list keep any label as it is."""
     (folder / "images").mkdir(parents=True)
     with (folder / "metadata.jsonl").open("w", encoding="utf-8") as labels:
         for name, record in _named(records):

@@ -1,12 +1,12 @@
-"""Places each character of a text in the image."""
+"""Forced alignment, which places each character of a text in the image."""
 
 import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
+from literatim.decoding.emissions import Emissions
 from literatim.decoding.spans import edges_between
-from literatim.recognition.ctc.inference import Sight
 from literatim.results import Char
 from literatim.text.charset import BLANK
 from literatim.text.edits import changed
@@ -14,22 +14,24 @@ from literatim.text.edits import changed
 _LONE_REACH = 4.0  # frames to each side of a character that has no neighbour to measure by
 
 
-def place(text: str, classes: Sequence[int], literal: str, sight: Sight) -> tuple[Char, ...]:
-    """`classes` spell `text` in the frames of `sight`."""
+def align(
+    text: str, classes: Sequence[int], literal: str, emissions: Emissions
+) -> tuple[Char, ...]:
+    """Force-align `text`, which `classes` spell, to give each character a span and a confidence."""
     if not text:
         return ()
-    runs = _runs(sight.frames.argmax(axis=1).tolist())
-    if [number for number, _, _ in runs] != list(classes):
-        runs = _runs(_best_path(sight, classes))
-    peaks = sight.frames[:, classes].T.tolist()
+    runs = _runs(emissions.probs.argmax(axis=1).tolist())
+    if [class_id for class_id, _, _ in runs] != list(classes):
+        runs = _runs(_best_path(emissions, classes))
+    peaks = emissions.probs[:, classes].T.tolist()
     inferred = changed(literal, text)
-    scale = (sight.right - sight.left) / sight.row_length
+    scale = (emissions.right - emissions.left) / emissions.row_length
     chars: list[Char] = []
-    for row, group in itertools.groupby(runs, lambda run: run[1] // sight.row_length):
+    for row, group in itertools.groupby(runs, lambda run: run[1] // emissions.row_length):
         own = list(group)
-        centres = [(start + end) / 2 - row * sight.row_length for _, start, end in own]
+        centres = [(start + end) / 2 - row * emissions.row_length for _, start, end in own]
         edges = [
-            round(sight.left + min(max(edge, 0), sight.row_length) * scale)
+            round(emissions.left + min(max(edge, 0), emissions.row_length) * scale)
             for edge in edges_between(centres, _LONE_REACH)
         ]
         for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
@@ -41,20 +43,20 @@ def place(text: str, classes: Sequence[int], literal: str, sight: Sight) -> tupl
 
 
 def _runs(path: list[int]) -> list[tuple[int, int, int]]:
-    """Class, first frame and end frame of each character."""
+    """Collapse a path into the class, first frame and end frame of each character."""
     runs, time = [], 0
-    for number, group in itertools.groupby(path):
+    for class_id, group in itertools.groupby(path):
         start, time = time, time + len(list(group))
-        if number != BLANK:
-            runs.append((number, start, time))
+        if class_id != BLANK:
+            runs.append((class_id, start, time))
     return runs
 
 
-def _best_path(sight: Sight, classes: Sequence[int]) -> list[int]:
-    """Viterbi over the text with a blank before, between and after its characters."""
+def _best_path(emissions: Emissions, classes: Sequence[int]) -> list[int]:
+    """Find the likeliest path that spells `classes`, by Viterbi."""
     labels = np.full(2 * len(classes) + 1, BLANK)
     labels[1::2] = classes
-    scores = np.log(np.maximum(sight.frames[:, labels], 1e-37))
+    scores = np.log(np.maximum(emissions.probs[:, labels], 1e-37))
     skip = np.full(len(labels), -np.inf)
     skip[3::2] = np.where(labels[3::2] != labels[1:-2:2], 0, -np.inf)
     # Two columns of padding on the left let every state look two back.

@@ -6,15 +6,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from literatim.recognition.ctc.inference import Frames
+from literatim.decoding.emissions import Probs
 from literatim.text.charset import BLANK, Charset
-from literatim.text.lm.language_model import State, WordPrior
+from literatim.text.lm.language_model import LanguageModel, State
 
-CLEAR = 0.995  # where one class is this likely, nothing else is considered, whatever the prior
-_FAINTEST = 5e-4
-_MAX_OPTIONS = 10
-PRUNE = 0.02  # of the best hypothesis, by sight alone
-_PRUNE_SWING = 3.0  # nats that the prior may yet make up for a hypothesis, at a weight of 1
+# Where one class is this likely, nothing else is considered, whatever the language model says.
+CLEAR_TOKEN_PROB = 0.995
+MIN_TOKEN_PROB = 5e-4
+MAX_TOKENS_PER_FRAME = 10
+PRUNE_RATIO = 0.02  # of the best hypothesis, by the network alone
+_LM_LOOKAHEAD = 3.0  # nats that the language model may yet make up, at a weight of 1
 
 # For each frame: the probability of a blank, and the characters worth trying, likeliest first.
 Steps: TypeAlias = list[tuple[float, dict[str, float]]]
@@ -22,34 +23,36 @@ Steps: TypeAlias = list[tuple[float, dict[str, float]]]
 
 class Hypothesis(NamedTuple):
     text: str
-    sight: float  # its probability by the network alone, summed over alignments
-    score: float  # the same, times the weighted prior
+    optical: float  # its probability by the network alone, summed over alignments
+    score: float  # the same, times the weighted language model
 
 
 @dataclass(slots=True)
-class _Prefix:
+class _Beam:
     after_blank: float  # its probability if the last frame was blank
     after_character: float  # and if it was not
-    odds: float  # the weighted prior
+    lm_factor: float  # the language model's probability, to the power of its weight
     state: State
 
 
-def steps_of(frames: Frames, charset: Charset) -> Steps:
-    """Runs of frames that can only be blank become one step."""
-    floors = np.where(frames.max(axis=1) >= CLEAR, 0.5, _FAINTEST).astype(np.float32)
+def steps_of(frames: Probs, charset: Charset) -> Steps:
+    """List the tokens worth trying in each frame. A run of blank frames becomes one step."""
+    floors = np.where(frames.max(axis=1) >= CLEAR_TOKEN_PROB, 0.5, MIN_TOKEN_PROB).astype(
+        np.float32
+    )
     times, classes = np.divmod(np.flatnonzero(frames >= floors[:, None]), frames.shape[1])
-    chances = frames[times, classes]
-    order = np.lexsort((-chances, times))
+    probs = frames[times, classes]
+    order = np.lexsort((-probs, times))
     blanks = [0.0] * len(frames)
     options: list[dict[str, float]] = [{} for _ in blanks]
     characters = charset.characters
-    for time, number, chance in zip(
-        times.tolist(), classes[order].tolist(), chances[order].tolist(), strict=True
+    for time, class_id, prob in zip(
+        times.tolist(), classes[order].tolist(), probs[order].tolist(), strict=True
     ):
-        if number == BLANK:
-            blanks[time] = chance
-        elif len(options[time]) < _MAX_OPTIONS:
-            options[time][characters[number - 1]] = chance
+        if class_id == BLANK:
+            blanks[time] = prob
+        elif len(options[time]) < MAX_TOKENS_PER_FRAME:
+            options[time][characters[class_id - 1]] = prob
     steps: Steps = []
     for blank, here in zip(blanks, options, strict=True):
         if here or not steps or steps[-1][1]:
@@ -60,15 +63,15 @@ def steps_of(frames: Frames, charset: Charset) -> Steps:
 
 
 def search(
-    steps: Steps, width: int, prior: WordPrior | None = None, weight: float = 0.0
+    steps: Steps, width: int, lm: LanguageModel | None = None, weight: float = 0.0
 ) -> list[Hypothesis]:
-    """The best texts, best first.
+    """Search for the best texts, fusing in the language model at `weight`.
 
-    This loop holds the interpreter's lock, and so limits how fast any number of threads can read.
-    A prefix that is born far behind the best is never built, and never shown to the prior.
+    This loop holds the interpreter's lock, and so limits how fast any class_id of threads can read.
+    A prefix that is born far behind the best is never built, and never shown to the language model.
     """
-    beam, best = {"": _Prefix(1.0, 0.0, 1.0, State())}, 1.0
-    reach = PRUNE * math.exp(-_PRUNE_SWING * weight)
+    beam, best = {"": _Beam(1.0, 0.0, 1.0, State())}, 1.0
+    reach = PRUNE_RATIO * math.exp(-_LM_LOOKAHEAD * weight)
     for blank, options in steps:
         best *= max(blank, next(iter(options.values()), 0))
         if not options:
@@ -76,8 +79,8 @@ def search(
                 prefix.after_blank = (prefix.after_blank + prefix.after_character) * blank
                 prefix.after_character = 0.0
             continue
-        grown = _grow(beam, blank, options, best * reach, prior, weight)
-        ranked = [((p.after_blank + p.after_character) * p.odds, t) for t, p in grown.items()]
+        grown = _grow(beam, blank, options, best * reach, lm, weight)
+        ranked = [((p.after_blank + p.after_character) * p.lm_factor, t) for t, p in grown.items()]
         ranked.sort(reverse=True)
         if not (best := ranked[0][0]):  # a very long line of noise has underflowed
             break
@@ -85,25 +88,25 @@ def search(
         beam = {text: grown[text] for score, text in ranked[:width] if score >= floor}
     found = []
     for text, prefix in beam.items():
-        sight = prefix.after_blank + prefix.after_character
-        odds = _odds(prior.finish(prefix.state), weight) if prior else 1
-        found.append(Hypothesis(text, sight, sight * odds))
+        optical = prefix.after_blank + prefix.after_character
+        lm_factor = _lm_factor(lm.finish(prefix.state), weight) if lm else 1
+        found.append(Hypothesis(text, optical, optical * lm_factor))
     return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
 
 def _grow(
-    beam: dict[str, _Prefix],
+    beam: dict[str, _Beam],
     blank: float,
     options: dict[str, float],
     floor: float,
-    prior: WordPrior | None,
+    lm: LanguageModel | None,
     weight: float,
-) -> dict[str, _Prefix]:
+) -> dict[str, _Beam]:
     grown = {
-        text: _Prefix(
+        text: _Beam(
             (p.after_blank + p.after_character) * blank,
             p.after_character * options.get(text[-1:], 0),
-            p.odds,
+            p.lm_factor,
             p.state,
         )
         for text, p in beam.items()
@@ -111,22 +114,22 @@ def _grow(
     for text, prefix in beam.items():
         whole, least, last = (
             prefix.after_blank + prefix.after_character,
-            floor / prefix.odds,
+            floor / prefix.lm_factor,
             text[-1:],
         )
-        for character, chance in options.items():
-            if whole * chance < least:
+        for character, prob in options.items():
+            if whole * prob < least:
                 break
-            flow = (prefix.after_blank if character == last else whole) * chance
+            flow = (prefix.after_blank if character == last else whole) * prob
             if known := grown.get(longer := text + character):
                 known.after_character += flow
             elif flow >= least:
-                state = prior.extend(prefix.state, character) if prior else prefix.state
-                grown[longer] = _Prefix(
-                    0.0, flow, _odds(state.score, weight) if prior else 1, state
+                state = lm.extend(prefix.state, character) if lm else prefix.state
+                grown[longer] = _Beam(
+                    0.0, flow, _lm_factor(state.score, weight) if lm else 1, state
                 )
     return grown
 
 
-def _odds(score: float, weight: float) -> float:
+def _lm_factor(score: float, weight: float) -> float:
     return math.exp(max(weight * score, -300))

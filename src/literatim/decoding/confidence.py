@@ -1,33 +1,48 @@
 """Turns the decoder's probabilities into the chance of being right."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
-_EDGE = 1e-5
+from literatim.models.config import Calibration
+from literatim.results import Alternative
+
+_EPSILON = 1e-5
 
 
 class Evidence(NamedTuple):
-    sight: float  # the text's probability by the network alone
-    posterior: float  # and once the prior has had its say
+    optical: float  # the text's probability by the network alone
+    posterior: float  # and with the language model
 
     def features(self) -> tuple[float, float, float]:
-        return 1.0, _logit(self.sight), _logit(self.posterior)
+        return 1.0, _logit(self.optical), _logit(self.posterior)
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """A logistic regression on `Evidence.features`. As it stands here, it returns the posterior."""
+def confidence_of(evidence: Evidence, calibration: Calibration) -> float:
+    """Apply the model's logistic regression."""
+    if not evidence.optical:
+        return 0.0
+    _, optical, posterior = evidence.features()
+    logit = -calibration.bias - calibration.sight * optical - calibration.posterior * posterior
+    return 1 / (1 + math.exp(logit))
 
-    bias: float = 0.0
-    sight: float = 0.0
-    posterior: float = 1.0
-    crops: int = 0  # that it was fitted on
 
-    def confidence(self, evidence: Evidence) -> float:
-        _, sight, posterior = evidence.features()
-        return 1 / (1 + math.exp(-self.bias - self.sight * sight - self.posterior * posterior))
+def share_out(
+    text: str, confidence: float, scores: dict[str, float], count: int
+) -> tuple[Alternative, ...]:
+    """Divide the chance that `text` is wrong among the other texts, which come best first.
+
+    Under a constraint some of that chance lies with forbidden texts, so no alternative gets more
+    than its score beside that of `text` would give it.
+    """
+    others = {other: score for other, score in scores.items() if other != text}
+    for_a_score = (1 - confidence) / (sum(others.values()) or 1)
+    if scores.get(text):
+        for_a_score = min(for_a_score, confidence / scores[text])
+    return tuple(
+        Alternative(other, min(score * for_a_score, confidence))
+        for other, score in list(others.items())[:count]
+    )
 
 
 def _logit(probability: float) -> float:
-    return math.log((probability + _EDGE) / (max(1 - probability, 0) + _EDGE))
+    return math.log((probability + _EPSILON) / (max(1 - probability, 0) + _EPSILON))

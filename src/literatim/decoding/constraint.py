@@ -6,14 +6,17 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from literatim.decoding.constrained_search import best_texts
+from literatim.decoding.emissions import Probs
 from literatim.errors import OptionError
-from literatim.recognition.ctc.inference import Frames
+from literatim.options import Options
 from literatim.text.charset import BLANK, Charset
-from literatim.text.constraints.automata import DEAD, Automaton, Table, Trie
+from literatim.text.constraints.automata import DEAD, Automaton, Dfa, Trie
 from literatim.text.constraints.pattern import compile_pattern
 from literatim.text.word_lists import clean_words
 
@@ -27,7 +30,7 @@ class Constraint:
     merged: dict[int, int]  # classes that count as another: the space as a blank, A as a
     entries: dict[str, list[str]] | None = None  # a lexicon's, by their lower case
 
-    def merge(self, frames: Frames) -> Frames:
+    def merge(self, frames: Probs) -> Probs:
         merged, sources = frames.copy(), list(self.merged)
         merged[:, sources] = 0
         np.add.at(merged.T, np.array(list(self.merged.values()), np.intp), frames.T[sources])
@@ -39,15 +42,15 @@ class Constraint:
             return text in self.entries.get(
                 self.charset.decode(filter(None, self.encode(text))), ()
             )
-        assert isinstance(self.automaton, Table)
+        assert isinstance(self.automaton, Dfa)
         return self.automaton.matches(self.charset.encode(text))
 
     def encode(self, text: str) -> list[int]:
-        """`text` as classes of the merged frames."""
-        return [self.merged.get(number, number) for number in self.charset.encode(text)]
+        """Encode `text` as classes of the merged frames."""
+        return [self.merged.get(class_id, class_id) for class_id in self.charset.encode(text)]
 
-    def best(self, frames: Frames, count: int, within: float) -> list[tuple[str, float]]:
-        """Up to `count` allowed texts with their probabilities, best first."""
+    def best(self, frames: Probs, count: int, within: float) -> list[tuple[str, float]]:
+        """Find up to `count` allowed texts with their probabilities, best first."""
         found = []
         texts = best_texts(self.merge(frames), self.automaton, within)
         for classes, chance in itertools.islice(texts, count):
@@ -60,9 +63,9 @@ class Constraint:
         return sorted(found, key=lambda pair: -pair[1])
 
     def _share_out(
-        self, frames: Frames, spellings: list[str], chance: float
+        self, frames: Probs, spellings: list[str], chance: float
     ) -> list[tuple[str, float]]:
-        """Entries that differ only in case divide their probability as the image bears them out."""
+        """Divide a probability among entries that differ only in case, as the image has it."""
         cased = list(best_texts(frames, Trie(spellings, self.charset)))
         total = sum(share for _, share in cased)
         shares = [
@@ -71,10 +74,23 @@ class Constraint:
         return shares or [(spellings[0], chance / len(spellings))]
 
 
+def constraint_for(charset: Charset, options: Options) -> Constraint | None:
+    """The constraint that resolved options ask for, if any."""
+    parts: tuple[Any, ...] = options["allow"], options["pattern"], options["lexicon"]
+    return None if parts == (None, None, None) else build_constraint(charset, *parts)
+
+
+def unconstrained(charset: Charset) -> Constraint:
+    """The constraint that allows every text."""
+    return build_constraint(charset, None, None, None)
+
+
+# Programs pass the same options crop after crop, and a long list takes a while to prepare.
+@lru_cache(8)
 def build_constraint(
     charset: Charset, allow: str | None, pattern: str | None, lexicon: Iterable[str] | None
 ) -> Constraint:
-    table = Table.anything(charset)
+    table = Dfa.anything(charset)
     if pattern is not None:
         table = compile_pattern(unicodedata.normalize("NFC", pattern), charset)
     if allow is not None:
@@ -85,9 +101,8 @@ def build_constraint(
             raise OptionError("allow is empty; it lists the characters that may be read")
         table = table.only(charset.encode(allow))
     if table.is_empty():
-        raise OptionError(
-            "no text matches the pattern" + " with the allowed characters" * bool(allow)
-        )
+        within = " with the allowed characters" if allow else ""
+        raise OptionError(f"no text matches the pattern{within}")
     if lexicon is None:
         used = np.flatnonzero((table.moves != DEAD).any(axis=0)).tolist()
         return Constraint(table, charset, _without_space(charset, charset.decode(used)))
@@ -114,7 +129,7 @@ def _spelt_out(found: re.Match[str]) -> str:
 
 
 def _closed_list(entries: list[str], charset: Charset) -> Constraint:
-    """Signs shout, and lists don't: an entry matches in any case, and is returned as listed."""
+    """Build a lexicon's constraint. An entry matches in any case, and is returned as listed."""
     lower = {c: c.lower() for c in charset.characters if c != c.lower() in charset.index}
     fold = str.maketrans(lower)
     by_lower = defaultdict(list)
@@ -126,5 +141,5 @@ def _closed_list(entries: list[str], charset: Charset) -> Constraint:
 
 
 def _without_space(charset: Charset, used: str) -> dict[int, int]:
-    """A gap is not ink, so where no allowed text has a space, AB 123 fits AB123."""
+    """Merge the space into the blank where no allowed text has one, so AB 123 fits AB123."""
     return {charset.index[" "]: BLANK} if " " in charset.index and " " not in used else {}

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from literatim.decoding.emissions import Emissions
 from literatim.decoding.scoring import log_probabilities
 from literatim.text.charset import BLANK, Charset
 from literatim.text.lookalikes import shape_of
@@ -14,14 +15,15 @@ _CLEARLY_WORSE = 6.0  # nats by which a text must trail a perfectly clear readin
 _FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
 
 
-def contradicts(frames: NDArray[np.float32], charset: Charset, text: str, literal: str) -> bool:
-    """Whether the frames clearly show `literal`, and not `text`.
+def contradicts(emissions: Emissions, text: str, literal: str) -> bool:
+    """Whether the emissions clearly show `literal`, and not `text`.
 
     Case, look-alikes such as O and 0, separators, and marks that the text supplies count for
     nothing, since settling those is what a constraint is for.
     """
     if text == literal:
         return False
+    frames, charset = emissions.probs, emissions.charset
     ignored = frozenset(_SEPARATORS).union(c for c in text if not c.isalnum())
     shapes = _shape_classes(charset, ignored)
     pooled = np.zeros_like(frames)
@@ -48,7 +50,7 @@ def _shape_classes(charset: Charset, ignored: frozenset[str]) -> NDArray[np.intp
     """For each class, the first of the same shape, or the blank."""
     first: dict[str, int] = {}
     shapes = (
-        BLANK if character in ignored else first.setdefault(shape_of(character), number)
-        for character, number in charset.index.items()
+        BLANK if character in ignored else first.setdefault(shape_of(character), class_id)
+        for character, class_id in charset.index.items()
     )
     return np.array([BLANK, *shapes])

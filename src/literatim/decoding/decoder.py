@@ -1,102 +1,144 @@
-"""From what the network saw to a reading: the one place where word knowledge comes in."""
+"""Turns emissions into a reading: the one place where word knowledge comes in."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, cast
 
 from literatim.decoding import beam
-from literatim.decoding.alignment import place
-from literatim.decoding.beam import Hypothesis
-from literatim.decoding.confidence import Calibration, Evidence
-from literatim.decoding.constraint import Constraint, build_constraint
+from literatim.decoding.alignment import align
+from literatim.decoding.beam import CLEAR_TOKEN_PROB, PRUNE_RATIO, Hypothesis
+from literatim.decoding.confidence import Evidence, confidence_of, share_out
+from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
+from literatim.decoding.emissions import Emissions
+from literatim.models.config import Calibration, ModelConfig
 from literatim.notices import no_match
-from literatim.recognition.ctc.inference import Sight
-from literatim.results import Alternative, Reading, share_out
+from literatim.options import Options
+from literatim.results import Alternative, Reading
 from literatim.text.charset import UNKNOWN, Charset
-from literatim.text.lm.language_model import WordPrior
+from literatim.text.lm.language_model import LanguageModel, language_model_for
 
-_SIGHT_WIDTH, _WIDTH_FOR_WEIGHT = 4, 12  # a heavier prior brings fainter texts into play
-_SWING = 16.0  # nats by which the prior prefers a word to a near miss, at the most
-_LONG = 24  # characters
+BEAM_WIDTH = 4
+BEAM_WIDTH_PER_LM_WEIGHT = 12  # a heavier language model brings fainter texts into play
+_MAX_LM_SWING = 16.0  # nats by which the language model prefers a word to a near miss
+_LONG_TEXT = 24  # characters
 _RIVALS = 12  # allowed texts that are weighed against each other
 
+_charset = lru_cache(4)(Charset)
 
-class Choice(NamedTuple):
-    text: str
-    literal: str
-    evidence: Evidence
+
+class BestTexts(NamedTuple):
+    """The outcome of a search."""
+
+    literal: str  # the best text by the network alone
+    hypotheses: list[Hypothesis]  # best first; none if no text is allowed
+
+    @property
+    def text(self) -> str:
+        return self.hypotheses[0].text if self.hypotheses else ""
+
+    @property
+    def evidence(self) -> Evidence:
+        """What the confidence in `text` is computed from.
+
+        The language model moves probability among these texts. The rest stays where it is.
+        """
+        chosen = [each for each in self.hypotheses if each.text == self.text]
+        share = sum(h.score for h in chosen) / (sum(h.score for h in self.hypotheses) or 1)
+        found = sum(each.optical for each in self.hypotheses)
+        return Evidence(sum(each.optical for each in chosen), share * found)
 
 
 @dataclass(frozen=True)
-class Decoder:
-    charset: Charset
+class CtcDecoder:
+    """Beam search with shallow fusion, or an exact search under a constraint."""
+
     calibration: Calibration
-    prior: WordPrior | None = None
-    weight: float = 0.0
+    lm: LanguageModel | None = None
+    lm_weight: float = 0.0
     constraint: Constraint | None = None
     alternatives: int = 0
 
-    def read(self, sight: Sight) -> Reading:
-        text, literal, evidence = self.choose(sight)
-        if self.constraint and (
-            not evidence.sight or contradicts(sight.frames, self.charset, text, literal)
-        ):
+    def decode(self, batch: Sequence[Emissions]) -> list[Reading]:
+        return [self.read(emissions) for emissions in batch]
+
+    def read(self, emissions: Emissions) -> Reading:
+        best, constraint = self.best_texts(emissions), self.constraint
+        text, literal = best.text, best.literal
+        if constraint and (not best.evidence.optical or contradicts(emissions, text, literal)):
             return no_match(literal)
-        confidence = self.calibration.confidence(evidence) if evidence.sight else 0.0
-        alternatives = self._alternatives(sight, text, confidence) if self.alternatives else ()
-        if self.constraint:
-            merged = replace(sight, frames=self.constraint.merge(sight.frames))
-            chars = place(text, self.constraint.encode(text), literal, merged)
+        confidence = confidence_of(best.evidence, self.calibration)
+        alternatives = self._alternatives(emissions, text, confidence) if self.alternatives else ()
+        if constraint:
+            merged = replace(emissions, probs=constraint.merge(emissions.probs))
+            chars = align(text, constraint.encode(text), literal, merged)
         else:
-            chars = place(text, self.charset.encode(text), literal, sight)
+            chars = align(text, emissions.charset.encode(text), literal, emissions)
         return Reading(text, confidence, literal, chars, alternatives)
 
-    def choose(self, sight: Sight) -> Choice:
-        steps = beam.steps_of(sight.frames, self.charset)
-        found = beam.search(steps, _SIGHT_WIDTH)
-        literal = _tidy(found[0].text)
+    def best_texts(self, emissions: Emissions) -> BestTexts:
+        steps, constraint = beam.steps_of(emissions.probs, emissions.charset), self.constraint
+        found = _tidied(beam.search(steps, BEAM_WIDTH))
+        literal = found[0].text
         # The exact search would drown in a long line's doubts, and one that fits has no need of it.
-        if self.constraint and not (len(literal) > _LONG and self.constraint.allows(literal)):
-            found = self._weigh(self.constraint.best(sight.frames, _RIVALS, 1 - beam.CLEAR))
-            return Choice(found[0].text if found else "", literal, _evidence(found, found[:1]))
-        # A text too far ahead for the prior to overturn needs no second search.
-        lead = max(math.exp(-_SWING * self.weight), 1 - beam.CLEAR)
-        rival = found[1].sight if len(found) > 1 else min(1 - found[0].sight, beam.PRUNE)
-        # The prior would turn a character of another script into the letter that makes a word.
-        if self.prior and rival > lead * found[0].sight and UNKNOWN not in literal:
-            width = _SIGHT_WIDTH + round(_WIDTH_FOR_WEIGHT * self.weight)
-            weighed = beam.search(steps, width, self.prior, self.weight)
-            if not self.constraint or self.constraint.allows(_tidy(weighed[0].text)):
-                found = weighed
-        text = _tidy(found[0].text)
-        return Choice(text, literal, _evidence(found, [h for h in found if _tidy(h.text) == text]))
+        if constraint and not (len(literal) > _LONG_TEXT and constraint.allows(literal)):
+            allowed = constraint.best(emissions.probs, _RIVALS, within=1 - CLEAR_TOKEN_PROB)
+            return BestTexts(literal, self._rescored(allowed))
+        if self._lm_may_matter(found):
+            width = BEAM_WIDTH + round(BEAM_WIDTH_PER_LM_WEIGHT * self.lm_weight)
+            fused = _tidied(beam.search(steps, width, self.lm, self.lm_weight))
+            if not constraint or constraint.allows(fused[0].text):
+                found = fused
+        return BestTexts(literal, found)
 
-    def _alternatives(self, sight: Sight, text: str, confidence: float) -> tuple[Alternative, ...]:
-        """Unlike the beam's texts, they may differ from clear characters."""
-        constraint = self.constraint or build_constraint(self.charset, None, None, None)
-        found = self._weigh(
-            constraint.best(sight.frames, 2 * self.alternatives + _RIVALS, within=0)
-        )
-        if not self.constraint:
-            found = [
-                hypothesis for hypothesis in found if hypothesis.text == _tidy(hypothesis.text)
-            ]
-        return share_out(text, confidence, {h.text: h.score for h in found}, self.alternatives)
+    def _lm_may_matter(self, found: list[Hypothesis]) -> bool:
+        """Whether a rival is near enough for the language model to put it first."""
+        # It would turn a character of another script into the letter that makes a word.
+        if not self.lm or UNKNOWN in found[0].text:
+            return False
+        reach = max(math.exp(-_MAX_LM_SWING * self.lm_weight), 1 - CLEAR_TOKEN_PROB)
+        rival = found[1].optical if len(found) > 1 else min(1 - found[0].optical, PRUNE_RATIO)
+        return rival > reach * found[0].optical
 
-    def _weigh(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
-        scores = [self.prior.score(text) if self.prior else 0 for text, _ in texts]
+    def _alternatives(
+        self, emissions: Emissions, text: str, confidence: float
+    ) -> tuple[Alternative, ...]:
+        """Search exactly for the next best texts, which may differ from clear characters too."""
+        constraint = self.constraint or unconstrained(emissions.charset)
+        count = 2 * self.alternatives + _RIVALS
+        found = self._rescored(constraint.best(emissions.probs, count, within=0))
+        scores = {h.text: h.score for h in found if self.constraint or h.text == _tidy(h.text)}
+        return share_out(text, confidence, scores, self.alternatives)
+
+    def _rescored(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
+        """Rank texts, each given with its optical probability, by the fused score."""
+        lm_scores = [self.lm.score(text) if self.lm else 0 for text, _ in texts]
         found = [
-            Hypothesis(text, seen, seen * math.exp(self.weight * (score - max(scores))))
-            for (text, seen), score in zip(texts, scores, strict=True)
+            Hypothesis(text, prob, prob * math.exp(self.lm_weight * (lm_score - max(lm_scores))))
+            for (text, prob), lm_score in zip(texts, lm_scores, strict=True)
         ]
         return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
 
-def _evidence(found: list[Hypothesis], chosen: list[Hypothesis]) -> Evidence:
-    """The prior moves probability among the texts found. What lies outside them stays there."""
-    share = sum(h.score for h in chosen) / (sum(h.score for h in found) or 1)
-    return Evidence(sum(h.sight for h in chosen), share * sum(h.sight for h in found))
+def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
+    """Build the decoder for a model and resolved options."""
+    charset = _charset(config.charset)
+    context = config.context.default if options["context"] is None else float(options["context"])
+    language, vocabulary, lm = options["language"], options["vocabulary"], None
+    if context or language != "en" or vocabulary is not None:
+        lm = language_model_for(charset, language, cast(tuple[str, ...] | None, vocabulary))
+    # A lexicon is all the word knowledge there is: its common words deserve no favour.
+    weight = context * config.context.weight if options["lexicon"] is None else 0
+    constraint = constraint_for(charset, options)
+    return CtcDecoder(
+        config.calibration, lm if weight else None, weight, constraint, options["alternatives"]
+    )
+
+
+def _tidied(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    return [each._replace(text=_tidy(each.text)) for each in hypotheses]
 
 
 def _tidy(text: str) -> str:

@@ -1,19 +1,29 @@
 """The CTC forward sum: the exact probability of given texts, over all their alignments."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from literatim.decoding.emissions import Emissions, Probs
 from literatim.text.charset import BLANK
 
 _RESCALE_EVERY = 4  # frames; float64 holds that many factors of the least float32
 _LEAST = 1e-37
 
 
-def log_probabilities(
-    frames: NDArray[np.float32], texts: Sequence[Sequence[int]]
-) -> NDArray[np.float64]:
+def score(emissions: Emissions, texts: Sequence[str]) -> NDArray[np.float64]:
+    """Compute each text's exact log-probability. One that can't be spelt gets -inf."""
+    charset = emissions.charset
+    spellable = np.array([not charset.unknown(text) for text in texts], bool)
+    classes = [charset.encode(text) for text in itertools.compress(texts, spellable)]
+    scores = np.full(len(texts), -np.inf)
+    scores[spellable] = log_probabilities(emissions.probs, classes)
+    return scores
+
+
+def log_probabilities(frames: Probs, texts: Sequence[Sequence[int]]) -> NDArray[np.float64]:
     """Score all the texts, given as classes, at once. One that can't fit the frames gets -inf."""
     lengths = np.array([len(text) for text in texts], np.intp)
     # Each text has a blank before, between and after its characters, and then padding.

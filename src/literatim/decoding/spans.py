@@ -9,24 +9,24 @@ from literatim.text.edits import changed
 
 
 class Token(NamedTuple):
-    number: int
-    chance: float
+    class_id: int
+    prob: float
     place: float  # from 0 at the left edge to 1 at the right
 
 
 def chars_of(text: str, literal: str, tokens: Sequence[Token], width: float) -> tuple[Char, ...]:
     inferred = changed(literal, text)
-    # A gaze can stray, but the characters are known to run from left to right.
+    # Attention can stray, but the characters are known to run from left to right.
     edges = edges_between(sorted(token.place for token in tokens), 0.5) if tokens else []
     spans = itertools.pairwise(round(min(max(edge, 0), 1) * width) for edge in edges)
     return tuple(
-        Char(text[at], min(token.chance, 1.0), at in inferred, span)
+        Char(text[at], min(token.prob, 1.0), at in inferred, span)
         for at, (token, span) in enumerate(zip(tokens, spans, strict=True))
     )
 
 
 def edges_between(centres: list[float], lone_reach: float) -> list[float]:
-    """A network marks a character at one point, so neighbours meet half way between theirs."""
+    """Turn characters' centres into their edges. Neighbours meet half way."""
     reach = (centres[-1] - centres[0]) / (2 * len(centres) - 2) if len(centres) > 1 else lone_reach
     between = [(one + other) / 2 for one, other in itertools.pairwise(centres)]
     return [centres[0] - reach, *between, centres[-1] + reach]

@@ -14,9 +14,11 @@ from literatim.models.hub import DETECTOR, DETECTOR_NAME
 from literatim.models.session import open_session
 
 # These, and the input's scale of -1 to 1, are the settings that RapidOCR runs this model with.
-_CORE, _LINE, _UNSHRINK, _SHORT_SIDE = 0.3, 0.5, 1.6, 736
-_LONG_SIDE, _MAX_ZOOM, _GRID = 1920, 2, 32
-_MIN_CORE, _MAX_LINES = 3, 1000
+PIXEL_THRESHOLD = 0.3
+BOX_THRESHOLD = 0.5  # for the mean probability inside a region
+UNCLIP_RATIO = 1.6
+_SHORT_SIDE, _LONG_SIDE, _MAX_ZOOM, _GRID = 736, 1920, 2, 32  # of the network's input
+_MIN_BOX_SIDE, _MAX_LINES = 3, 1000
 
 
 class Detector:
@@ -34,14 +36,14 @@ class Detector:
         width, height = (max(int(side * zoom / _GRID + 0.5), 1) * _GRID for side in image.size)
         rgb = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))
         bgr = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
-        chances = self._session.run(None, {self._session.get_inputs()[0].name: bgr})[0][0, 0]
-        scale = np.divide(image.size, chances.shape[::-1])
-        return [_clockwise((corners * scale).clip(0, image.size)) for corners in lines_in(chances)]
+        probs = self._session.run(None, {self._session.get_inputs()[0].name: bgr})[0][0, 0]
+        scale = np.divide(image.size, probs.shape[::-1])
+        return [_clockwise((corners * scale).clip(0, image.size)) for corners in lines_in(probs)]
 
 
-def lines_in(chances: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """The corners (4, 2) of a rectangle around each line."""
-    cores = cv2.dilate((chances > _CORE).astype(np.uint8), np.ones((2, 2), np.uint8))
+def lines_in(probs: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    """Turn DB's probability map into the corners (4, 2) of a rectangle around each line."""
+    cores = cv2.dilate((probs > PIXEL_THRESHOLD).astype(np.uint8), np.ones((2, 2), np.uint8))
     contours, _ = cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     lines = []
     for contour in sorted(contours, key=cv2.contourArea, reverse=True)[:_MAX_LINES]:
@@ -49,17 +51,17 @@ def lines_in(chances: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         left, top, across, down = cv2.boundingRect(contour)
         inside = np.zeros((down, across), np.uint8)
         cv2.fillPoly(inside, [contour], 1, offset=(-left, -top))
-        mean = chances[top : top + down, left : left + across][inside > 0].mean()
-        if min(width, height) >= _MIN_CORE and mean >= _LINE:
+        mean = probs[top : top + down, left : left + across][inside > 0].mean()
+        if min(width, height) >= _MIN_BOX_SIDE and mean >= BOX_THRESHOLD:
             # Each side moves out by area over perimeter, as it was moved in for training.
-            growth = _UNSHRINK * width * height / (width + height)
+            growth = UNCLIP_RATIO * width * height / (width + height)
             corners = cv2.boxPoints((centre, (width + growth, height + growth), angle))
             lines.append(np.asarray(corners, np.float32))
     return lines
 
 
 def _clockwise(corners: NDArray[np.float64]) -> Quad:
-    """From the corner whose edge onward points most nearly to the right."""
+    """Order corners clockwise, from the one whose next edge points most to the right."""
     outward = corners - corners.mean(0)
     corners = corners[np.argsort(np.arctan2(outward[:, 1], outward[:, 0]))]
     edges = np.roll(corners, -1, 0) - corners

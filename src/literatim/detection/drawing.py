@@ -16,7 +16,7 @@ _SURE, _UNSURE = "#00e08a", "#ffb020"
 
 
 class Drawings:
-    """In the file `out`; or, for a list of `inputs`, in that folder. Nothing is overwritten."""
+    """Saves drawings: in the file `out`, or for many `inputs` in that folder."""
 
     def __init__(self, out: Path, inputs: Sequence[str] | None) -> None:
         require_free(out)
@@ -28,7 +28,8 @@ class Drawings:
 
     def add(self, name: str, image: Image.Image, photo: Photo) -> None:
         stem = Path(name).stem[:100]
-        names = (self._out / f"{stem}{f'-{n}' * (n > 1)}.jpg" for n in itertools.count(1))
+        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        names = (self._out / f"{stem}{ending}.jpg" for ending in endings)
         path = self._out if self._is_file else next(p for p in names if not p.exists())
         with new_output(path) as partial:
             kind = Image.registered_extensions()[path.suffix.lower()]
@@ -36,7 +37,10 @@ class Drawings:
 
 
 def draw(image: Image.Image, photo: Photo) -> Image.Image:
-    """Words under a confidence of a half are amber. Pillow's own font has Latin letters alone."""
+    """Draw each word's outline and each line's text.
+
+    Words under a confidence of a half are amber. Pillow's own font has Latin letters alone.
+    """
     from PIL import ImageDraw, ImageFont
 
     canvas = image.copy()

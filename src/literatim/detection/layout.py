@@ -10,7 +10,7 @@ _MARGIN = 0.12  # of a row's height; spans are estimates, and would cut wide let
 
 
 def assemble(regions: Sequence[Quad], readings: Sequence[Reading], size: tuple[int, int]) -> Photo:
-    """A region in which nothing was read is no line."""
+    """Join readings into a photo. A region in which nothing was read is no line."""
     lines = [
         _line(turned(region, reading.rotation), reading)
         for region, reading in zip(regions, readings, strict=True)

@@ -12,14 +12,18 @@ from PIL import Image
 
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
-from literatim.evaluation.evaluate import Misread
+from literatim.evaluation.scores import Misread
 from literatim.imaging.load import load_image
+from literatim.metrics.correctness import is_right
 from literatim.models.config import ModelConfig
 from literatim.reader.reader import ReadAll
 from literatim.results import Reading
 from literatim.text.charset import Charset
+from literatim.text.omissions import Omission
 
 MAX_SUSPECTS = 100
+# Sets differ in whether they label these, which would drown the real mistakes.
+_CONVENTIONS = frozenset({Omission.CASE, Omission.PUNCTUATION, Omission.SPACES})
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,10 @@ class Finding:
 
 @dataclass
 class Inspection:
-    """Memory grows by one fingerprint and one label for each crop. No image is kept."""
+    """What `check` found in a dataset.
+
+    Memory grows by one fingerprint and one label for each crop. No image is kept.
+    """
 
     crops: int = 0
     labels: Counter[str] = field(default_factory=Counter)
@@ -110,7 +117,9 @@ def inspect(
     def disagreements() -> Iterator[Misread]:
         behind, ahead = itertools.tee(counted())
         for sample, reading in zip(behind, read_all(each.image for each in ahead), strict=True):
-            if isinstance(reading, Reading) and _letters(reading.text) != _letters(sample.label):
+            if isinstance(reading, Reading) and not is_right(
+                sample.label, reading.text, omissions=_CONVENTIONS
+            ):
                 found.disagreements += 1
                 yield Misread(sample, reading)
 
@@ -129,13 +138,8 @@ def _loaded(samples: Iterable[Sample], found: Inspection) -> Iterator[tuple[Samp
 
 
 def _fingerprint(image: Image.Image) -> bytes:
-    """Of the pixels, so that the same picture in another lossless format is found too."""
+    """Hash the pixels, so that the same picture in another lossless format is found too."""
     return hashlib.blake2b(repr(image.size).encode() + image.tobytes(), digest_size=12).digest()
-
-
-def _letters(text: str) -> str:
-    """Sets differ in whether they label case and separators. That would drown the real mistakes."""
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _spread(counts: Counter[int]) -> dict[str, int]:

@@ -8,7 +8,7 @@ import os
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,9 @@ from literatim.errors import ImageError
 from literatim.imaging.colour import to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
-ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.generic]
+ImageSource: TypeAlias = (
+    str | os.PathLike[str] | bytes | Image.Image | NDArray[np.generic] | BinaryIO
+)
 
 MAX_PIXELS = 100_000_000
 MAX_ASPECT = 200
@@ -74,7 +76,7 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
 
 
 def pixels_in(content: bytes, name: str) -> int:
-    """From the header alone."""
+    """Count an image's pixels from its header alone."""
     with _explained(content, name):
         try:
             return math.prod(_open(content).size)
@@ -125,7 +127,11 @@ def _open(source: ImageSource) -> Image.Image:
         return _from_array(source)
     if isinstance(source, bytes | bytearray | memoryview | str | os.PathLike):
         return open_file(source)
-    raise ValueError("expected a path, bytes, a PIL image or an RGB array")
+    if hasattr(source, "read"):
+        if isinstance(source, io.TextIOBase):
+            raise ValueError("the file must be opened in binary mode")
+        return open_file(source.read())
+    raise ValueError("expected a path, a binary file, bytes, a PIL image or an RGB array")
 
 
 def _from_array(array: NDArray[np.generic]) -> Image.Image:
@@ -159,4 +165,5 @@ def _describe(source: object) -> str:
         return os.fspath(source)
     if isinstance(source, np.ndarray):
         return f"array of shape {source.shape}"
-    return f"{type(source).__name__} input"
+    name = getattr(source, "name", None)  # of an open file
+    return name if isinstance(name, str) else f"{type(source).__name__} input"

@@ -11,14 +11,14 @@ from literatim.imaging.margins import Box, content_box, is_one_mark
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Preprocessed:
     pixels: Pixels  # (height, width, 3)
     box: Box  # the part of the crop that `pixels` shows
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """The settings travel with the weights, in the model folder."""
+    """How a crop becomes the network's input. It is stored with the weights."""
 
     height: int = 32
     widths: tuple[int, ...] = (48, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
@@ -40,23 +40,24 @@ class Preprocessing:
         if sorted(self.widths) != list(self.widths) or self.widths[-1] < 128 or self.stretch <= 0:
             raise ValueError("widths must rise to 128 or more, and stretch must be positive")
 
-    def fit(self, image: Image.Image) -> Fitted:
+    def apply(self, image: Image.Image) -> Preprocessed:
         """Trim empty margins and resize. A long line comes out wider than any of `widths`."""
         box = (0.0, 0.0, float(image.width), float(image.height))
         if self.fixed:
             size = (self.widths[0], self.height)
-            return Fitted(np.asarray(image.resize(size, Image.Resampling.BICUBIC)), box)
+            return Preprocessed(np.asarray(image.resize(size, Image.Resampling.BICUBIC)), box)
         pixels = self._resize(image, box)
         if inner := content_box(pixels, image.size):
             trimmed = self._resize(image, inner)
             # Only its place in the crop tells a dash from an underscore or a dot.
             if not is_one_mark(trimmed):
-                return Fitted(trimmed, inner)
-        return Fitted(pixels, box)
+                return Preprocessed(trimmed, inner)
+        return Preprocessed(pixels, box)
 
-    def width_for(self, aspect: float) -> int:
+    def width_for(self, aspect: float, stretch: float = 1.0) -> int:
+        """Choose the input's width for a crop of this shape, and `stretch` times the usual."""
         natural = self.height * aspect
-        wanted = max(natural + self.extra_width, natural * self.stretch)
+        wanted = stretch * max(natural + self.extra_width, natural * self.stretch)
         if wanted > 1.1 * self.widths[-1]:
             return self.height * math.ceil(min(wanted / self.height, _MAX_HEIGHTS))
         return min(self.widths, key=lambda width: abs(width - wanted))

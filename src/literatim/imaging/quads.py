@@ -16,7 +16,7 @@ def size_of(quad: Quad) -> tuple[float, float]:
 
 
 def cut_out(image: Image.Image, quad: Quad) -> Image.Image:
-    """Straightened, at the photo's own scale."""
+    """Cut a region out and straighten it, at the photo's own scale."""
     width, height = (max(round(side), 1) for side in size_of(quad))
     corners = [coordinate for at in (0, 3, 2, 1) for coordinate in quad[at]]
     return image.transform((width, height), Image.Transform.QUAD, corners, Image.Resampling.BICUBIC)
@@ -29,7 +29,7 @@ def turned(quad: Quad, degrees: int) -> Quad:
 
 
 def part_of(quad: Quad, left: float, top: float, right: float, bottom: float) -> Quad:
-    """The edges run from 0 to 1."""
+    """Take a part of a region, by edges that run from 0 to 1."""
     corners = np.array(quad)
 
     def at(x: float, y: float) -> Point:
@@ -41,7 +41,7 @@ def part_of(quad: Quad, left: float, top: float, right: float, bottom: float) ->
 
 
 def reading_order(quads: Sequence[Quad]) -> list[int]:
-    """Row by row and from left to right, along the slant that most of the text has."""
+    """Order regions row by row, along the slant that most of the text has."""
     if not quads:
         return []
     corners = np.array(quads)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Levenshtein
 
+from literatim.metrics.correctness import is_right
 from literatim.text.protocol import Protocol
 
 
@@ -25,14 +26,15 @@ class Score:
         if reason := self.protocol.skip_reason(label):
             self.skipped[reason] += 1
             return None
+        right = is_right(label, prediction, self.protocol)
         label, prediction = self.protocol.normalise(label), self.protocol.normalise(prediction)
         edits = Levenshtein.distance(label, prediction)
         self.scored += 1
-        self.right += edits == 0
+        self.right += right
         self._similarity += 1 - edits / max(len(label), len(prediction), 1)
         self._edits += edits
         self._characters += len(label)
-        return edits == 0
+        return right
 
     @property
     def accuracy(self) -> float | None:

@@ -10,7 +10,10 @@ DRAWS = 1000
 
 
 class Resampling:
-    """Items are drawn within their stratum, so each stratum keeps its size."""
+    """Bootstrap draws of a set of items.
+
+    Items are drawn within their stratum, so each stratum keeps its size.
+    """
 
     def __init__(self, strata: NDArray[np.int_]) -> None:
         rng = np.random.default_rng(0)
@@ -23,13 +26,13 @@ class Resampling:
         return self.ratio(marks & among, among)
 
     def ratio(self, part: NDArray[np.generic], whole: NDArray[np.generic]) -> Draws:
-        """In percent, of two counts for each item."""
+        """The ratio of two counts for each item, in percent, in every draw."""
         above, below = (self._counts @ counts.astype(np.float32) for counts in (part, whole))
         return 100 * above.astype(np.float64) / np.maximum(below, 1)
 
 
 def interval(draws: Draws) -> list[float]:
-    """The middle 95%."""
+    """The 95% percentile interval."""
     return np.percentile(draws[1:], (2.5, 97.5)).round(2).tolist()
 
 

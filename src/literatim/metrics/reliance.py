@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from literatim.metrics.correctness import is_right
 from literatim.text.protocol import Protocol
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ class Matched(NamedTuple, Generic[T]):
 
 @dataclass(frozen=True)
 class Reliance:
-    """Percentages. `autocorrected` is the share of near misses read as their word."""
+    """Accuracies on matched strings, and the share of near misses read as their word."""
 
     words: float
     near_misses: float
@@ -36,14 +37,11 @@ def measure_reliance(written: Sequence[Matched[str]], read: Sequence[str]) -> Re
     answers = [Matched(*read[start : start + 3]) for start in range(0, len(read), 3)]
 
     def percent(label: str, answer: str) -> float:
-        return (
-            100
-            * sum(
-                Protocol.FOLDED.matches(getattr(strings, label), getattr(readings, answer))
-                for strings, readings in zip(written, answers, strict=True)
-            )
-            / len(written)
+        right = sum(
+            is_right(getattr(strings, label), getattr(readings, answer), Protocol.FOLDED)
+            for strings, readings in zip(written, answers, strict=True)
         )
+        return 100 * right / len(written)
 
     return Reliance(
         words=percent("word", "word"),

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from literatim import settings
-from literatim.decoding.confidence import Calibration
 from literatim.errors import ModelError
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.output import write_atomically
@@ -28,8 +27,34 @@ class History:
 
 @dataclass(frozen=True)
 class Context:
-    weight: float = 0.6  # of the word prior, at context 1
+    weight: float = 0.6  # of the language model, at context 1
     default: float = 0.25
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The coefficients of the confidence's logistic regression. These return the posterior."""
+
+    bias: float = 0.0
+    sight: float = 0.0  # of the text's log-odds by the network alone
+    posterior: float = 1.0  # and with the language model
+    crops: int = 0  # that it was fitted on
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """What a kind of model can do. Ask this, and never test a method's name."""
+
+    context: bool = False  # a language model is fused in, and its confidence is calibrated
+    modes: bool = False  # it takes `decode` and `refine`
+    static_int8: bool = True  # quantising it needs sample inputs
+    fine_tuning: str = "fine-tune"  # the recipe that suits its weights
+
+
+_CAPABILITIES = {
+    "ctc": Capabilities(context=True),
+    "parseq": Capabilities(modes=True, static_int8=False, fine_tuning="fine-tune-parseq"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,9 +82,8 @@ class ModelConfig:
         Charset(self.charset)
 
     @property
-    def has_dial(self) -> bool:
-        """Whether its word knowledge is a prior, which `context` weighs."""
-        return self.decoding.method == "ctc"
+    def capabilities(self) -> Capabilities:
+        return _CAPABILITIES.get(self.decoding.method, Capabilities())
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"

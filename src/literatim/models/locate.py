@@ -13,7 +13,10 @@ _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
 
 def model_folder(model: str | os.PathLike[str] | None) -> Path:
-    """A published model's name wins over a folder of that name, which is `./parseq`."""
+    """Find a model's folder, downloading or converting it if need be.
+
+    A published model's name wins over a folder of that name, which is `./parseq`.
+    """
     if model is None:
         return BUNDLED
     published = RECOGNISERS.get(model) if isinstance(model, str) else None

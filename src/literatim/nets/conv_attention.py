@@ -31,7 +31,7 @@ class ConvAttentionSettings:
 
 
 class Frames(nn.Module):
-    """Nothing in it knows an absolute position, so it takes any width."""
+    """Encodes a crop of any width into a sequence of frames."""
 
     def __init__(self, settings: ConvAttentionSettings, height: int) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class Frames(nn.Module):
         self.columns = nn.Linear(third * height // 8, settings.width)
         self.context = nn.Sequential(
             *(
-                _Layer(settings.width, settings.heads, settings.hidden)
+                _EncoderLayer(settings.width, settings.heads, settings.hidden)
                 for _ in range(settings.layers)
             )
         )
@@ -84,7 +84,7 @@ class ConvAttention(Frames, Network):
         return parameter.view(ROWS, -1, *parameter.shape[1:]).transpose(0, 1)
 
 
-class _Layer(nn.Module):
+class _EncoderLayer(nn.Module):
     """A pre-norm transformer layer, after a convolution that gives it order."""
 
     def __init__(self, width: int, heads: int, hidden: int) -> None:

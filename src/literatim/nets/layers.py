@@ -15,7 +15,7 @@ def standardise(pixels: Tensor) -> Tensor:
 def conv(
     inputs: int, outputs: int, kernel: int = 3, stride: int | tuple[int, int] = 1, spread: int = 1
 ) -> nn.Sequential:
-    """With batch norm and ReLU. `spread` dilates the kernel along the row."""
+    """A convolution with batch norm and ReLU. `spread` dilates the kernel along the row."""
     reach = (kernel - 1) // 2
     return nn.Sequential(
         nn.Conv2d(

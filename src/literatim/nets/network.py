@@ -1,7 +1,11 @@
 """What the trainer and the exporter ask of every network."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from torch import Tensor, nn
 
+from literatim import settings
 from literatim.models.config import Decoding
 
 
@@ -21,3 +25,15 @@ class Network(nn.Module):
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
         """Fill the known classes' part of such a parameter."""
         self.by_class(new)[: len(self.by_class(old))] = self.by_class(old)
+
+
+def choose(
+    kinds: Mapping[str, tuple[Any, type]], table: Mapping[str, Any], where: str
+) -> tuple[Any, Any]:
+    """Return the class that the table's `name` picks from `kinds`, and its parsed settings."""
+    options = dict(table)
+    name = options.pop("name", None)
+    if not isinstance(name, str) or name not in kinds:
+        raise ValueError(f"{where}name is {name!r}; known: {', '.join(kinds)}")
+    build, kind = kinds[name]
+    return build, settings.parse(kind, options, where)

@@ -6,16 +6,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from literatim import settings as parsing
-from literatim.imaging.load import Pixels
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import Decoding
 from literatim.nets.conv_attention import STRIDE, ConvAttentionSettings, Frames
-from literatim.nets.network import Network
+from literatim.nets.network import Network, choose
 from literatim.nets.stages.trunk import Columns, TrunkSettings
 from literatim.nets.two_stream import KeysValues, TwoStreamDecoder, TwoStreamSettings
 from literatim.nets.vit import Vit, VitSettings
-from literatim.recognition.parseq.modes import Answer, Question
 
 
 def _preset(width: int) -> dict[str, Any]:
@@ -36,7 +33,7 @@ class ParseqSettings:
 
 
 class _PlacedFrames(nn.Module):
-    """The default network's trunk, told where each frame is: a decoder must find its way."""
+    """The default network's trunk, with position embeddings for an attention decoder."""
 
     def __init__(self, settings: ConvAttentionSettings, size: tuple[int, int]) -> None:
         super().__init__()
@@ -65,7 +62,7 @@ class Parseq(Network):
         super().__init__()
         if not preprocessing.fixed:
             raise ValueError("PARSeq needs one input size: set preprocessing.fixed and one width")
-        build, options = parsing.choose(_ENCODERS, settings.encoder, "architecture.encoder.")
+        build, options = choose(_ENCODERS, settings.encoder, "architecture.encoder.")
         self.encoder = build(options, (preprocessing.height, preprocessing.widths[0]))
         self.decoder = TwoStreamDecoder(settings.decoder, self.encoder.width, classes)
         self.decoding = Decoding("parseq", settings.decoder.max_length)
@@ -74,33 +71,14 @@ class Parseq(Network):
     def forward(self, pixels: Tensor) -> list[KeysValues]:
         return self.decoder.remember(self.encoder(pixels))
 
-    def places(self, gaze: Tensor) -> Tensor:
-        """Where each query looked hardest, from 0 at the left edge to 1 at the right."""
+    def x_positions(self, attention: Tensor) -> Tensor:
+        """Locate each query by its attention, from 0 at the left edge to 1 at the right."""
         columns = self.encoder.columns
-        weights = gaze.reshape(gaze.shape[0], gaze.shape[1], -1, columns).sum(2) ** 4
-        centres = (torch.arange(columns, device=gaze.device) + 0.5) / columns
+        weights = attention.reshape(attention.shape[0], attention.shape[1], -1, columns).sum(2) ** 4
+        centres = (torch.arange(columns, device=attention.device) + 0.5) / columns
         return (weights * centres).sum(2) / weights.sum(2)
 
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:
         special = 2 if "embedding" in name else 0  # [B] and [P] stay behind the classes
         kept = len(old) - special
         new[:kept], new[len(new) - special :] = old[:kept], old[kept:]
-
-
-class TorchSteps:
-    """Lets the decoding modes drive the PyTorch module, as they drive the ONNX graphs."""
-
-    def __init__(self, network: Parseq) -> None:
-        self._network, self._device = network, network.decoder.positions.device
-        self.classes, self.max_length = network.classes, network.decoding.max_length
-
-    @torch.no_grad()
-    def see(self, pixels: Pixels) -> list[KeysValues]:
-        return self._network(torch.tensor(pixels, device=self._device))
-
-    @torch.no_grad()
-    def ask(self, image: list[KeysValues], question: Question, past: Any = None) -> Answer:
-        inputs = (torch.tensor(array, device=self._device) for array in question)
-        logits, gaze, context = self._network.decoder(image, *inputs, past)
-        places = self._network.places(gaze.float())
-        return Answer(logits.cpu().numpy(), places.cpu().numpy(), context)

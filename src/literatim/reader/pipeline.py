@@ -3,43 +3,63 @@
 import contextlib
 import contextvars
 import itertools
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias, TypeGuard
+from typing import Generic, TypeAlias
+
+from PIL import Image
 
 from literatim.deadline import check_deadline
 from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
-from literatim.imaging.preprocessing import Fitted, Preprocessing
+from literatim.imaging.preprocessing import Preprocessed
 from literatim.notices import with_notices
-from literatim.recognition.base import Recogniser
+from literatim.options import Options
+from literatim.recognition.base import Output, Recogniser
 from literatim.results import Reading
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _SMALL_FILE = 50_000  # bytes; a larger one is mostly decoding, which threads do side by side
+_MAX_SOURCE_SIDE = 384  # pixels of a source image's shorter side that are kept
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
 
-_Prepared: TypeAlias = list[Fitted] | ImageError  # one crop for each turn
-
 
 @dataclass(frozen=True)
-class Pipeline:
-    preprocessing: Preprocessing
-    recogniser: Recogniser
-    rotate: bool
-    # Small crops are many short native calls, and threads that make them at once spend a fifth of
-    # their time in passing the interpreter's lock around. So they take that work a chunk at a time.
-    _interpreting: threading.Lock = field(default_factory=threading.Lock)
+class LoadedCrop:
+    """An image, turned by `rotation`, as the network's input and as its source."""
+
+    input: Preprocessed
+    source: Image.Image  # our own copy, reduced if it is large
+    scale: int  # pixels of the image to one of `source`
+    rotation: int = 0
+
+
+_Prepared: TypeAlias = list[LoadedCrop] | ImageError  # one crop for each turn that is tried
+
+
+class Pipeline(Generic[Output]):
+    """A recogniser under one set of resolved options. It owns the threads and their lock."""
+
+    def __init__(self, recogniser: Recogniser[Output], options: Options) -> None:
+        self._recogniser, self._decoder = recogniser, recogniser.decoder(options)
+        self._turns = _TURNS if options["rotate"] else _TURNS[:1]
+        # Small crops are many short native calls, and threads that make them at once spend a fifth
+        # of their time in passing the interpreter's lock around. So they take turns, by the chunk.
+        self._interpreting = threading.Lock()
+
+    def read(self, image: ImageSource) -> Reading | ImageError:
+        return self._read_chunk([self._prepare(image)])[0]
 
     def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Reading | ImageError]:
-        """Holds at most a chunk for each thread, and one more."""
-        # A caller may reuse an array, or close an image, as soon as we ask for the next.
+        """Read lazily and in order, holding at most a chunk for each thread and one more."""
+        # A caller may reuse an array, or close an image or a file, as soon as we ask for the next.
         items = (
             image if isinstance(image, str | bytes | os.PathLike) else self._prepare(image)
             for image in images
@@ -49,9 +69,7 @@ class Pipeline:
         sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
         try:
             while chunk := list(itertools.islice(items, next(sizes))):
-                pending.append(
-                    pool.submit(contextvars.copy_context().run, self._read_prepared, chunk)
-                )
+                pending.append(pool.submit(contextvars.copy_context().run, self._read_chunk, chunk))
                 # With one thread, the caller's own work would be a second.
                 while pending and (len(pending) > threads or threads == 1 or pending[0].done()):
                     yield from pending.popleft().result()
@@ -60,50 +78,57 @@ class Pipeline:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def read(self, image: ImageSource) -> Reading | ImageError:
-        return self._read_prepared([self._prepare(image)])[0]
-
-    def _prepare(self, source: ImageSource) -> _Prepared:
-        try:
-            image = load_image(source)
-        except ImageError as error:
-            return error
-        fit = self.preprocessing.fit
-        return (
-            [fit(image.rotate(turn, expand=True)) for turn in _TURNS]
-            if self.rotate
-            else [fit(image)]
-        )
-
-    def _read_prepared(
-        self, items: Sequence[ImageSource | _Prepared]
-    ) -> list[Reading | ImageError]:
+    def _read_chunk(self, items: Sequence[ImageSource | _Prepared]) -> list[Reading | ImageError]:
         check_deadline()
         with self._interpreting:
-            items = [self._prepare(i) if _is_small_file(i) else i for i in items]
-        prepared = [i if isinstance(i, list | ImageError) else self._prepare(i) for i in items]
-        loaded = [turns for turns in prepared if isinstance(turns, list)]
-        best = [self._best_turn(turns) if self.rotate else 0 for turns in loaded]
-        crops = [turns[n] for turns, n in zip(loaded, best, strict=True)]
-        read = map(
-            with_notices, self.recogniser.read(crops, self._interpreting), (c.box for c in crops)
-        )
-        readings = (
-            replace(r, rotation=_TURNS[n]) if n else r for r, n in zip(read, best, strict=True)
-        )
+            items = [self._prepare(item) if _is_small_file(item) else item for item in items]
+        prepared = list(map(self._prepare, items))
+        crops = [self._best_turn(turns) for turns in prepared if isinstance(turns, list)]
+        readings = iter(self._recognise(crops))
         return [next(readings) if isinstance(turns, list) else turns for turns in prepared]
 
-    def _best_turn(self, turns: list[Fitted]) -> int:
+    def _prepare(self, item: ImageSource | _Prepared) -> _Prepared:
+        """Load an image and preprocess each turn of it, unless that has been done."""
+        if isinstance(item, list | ImageError):
+            return item
+        try:
+            image = load_image(item)
+        except ImageError as error:
+            return error
+        turned = (image.rotate(turn, expand=True) if turn else image for turn in self._turns)
+        scale = math.ceil(min(image.size) / _MAX_SOURCE_SIDE)
+        preprocess = self._recogniser.config.preprocessing.apply
+        return [
+            LoadedCrop(preprocess(each), each.reduce(scale), scale, turn)
+            for each, turn in zip(turned, self._turns, strict=True)
+        ]
+
+    def _recognise(self, crops: Sequence[LoadedCrop]) -> list[Reading]:
+        outputs = self._recogniser.infer([crop.input for crop in crops])
+        with self._interpreting:
+            readings = self._decoder.decode(outputs)
+        return [
+            with_notices(replace(r, rotation=crop.rotation) if crop.rotation else r, crop.input.box)
+            for r, crop in zip(readings, crops, strict=True)
+        ]
+
+    def _best_turn(self, turns: list[LoadedCrop]) -> LoadedCrop:
+        """Choose the turn in which most characters are clear."""
+        if len(turns) == 1:
+            return turns[0]
+        outputs = self._recogniser.infer([turn.input for turn in turns])
+        with self._interpreting:
+            readings = self._recogniser.literal_decoder().decode(outputs)
         # A word on its side can pass for one clear letter, so count letters, not just certainty.
         merits = [
             sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
-            for reading in self.recogniser.by_sight().read(turns, self._interpreting)
+            for reading in readings
         ]
         merits[0] += _UPRIGHT_FAVOUR
-        return merits.index(max(merits))
+        return turns[merits.index(max(merits))]
 
 
-def _is_small_file(item: object) -> TypeGuard[ImageSource]:
+def _is_small_file(item: object) -> bool:
     if isinstance(item, str | os.PathLike):
         with contextlib.suppress(OSError, ValueError):  # the loader says what is wrong
             return Path(item).stat().st_size < _SMALL_FILE

@@ -1,10 +1,13 @@
 """`Reader`, the public way in."""
 
+import io
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, overload
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 from PIL import Image
@@ -14,12 +17,14 @@ from literatim.detection.layout import assemble
 from literatim.errors import ImageError, OptionError, missing_extra
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.quads import cut_out
+from literatim.models.config import CONFIG
+from literatim.models.hub import DETECTOR_NAME
 from literatim.models.locate import model_folder
-from literatim.options import Options
+from literatim.options import Options, resolve, takes_options
+from literatim.processes import usable_cores
 from literatim.reader.pipeline import Pipeline
-from literatim.recognition.base import open_engine
+from literatim.recognition.registry import open_recogniser
 from literatim.results import Photo, Reading
-from literatim.text.word_lists import WordSource, gather_words
 
 if TYPE_CHECKING:
     from literatim.detection.detector import Detector
@@ -27,10 +32,11 @@ if TYPE_CHECKING:
 ReadAll = Callable[[Iterable[ImageSource]], Iterator[Reading | ImageError]]  # with its options set
 
 _MAX_DEFAULT_THREADS = 4  # beyond this they wait for the interpreter's lock
+_ONE_IMAGE = (str, bytes, os.PathLike, Image.Image, io.IOBase)
 
 
 class Reader:
-    """Reads crops of text. One reader may be shared by any number of threads.
+    """Reads crops of text. One reader may be shared by any number of threads, and pickled.
 
     Args:
         model: A model folder, "parseq", "parseq-tiny", or a PARSeq checkpoint file. The bundled
@@ -57,60 +63,47 @@ class Reader:
     ) -> None:
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
-        threads = threads or min(_cores(), _MAX_DEFAULT_THREADS)
-        self._engine = open_engine(model_folder(model), threads, decode, refine)
-        self._threads = 1 if self._engine.threads_share_a_crop else threads
+        folder = model_folder(model).absolute()
+        if detector is not None and detector != DETECTOR_NAME:
+            detector = Path(detector).absolute()
+        given = {"threads": threads, "decode": decode, "refine": refine, "detector": detector}
+        self._made_from = folder, tuple(given.items())
+        threads = threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
+        self._recogniser = open_recogniser(folder, threads, decode, refine)
+        self._threads = 1 if self._recogniser.threads_share_a_crop else threads
         self._all_threads, self._opening = threads, threading.Lock()
         self._detector = None if detector is None else _open_detector(detector, threads)
 
-    def read(
-        self,
-        image: ImageSource,
-        *,
-        context: float | None = None,
-        language: str = "en",
-        vocabulary: WordSource | None = None,
-        lexicon: WordSource | None = None,
-        pattern: str | None = None,
-        allow: str | None = None,
-        rotate: bool = False,
-        alternatives: int = 0,
-    ) -> Reading:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle what the reader was made from. Each process opens the model once."""
+        folder, keywords = self._made_from
+        return _reopen, (folder, keywords, (folder / CONFIG).stat().st_mtime_ns)
+
+    @property
+    def takes_context(self) -> bool:
+        """Whether `context`, `language` and `vocabulary` apply to this model."""
+        return self._recogniser.config.capabilities.context
+
+    @takes_options
+    def read(self, image: ImageSource, **options: Unpack[Options]) -> Reading:
         """Read one crop: a word, a line, or two short rows.
 
         Args:
-            image: A path, the bytes of an image file, a PIL image or a uint8 RGB array.
-            context: How much to trust word knowledge, from 0 (sight alone) to 1 (what is most
-                accurate on ordinary words). The model's own light default, unless given.
-            language: Whose words `context` draws on, as a code such as "de".
-            vocabulary: Words of your own for `context` to prefer: strings, or a `Path`.
-            lexicon: A closed list. The text is one of its entries, matched in any case.
-            pattern: A regular expression that the whole text must match.
-            allow: The only characters that the text may hold.
-            rotate: Also try the image upside down and on either side.
-            alternatives: How many next best texts to return.
+            image: A path, an open binary file, its bytes, a PIL image or a uint8 RGB array.
 
         Raises:
             ImageError: The image is missing, damaged or past a limit.
-            OptionError: A keyword is wrong.
+            OptionError: An option is wrong.
         """
-        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
-        return _or_raise(_warned(self._pipeline(options, rotate).read(image)))
+        return _or_raise(_warned(self._pipeline(options).read(image)))
 
     @overload
     def read_all(
         self,
         images: Iterable[ImageSource],
         *,
-        context: float | None = ...,
-        language: str = ...,
-        vocabulary: WordSource | None = ...,
-        lexicon: WordSource | None = ...,
-        pattern: str | None = ...,
-        allow: str | None = ...,
-        rotate: bool = ...,
-        alternatives: int = ...,
         return_errors: Literal[False] = ...,
+        **options: Unpack[Options],
     ) -> Iterator[Reading]: ...
 
     @overload
@@ -118,70 +111,56 @@ class Reader:
         self,
         images: Iterable[ImageSource],
         *,
-        context: float | None = ...,
-        language: str = ...,
-        vocabulary: WordSource | None = ...,
-        lexicon: WordSource | None = ...,
-        pattern: str | None = ...,
-        allow: str | None = ...,
-        rotate: bool = ...,
-        alternatives: int = ...,
         return_errors: Literal[True],
+        **options: Unpack[Options],
     ) -> Iterator[Reading | ImageError]: ...
 
+    @takes_options
     def read_all(
         self,
         images: Iterable[ImageSource],
         *,
-        context: float | None = None,
-        language: str = "en",
-        vocabulary: WordSource | None = None,
-        lexicon: WordSource | None = None,
-        pattern: str | None = None,
-        allow: str | None = None,
-        rotate: bool = False,
-        alternatives: int = 0,
         return_errors: bool = False,
+        **options: Unpack[Options],
     ) -> Iterator[Reading | ImageError]:
         """Read many crops: lazily, in batches and in order, with the results that `read` gives.
 
-        The keywords are those of `read`. A bad image raises `ImageError` when its turn comes.
-        With `return_errors`, that error is yielded in its place and the rest are still read.
+        A bad image raises `ImageError` when its turn comes. With `return_errors`, that error is
+        yielded in its place and the rest are still read.
         """
         one_array = isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2:] == (3,))
-        if one_array or isinstance(images, str | bytes | os.PathLike | Image.Image):
+        if one_array or isinstance(images, _ONE_IMAGE):
             raise OptionError("read_all takes many images, such as a list; use read for one")
-        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
-        results = map(_warned, self._pipeline(options, rotate).stream(images, self._threads))
+        results = map(_warned, self._pipeline(options).stream(images, self._threads))
         return results if return_errors else map(_or_raise, results)
 
-    def read_photo(
-        self,
-        image: ImageSource,
-        *,
-        context: float | None = None,
-        language: str = "en",
-        vocabulary: WordSource | None = None,
-        lexicon: WordSource | None = None,
-        pattern: str | None = None,
-        allow: str | None = None,
-        rotate: bool = False,
-        alternatives: int = 0,
-    ) -> Photo:
+    @takes_options
+    def read_photo(self, image: ImageSource, **options: Unpack[Options]) -> Photo:
         """Find the lines of text in a whole photo, and read each as `read` would.
 
         It needs the extra `detect`, and raises `ModelError` if the detector can't be downloaded.
         """
-        options = _options(context, language, vocabulary, lexicon, pattern, allow, alternatives)
-        pipeline, photo = self._pipeline(options, rotate), load_image(image)
+        pipeline, photo = self._pipeline(options), load_image(image)
         with self._opening:
             self._detector = self._detector or _open_detector(None, self._all_threads)
         regions = self._detector.find(photo)
         results = pipeline.stream((cut_out(photo, region) for region in regions), self._threads)
         return assemble(regions, [_of_region(result) for result in results], photo.size)
 
-    def _pipeline(self, options: Options, rotate: bool) -> Pipeline:
-        return Pipeline(self._engine.config.preprocessing, self._engine.recogniser(options), rotate)
+    def _pipeline(self, options: Options) -> Pipeline[Any]:
+        return Pipeline(self._recogniser, resolve(**options))
+
+
+def reading_with(reader: Reader, options: Options) -> ReadAll:
+    """Fix the options of `read_all`. A wrong one is refused now, before any work starts."""
+    resolved = resolve(**options)  # a word list may be a pipe, which can be read only once
+    reader.read_all((), **resolved)
+    return lambda images: reader.read_all(images, return_errors=True, **resolved)
+
+
+@lru_cache(2)
+def _reopen(folder: Path, keywords: tuple[tuple[str, Any], ...], _written: int) -> Reader:
+    return Reader(folder, **dict(keywords))
 
 
 def _open_detector(file: str | os.PathLike[str] | None, threads: int) -> "Detector":
@@ -199,20 +178,6 @@ def _of_region(result: Reading | ImageError) -> Reading:
     return replace(result, warning=None) if result.warning == notices.PHOTO else result
 
 
-def _options(
-    context: float | None,
-    language: str,
-    vocabulary: WordSource | None,
-    lexicon: WordSource | None,
-    pattern: str | None,
-    allow: str | None,
-    alternatives: int,
-) -> Options:
-    preferred = None if vocabulary is None else gather_words(vocabulary, "vocabulary")
-    closed = None if lexicon is None else gather_words(lexicon, "lexicon")
-    return Options(context, language, preferred, closed, pattern, allow, alternatives)
-
-
 def _warned(result: Reading | ImageError) -> Reading | ImageError:
     if isinstance(result, Reading):
         notices.warn_of(result)
@@ -223,7 +188,3 @@ def _or_raise(result: Reading | ImageError) -> Reading:
     if isinstance(result, ImageError):
         raise result
     return result
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -3,44 +3,45 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from literatim.decoding.spans import Token, chars_of
 from literatim.errors import OptionError
-from literatim.imaging.preprocessing import Fitted
+from literatim.imaging.preprocessing import Preprocessed
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session, require_classes
-from literatim.options import Options
-from literatim.recognition.parseq.modes import Floats, spelled
+from literatim.options import Options, changed_in
+from literatim.recognition.parseq.modes import Floats, greedy_classes
 from literatim.results import Reading
 from literatim.text.charset import Charset
 
-Spelled = tuple[list[Token], float]  # and the probability of the whole
+GreedyText = tuple[list[Token], float]  # and the probability of the whole
 
 # Probabilities of being a character: of each pixel in a region, and of its surest one. CA-FCN's
 # single threshold of 240/255 loses the faint letters of a briefly trained network.
-_INK, _PEAK = 0.6, 0.8
+PIXEL_THRESHOLD, PEAK_THRESHOLD = 0.6, 0.8
 
 
-def _by_steps(chances: Floats, places: Floats) -> Spelled:
-    """(steps, classes), up to the first end."""
-    classes, best = spelled(chances), chances.max(1).tolist()
-    return list(map(Token, classes, best, places.tolist())), math.prod(best[: len(classes) + 1])
+def _decode_attention(probs: Floats, x_positions: Floats) -> GreedyText:
+    """Take the best class of each of (steps, classes), up to the first end."""
+    classes, best = greedy_classes(probs), probs.max(1).tolist()
+    tokens = list(map(Token, classes, best, x_positions.tolist()))
+    return tokens, math.prod(best[: len(classes) + 1])
 
 
-def _by_regions(chances: Floats) -> Spelled:
-    """(rows, columns, classes). Each connected region is a character, read from left to right."""
-    tokens, ink = [], 1 - chances[:, :, 0]
-    for rows, columns in _regions(ink > _INK):
-        if ink[rows, columns].max() <= _PEAK:
+def _decode_segmentation(probs: Floats) -> GreedyText:
+    """Read each connected region of (rows, columns, classes) as a character, from the left."""
+    tokens, ink = [], 1 - probs[:, :, 0]
+    for rows, columns in _regions(ink > PIXEL_THRESHOLD):
+        if ink[rows, columns].max() <= PEAK_THRESHOLD:
             continue
-        mean = chances[rows, columns, 1:].mean(0)
-        place = (sum(columns) / len(columns) + 0.5) / chances.shape[1]
+        mean = probs[rows, columns, 1:].mean(0)
+        place = (sum(columns) / len(columns) + 0.5) / probs.shape[1]
         tokens.append(Token(int(mean.argmax()) + 1, float(mean.max()), place))
-    return sorted(tokens, key=lambda token: token.place), math.prod(t.chance for t in tokens)
+    return sorted(tokens, key=lambda token: token.place), math.prod(t.prob for t in tokens)
 
 
 def _regions(mask: NDArray[np.bool_]) -> Iterator[tuple[list[int], list[int]]]:
@@ -55,11 +56,19 @@ def _regions(mask: NDArray[np.bool_]) -> Iterator[tuple[list[int], list[int]]]:
 
 
 # By method of decoding: from one crop's outputs to its characters.
-SPELLERS: dict[str, Callable[..., Spelled]] = {"attention": _by_steps, "segmentation": _by_regions}
+GREEDY_DECODERS: dict[str, Callable[..., GreedyText]] = {
+    "attention": _decode_attention,
+    "segmentation": _decode_segmentation,
+}
 
 
-class GreedyEngine:
-    """It is its own recogniser, since it takes no options."""
+class GraphOutputs(NamedTuple):
+    arrays: list[Floats]  # of one crop
+    width: float  # of its image
+
+
+class GreedyRecogniser:
+    """Runs such a model. It is its own decoder, since it takes no options."""
 
     threads_share_a_crop = False
 
@@ -68,26 +77,27 @@ class GreedyEngine:
         self._session = open_session(folder / GRAPH)
         require_classes(self._session, self._charset.classes, folder)
 
-    def recogniser(self, options: Options) -> "GreedyEngine":
-        for name, value in vars(options).items():
-            if value != getattr(Options(), name):
-                raise OptionError(
-                    f"{name} can't apply to a model that predicts by {self.config.decoding.method}"
-                )
-        return self
-
-    def by_sight(self) -> "GreedyEngine":
-        return self
-
-    def read(self, crops: Sequence[Fitted], interpreting: Lock) -> list[Reading]:
+    def infer(self, crops: Sequence[Preprocessed]) -> list[GraphOutputs]:
         if not crops:
             return []
         outputs = self._session.run(None, {"pixels": np.stack([crop.pixels for crop in crops])})
-        spell, readings = SPELLERS[self.config.decoding.method], []
-        with interpreting:
-            for crop, *own in zip(crops, *outputs, strict=True):
-                tokens, confidence = spell(*own)
-                text = self._charset.decode(token.number for token in tokens)
-                chars = chars_of(text, text, tokens, crop.box[2])
-                readings.append(Reading(text, min(confidence, 1.0), text, chars))
+        return [GraphOutputs(own, crop.box[2]) for crop, *own in zip(crops, *outputs, strict=True)]
+
+    def decoder(self, options: Options) -> "GreedyRecogniser":
+        for name in changed_in(options):
+            if name != "rotate":
+                method = self.config.decoding.method
+                raise OptionError(f"{name} can't apply to a model that predicts by {method}")
+        return self
+
+    def literal_decoder(self) -> "GreedyRecogniser":
+        return self
+
+    def decode(self, batch: Sequence[GraphOutputs]) -> list[Reading]:
+        readings = []
+        for arrays, width in batch:
+            tokens, confidence = GREEDY_DECODERS[self.config.decoding.method](*arrays)
+            text = self._charset.decode(token.class_id for token in tokens)
+            chars = chars_of(text, text, tokens, width)
+            readings.append(Reading(text, min(confidence, 1.0), text, chars))
         return readings

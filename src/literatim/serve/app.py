@@ -14,20 +14,20 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, OptionError
+from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
 from literatim.imaging.load import pixels_in
-from literatim.options import MAX_ALTERNATIVES
+from literatim.options import DEFAULTS
 from literatim.reader.reader import Reader
-from literatim.reader.records import record_of
 from literatim.results import Photo, Reading
 from literatim.serve import limits, schema
+from literatim.serve.fields import as_options, refuse_stray_fields, with_reading_fields
 from literatim.serve.lane import Lane
-from literatim.text.constraints.pattern import MAX_LENGTH
 
 T = TypeVar("T")
 
 _PAGE = Path(__file__).with_name("page")
 _ONLY_OURS = "default-src 'self'; img-src 'self' blob: data:"
+_SEARCHES = ("language", "vocabulary", "lexicon", "pattern", "allow", "alternatives")
 _LARGE = 1_000_000  # pixels, from which decoding alone would hold up a batch
 
 
@@ -59,45 +59,30 @@ def build_app(reader: Reader, default_context: float | None, has_detector: bool)
     photos = Lane(work, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
 
     @app.post("/v1/read", responses=schema.RESPONSES)
+    @with_reading_fields
     async def read(
         request: Request,
         image: Annotated[UploadFile, File(description="A crop, or with `detect` a whole photo.")],
         detect: bool = Form(False, description="Find the text first."),
-        context: float | None = Form(None, ge=0, le=1, description="How much to trust words."),
-        language: str = Form("en", max_length=20, description="Whose words those are."),
-        vocabulary: str | None = Form(None, description="Words to prefer, one a line."),
-        lexicon: str | None = Form(None, description="The only texts allowed, one a line."),
-        pattern: str | None = Form(None, max_length=MAX_LENGTH, description="For the whole text."),
-        allow: str | None = Form(None, max_length=MAX_LENGTH, description="The only characters."),
-        rotate: bool = Form(False, description="Also try upside down and on either side."),
-        alternatives: int = Form(0, ge=0, le=MAX_ALTERNATIVES, description="Next best texts."),
         min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
+        **fields: Any,
     ) -> JSONResponse:
         """Read an uploaded image. The answer is that of `literatim read --format jsonl`."""
-        await _check_fields(request, inspect.signature(read).parameters.keys() - {"request"})
+        await refuse_stray_fields(request, inspect.signature(read).parameters.keys() - {"request"})
         if detect and not has_detector:
             raise ModelError("this server has no detector; start it with --detector ppocr")
         content = await image.read()
         if (pixels := pixels_in(content, "image")) > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
-        keywords = {
-            "context": context,
-            "language": language,
-            "vocabulary": vocabulary and tuple(vocabulary.splitlines()),
-            "lexicon": lexicon and tuple(lexicon.splitlines()),
-            "pattern": pattern,
-            "allow": allow,
-            "rotate": rotate,
-            "alternatives": alternatives,
-        }
-        searched = any((vocabulary, lexicon, pattern, allow, alternatives, language != "en"))
+        keywords = as_options(fields)
+        searched = any(keywords[name] != DEFAULTS[name] for name in _SEARCHES)
         lane = photos if detect or pixels > _LARGE else searches if searched else plain
         result = await _while_connected(
             request, lane.read(_Settings(detect, tuple(keywords.items())), content)
         )
         if isinstance(result, ImageError):
             raise result
-        return JSONResponse(record_of(result, min_confidence))
+        return JSONResponse(result.to_dict(min_confidence))
 
     @app.get("/health")
     async def health() -> schema.Health:
@@ -109,20 +94,6 @@ def build_app(reader: Reader, default_context: float | None, has_detector: bool)
 
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
-
-
-async def _check_fields(request: Request, known: set[str]) -> None:
-    """Refuse what FastAPI would pass over, since the client would take it to have been applied."""
-    form = await request.form()
-    for name in request.query_params:
-        raise OptionError(f"{name[:40]!r} is in the URL; send it as a field of the form")
-    for name in form:
-        if name not in known:
-            raise OptionError(f"unknown field {name[:40]!r}; known: {', '.join(sorted(known))}")
-        if len(form.getlist(name)) > 1:
-            raise OptionError(f"{name} is given more than once; send one in each request")
-    if form.get("lexicon") == "":
-        raise OptionError("the lexicon is empty")
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

@@ -12,12 +12,13 @@ from literatim.data.layouts import samples_in
 from literatim.data.sample import Sample
 from literatim.errors import DataError
 from literatim.imaging.load import load_image
+from literatim.metrics.correctness import is_right
 from literatim.study.plan import Sets
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
 from literatim.text.word_lists import gather_words
 
-Marks = NDArray[np.bool_]  # one for each crop of the exam
+Marks = NDArray[np.bool_]  # one for each crop of the benchmark
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,11 @@ class Outcome:
     worded: Marks  # the answer is a word of the vocabulary
 
 
-class Exam:
-    """Words are scored at charset 36. Codes, whose punctuation is their meaning, at 94."""
+class Benchmark:
+    """The test crops of a study, and their vocabulary.
+
+    Words are scored at charset 36. Codes, whose punctuation is their meaning, at 94.
+    """
 
     def __init__(self, sets: Sets) -> None:
         self._sets = sets
@@ -56,9 +60,9 @@ class Exam:
     def samples(self) -> Iterator[Sample]:
         return (sample for _, sample in self._samples())
 
-    def mark(self, answers: Sequence[str]) -> Outcome:
+    def score(self, answers: Sequence[str]) -> Outcome:
         right = [
-            (Protocol.PUNCTUATED if code else Protocol.FOLDED).matches(label, answer)
+            is_right(label, answer, Protocol.PUNCTUATED if code else Protocol.FOLDED)
             for label, answer, code in zip(self._labels, answers, self.codes, strict=True)
         ]
         return Outcome(np.array(right), self._in_vocabulary(answers))

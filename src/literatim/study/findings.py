@@ -93,7 +93,10 @@ def spread(repeats: Sequence[Figures]) -> dict[str, float]:
 
 
 def judge(figures: Mapping[str, Figures], spreads: Mapping[str, float]) -> list[dict[str, Any]]:
-    """A claim is decided when its interval leaves out zero, with the seeds' spread added in."""
+    """Decide a claim from the draws of a difference.
+
+    A claim is decided when its interval leaves out zero, with the seeds' spread added in.
+    """
     rng = np.random.default_rng(0)
     luck = {name: np.append(0, rng.standard_normal(DRAWS)) for name in sorted(figures)}
 

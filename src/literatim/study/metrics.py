@@ -6,13 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.metrics.bootstrap import Draws, Resampling
-from literatim.study.benchmark import Exam, Outcome
+from literatim.study.benchmark import Benchmark, Outcome
 
 Figures: TypeAlias = dict[str, Draws]
 
 
 def generalisation(ls_gap: Draws, rs_gap: Draws) -> Draws:
-    """The gap after RS is only the two groups' difference in difficulty, so it is taken off."""
+    """Compute VG, the paper's vocabulary generalisation.
+
+    The gap after RS is only the two groups' difference in difficulty, so it is taken off.
+    """
     return 100 - (ls_gap - rs_gap)
 
 
@@ -27,26 +30,31 @@ def row_figures(ls: Figures, rs: Figures) -> Figures:
 
 
 class Scorer:
-    """Every run is scored on the same draws of crops, so differences between runs are paired."""
+    """Computes each run's figures, with their bootstrap draws.
 
-    def __init__(self, exam: Exam) -> None:
-        self._exam = exam
-        strata: NDArray[np.int_] = 4 * exam.codes + 2 * exam.split + exam.known
+    Every run is scored on the same draws of crops, so differences between runs are paired.
+    """
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self._exam = benchmark
+        strata: NDArray[np.int_] = 4 * benchmark.codes + 2 * benchmark.split + benchmark.known
         self._resampling = Resampling(strata)
 
     def figures(self, outcome: Outcome) -> Figures:
-        exam, percent = self._exam, self._resampling.percent
+        benchmark, percent = self._exam, self._resampling.percent
         inside, outside = (
-            percent(outcome.right, exam.split & k) for k in (exam.known, ~exam.known)
+            percent(outcome.right, benchmark.split & k) for k in (benchmark.known, ~benchmark.known)
         )
         figures = {
             "iiit_in": inside,
             "iiit_out": outside,
             "gap": inside - outside,
-            "iiit": percent(outcome.right, exam.split),
-            "in_vocabulary": percent(outcome.right, exam.known & ~exam.codes),
-            "all": percent(outcome.right, ~exam.codes),
-            "vocabulary_answers": percent(outcome.worded, exam.split),
-            "vocabulary_answers_out": percent(outcome.worded, exam.split & ~exam.known),
+            "iiit": percent(outcome.right, benchmark.split),
+            "in_vocabulary": percent(outcome.right, benchmark.known & ~benchmark.codes),
+            "all": percent(outcome.right, ~benchmark.codes),
+            "vocabulary_answers": percent(outcome.worded, benchmark.split),
+            "vocabulary_answers_out": percent(outcome.worded, benchmark.split & ~benchmark.known),
         }
-        return figures | ({"codes": percent(outcome.right, exam.codes)} if exam.codes.any() else {})
+        return figures | (
+            {"codes": percent(outcome.right, benchmark.codes)} if benchmark.codes.any() else {}
+        )

@@ -56,7 +56,7 @@ class Run:
     recipe: Recipe
 
     def fingerprint(self, inputs: str) -> str:
-        """Of all that decides its result. `inputs` stands for what the paths hold."""
+        """Hash all that decides its result. `inputs` stands for what the paths hold."""
         recipe = self.recipe
         parts = (
             recipe.model,
@@ -113,7 +113,7 @@ class Plan:
 
 
 def load_plan(name: str, data: Path) -> Plan:
-    """A TOML file, or the name of a built-in plan. Its paths start at `data`."""
+    """Load a TOML file, or a built-in plan by its name. Its paths start at `data`."""
     path = built_in_or_file(name, _BUILT_IN, "plan")
     where = str(path)
     try:

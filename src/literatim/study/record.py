@@ -30,7 +30,10 @@ class Finished:
 
 
 def load_finished(results: Path, fingerprints: dict[str, str], crops: int) -> dict[str, Finished]:
-    """Refuses a file with runs that this study would not make, so that none is overwritten."""
+    """Load the runs that a results file holds.
+
+    Refuses a file with runs that this study would not make, so that none is overwritten.
+    """
     if not results.exists():
         return {}
     try:

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from literatim.metrics.bootstrap import interval, value
-from literatim.study.benchmark import Exam
+from literatim.study.benchmark import Benchmark
 from literatim.study.findings import judge, spread
 from literatim.study.metrics import Figures, Scorer, row_figures
 from literatim.study.plan import GROUPS, LS, RS, Plan, run_name
 from literatim.study.record import FORMAT_VERSION, MAIN, Finished
 
 
-def summarise(plan: Plan, exam: Exam, finished: Mapping[str, Finished]) -> dict[str, Any]:
-    scorer = Scorer(exam)
+def summarise(plan: Plan, benchmark: Benchmark, finished: Mapping[str, Finished]) -> dict[str, Any]:
+    scorer = Scorer(benchmark)
     scored = {
         name: {way: scorer.figures(outcome) for way, outcome in run.outcomes.items()}
         for name, run in finished.items()
@@ -38,13 +38,13 @@ def summarise(plan: Plan, exam: Exam, finished: Mapping[str, Finished]) -> dict[
     return {
         "format_version": FORMAT_VERSION,
         "samples": plan.recipe.schedule.samples,
-        "vocabulary": len(exam.vocabulary.words),
+        "vocabulary": len(benchmark.vocabulary.words),
         "crops": {
-            "iiit_in": int((exam.split & exam.known).sum()),
-            "iiit_out": int((exam.split & ~exam.known).sum()),
-            "in_vocabulary": int((exam.known & ~exam.codes).sum()),
-            "all": int((~exam.codes).sum()),
-            "codes": int(exam.codes.sum()),
+            "iiit_in": int((benchmark.split & benchmark.known).sum()),
+            "iiit_out": int((benchmark.split & ~benchmark.known).sum()),
+            "in_vocabulary": int((benchmark.known & ~benchmark.codes).sum()),
+            "all": int((~benchmark.codes).sum()),
+            "codes": int(benchmark.codes.sum()),
         },
         "unfinished": [name for name in names if name not in finished],
         **tables,

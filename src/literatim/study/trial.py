@@ -1,4 +1,4 @@
-"""One run of a study: it trains, from its last checkpoint if it has one, and sits the exam."""
+"""One run of a study: it trains, from its last checkpoint if it has one, and is scored."""
 
 import warnings
 from dataclasses import replace
@@ -9,32 +9,34 @@ import torch
 from literatim.conversion.export import write_model
 from literatim.models.config import Decoding, ModelConfig
 from literatim.reader.reader import Reader
-from literatim.study.benchmark import Exam, Outcome
+from literatim.study.benchmark import Benchmark, Outcome
 from literatim.study.plan import Run
 from literatim.study.record import MAIN, Finished
 from literatim.training.checkpoint import Checkpoint
-from literatim.training.run import train
+from literatim.training.run import run_recipe
 
 
-def perform(run: Run, folder: Path, exam: Exam, threads: int) -> Finished:
+def perform(run: Run, folder: Path, benchmark: Benchmark, threads: int) -> Finished:
     torch.set_num_threads(threads)
     warnings.simplefilter("ignore", UserWarning)  # hints about single crops
-    train(run.recipe, folder, True, lambda _: None, lambda _: None)
+    run_recipe(run.recipe, folder, resume=True)
     config = ModelConfig.load(folder)
     if config.history.samples < (run.recipe.schedule.samples or 0):
         raise KeyboardInterrupt  # the trainer took it, to save its checkpoint
-    by_sight = 0 if config.has_dial else None
+    by_sight = 0 if config.capabilities.context else None
 
-    def sit(reader: Reader) -> Outcome:
-        readings = reader.read_all((sample.image for sample in exam.samples()), context=by_sight)
-        return exam.mark([reading.text for reading in readings])
+    def evaluate(reader: Reader) -> Outcome:
+        readings = reader.read_all(
+            (sample.image for sample in benchmark.samples()), context=by_sight
+        )
+        return benchmark.score([reading.text for reading in readings])
 
-    outcomes = {way: sit(reader) for way, reader in _readers(folder, config, threads).items()}
-    return Finished(run.fingerprint(exam.fingerprint), config.history.samples, outcomes)
+    outcomes = {way: evaluate(reader) for way, reader in _readers(folder, config, threads).items()}
+    return Finished(run.fingerprint(benchmark.fingerprint), config.history.samples, outcomes)
 
 
 def _readers(folder: Path, config: ModelConfig, threads: int) -> dict[str, Reader]:
-    if config.decoding.method == "parseq":
+    if config.capabilities.modes:
         return {
             MAIN: Reader(folder, threads=threads, decode="ar", refine=0),
             "AR, refined": Reader(folder, threads=threads, decode="ar", refine=1),

@@ -9,7 +9,7 @@ from cv2.typing import MatLike
 
 from literatim.imaging.load import Pixels
 from literatim.synth.degrade import degrade, recede
-from literatim.synth.occlusions import hinder, shade_part
+from literatim.synth.occlusions import occlude, shade_part
 from literatim.synth.shapes import clouds
 
 _SHARP = 0.3  # of a crop's deviation, lost to a slight blur
@@ -17,7 +17,10 @@ _SHADED = 0.16  # of the hard crops
 
 
 def augment(pixels: Pixels, rng: random.Random, max_height: int = 48, hard: bool = False) -> Pixels:
-    """A `hard` one is bent further, and if it is sharp enough to bear it, blurred or hindered."""
+    """Vary a real crop at random.
+
+    A `hard` one is bent further, and if it is sharp enough to bear it, blurred or hindered.
+    """
     image: MatLike = pixels
     if image.shape[0] > max_height:
         width = max(round(image.shape[1] * max_height / image.shape[0]), 1)
@@ -37,7 +40,7 @@ def augment(pixels: Pixels, rng: random.Random, max_height: int = 48, hard: bool
         return shade_part(result, rng)
     if clear and (kind := rng.random()) < 0.6:
         cap = max(cap, 16)
-        return recede(result, cap, rng) if kind < 0.3 else hinder(result, cap, rng)
+        return recede(result, cap, rng) if kind < 0.3 else occlude(result, cap, rng)
     if rng.random() < 0.35:
         return degrade(result, cap, 2.5 * float(result[::2, ::2, 1].std()), rng)
     return result
@@ -50,7 +53,7 @@ def _is_sharp(image: MatLike) -> bool:
 
 
 def _recut(image: MatLike, rng: random.Random, hard: bool) -> MatLike:
-    """The same text from another angle, on a slight arc, with other margins."""
+    """Show the same text from another angle, on a slight arc, with other margins."""
     height, width = image.shape[:2]
     shear = rng.gauss(0, 0.16 if hard else 0.1) * height
     steep = hard and rng.random() < 0.25

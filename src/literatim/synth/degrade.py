@@ -15,7 +15,10 @@ _NOISE = np.random.default_rng(0).standard_normal(1 << 18, np.float32)
 
 
 def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> Pixels:
-    """`cap` is the height of a capital in pixels. The result may be smaller than the input."""
+    """Blur, shrink, add noise and compress, at random.
+
+    `cap` is the height of a capital in pixels. The result may be smaller than the input.
+    """
     if rng.random() < 0.15:
         return pixels
     image: MatLike = pixels
@@ -46,7 +49,7 @@ def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> 
 
 
 def recede(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
-    """Text far off or out of focus, at the edge of what can be read."""
+    """Make text look far off or out of focus, at the edge of what can be read."""
     sigma = max(cap * rng.triangular(0.06, 0.155, 0.1), 0.3)
     image = cv2.GaussianBlur(pixels, (0, 0), sigma, sigmaY=sigma * rng.uniform(0.75, 1.2))
     scale = min(rng.triangular(6, 16, 8) / cap, 1)

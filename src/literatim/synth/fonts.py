@@ -96,7 +96,7 @@ class Fonts:
 
 
 def find_families(folder: Path | None = None) -> dict[str, list[FontFace]]:
-    """Each subfolder is a family, and so is each loose file."""
+    """Find the usable fonts. Each subfolder is a family, and so is each loose file."""
     folder = folder or installed_folder()
     paths = (p for p in sorted(folder.rglob("*")) if p.suffix.lower() in _SUFFIXES and p.is_file())
     return _vetted((path.relative_to(folder).parts[0], path) for path in paths)
@@ -111,7 +111,7 @@ def _stand_ins() -> dict[str, list[FontFace]]:
 
 
 def _vetted(files: Iterable[tuple[str, Path]]) -> dict[str, list[FontFace]]:
-    """Each file comes with its family's name. Verdicts are cached by content."""
+    """Vet files, each given with its family's name. Verdicts are cached by content."""
     index = cache_folder() / "font-coverage-2.json"
     known: dict[str, str] = json.loads(index.read_bytes()) if index.exists() else {}
     count = len(known)

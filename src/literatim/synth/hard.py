@@ -13,9 +13,9 @@ from literatim.synth.degrade import FAINT, degrade, recede
 from literatim.synth.faces import CAP
 from literatim.synth.fonts import Fonts
 from literatim.synth.layout import Ink, Spacing, set_row
-from literatim.synth.occlusions import hinder, surround
+from literatim.synth.occlusions import occlude, surround
 from literatim.synth.paint import paint
-from literatim.synth.renderer import Crop, Plates, Renderer
+from literatim.synth.renderer import Plates, RenderedCrop, Renderer
 from literatim.synth.scene import Scene, add_lines, draw_margins
 from literatim.synth.whole_plates import registration, stamped_fonts, whole_plate
 
@@ -23,7 +23,7 @@ _WHOLE_PLATES, _BOARDS = 0.12, 0.07  # of the hard crops
 
 
 class HardRenderer(Renderer):
-    def draw(self) -> Crop:
+    def draw(self) -> RenderedCrop:
         kind = self._rng.random()
         crop = None
         if kind < _BOARDS:
@@ -36,7 +36,7 @@ class HardRenderer(Renderer):
     def _stamped(self) -> Fonts:
         return stamped_fonts(self._materials.fonts)
 
-    def _whole_plate(self) -> Crop | None:
+    def _whole_plate(self) -> RenderedCrop | None:
         rng = self._rng
         text = registration(rng) if rng.random() < 0.6 else self._strings.plate()
         if rng.random() < 0.07:
@@ -57,7 +57,7 @@ class HardRenderer(Renderer):
         face = self._materials.fonts.pick(rng, words)
         return set_row(words, face, Spacing()) if face else None
 
-    def _board(self, text: str) -> Crop | None:
+    def _board(self, text: str) -> RenderedCrop | None:
         """A word of a paragraph, at such a slant that other lines fill the crop's corners."""
         rng = self._rng
         if len(text) < 3 or not (face := self._face(text)):
@@ -74,7 +74,7 @@ class HardRenderer(Renderer):
         kerning = rng.uniform(0.4, 1) if rng.random() < 0.75 else 0
         return replace(spacing, word_gap=rng.uniform(0.65, 1.3), kerning=kerning)
 
-    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> Crop:
+    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> RenderedCrop:
         rng = self._rng
         kind = rng.random()
         if kind < 0.33:
@@ -98,7 +98,7 @@ class HardRenderer(Renderer):
             pixels = surround(pixels, view, textures, rng)
         if kind > 0.65 and contrast > 2 * FAINT:
             # The two together must leave it legible, so this one is milder.
-            return degrade(hinder(pixels, view.cap, rng), 0.7 * view.cap, 0.7 * contrast, rng)
+            return degrade(occlude(pixels, view.cap, rng), 0.7 * view.cap, 0.7 * contrast, rng)
         return degrade(pixels, view.cap, contrast, rng)
 
 

@@ -4,7 +4,7 @@ import random
 
 from literatim.synth.hard import HardRenderer
 from literatim.synth.rare import RareRenderer
-from literatim.synth.renderer import MAX_LENGTH, Crop, Materials, Plates, Renderer
+from literatim.synth.renderer import MAX_LENGTH, Materials, Plates, RenderedCrop, Renderer
 from literatim.text.charset import FULL, Charset
 
 _LONGEST_HARD = 16  # characters; a long line costs as much to train on as three words
@@ -36,7 +36,7 @@ class MixedRenderer(Renderer):
         self._hard_share, self._rare_share = hard_share, rare_share
         self._chooser = random.Random(f"{seed}/share")
 
-    def draw(self) -> Crop:
+    def draw(self) -> RenderedCrop:
         if self._rare_share and self._chooser.random() < self._rare_share:
             return self._rare.draw()
         return self._hard.draw() if self._chooser.random() < self._hard_share else super().draw()

@@ -13,13 +13,13 @@ from literatim.synth.shapes import clouds
 from literatim.synth.textures import Textures
 
 
-def hinder(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
-    """One hindrance, which leaves every letter at least partly visible."""
+def occlude(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
+    """Add one occlusion, which leaves every letter at least partly visible."""
     return rng.choice((_glare, _shade, _bars, _dirt, _overexpose))(pixels, cap, rng)
 
 
 def surround(pixels: Pixels, view: View, textures: Textures, rng: random.Random) -> Pixels:
-    """Pictures wherever the text leaves room, as inside the arc of a logo."""
+    """Add pictures wherever the text leaves room, as inside the arc of a logo."""
     height, width = view.ink.shape
     free = clouds(height, width, rng.uniform(15, 50), rng) > rng.uniform(-1, 0.3)
     gap = view.cap * rng.uniform(0.08, 0.3)
@@ -58,7 +58,7 @@ def _shade(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
 
 
 def _bars(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
-    """Shutters, tiles and fences."""
+    """Add bars, as of shutters, tiles and fences."""
     height, width = pixels.shape[:2]
     angle = rng.choice((0, math.pi / 2, rng.uniform(0, math.pi))) + rng.gauss(0, 0.04)
     period, half = cap * rng.uniform(0.35, 2), cap * rng.uniform(0.02, 0.055)
@@ -73,7 +73,7 @@ def _dirt(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
 
 
 def _overexpose(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
-    """Light spreads before the sensor clips it: bright strokes swell, and dark ones thin."""
+    """Overexpose, so that bright strokes swell and dark ones thin."""
     spread = cv2.GaussianBlur(pixels, (0, 0), max(cap * rng.uniform(0.035, 0.085), 0.3))
     low, high = (float(level) for level in np.sort(spread[::4, ::4].mean(axis=2), None)[[0, -1]])
     gain = (255 - low) / max(high - low, 30) * rng.uniform(1.1, 1.9)

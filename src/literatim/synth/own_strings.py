@@ -27,7 +27,9 @@ class OwnStrings(Protocol):
 
 
 class Lookalikes:
-    """Each digit or letter of a label gives way to any of its kind that the labels use.
+    """Draws random strings in the shape of real labels.
+
+    Each digit or letter of a label gives way to any of its kind that the labels use.
 
     A few hundred labels are a small vocabulary, which a network would otherwise learn by heart.
     """
@@ -44,12 +46,15 @@ class Lookalikes:
 
 
 def _kind(character: str) -> str:
-    """Its script and its case, such as LATIN Lu."""
+    """Name a character's script and case, such as LATIN Lu."""
     return f"{unicodedata.name(character, '').partition(' ')[0]} {unicodedata.category(character)}"
 
 
 class ListedWords:
-    """The entries in each case, and as often their lookalikes, so that the list is not learnt."""
+    """Draws from a word list.
+
+    The entries in each case, and as often their lookalikes, so that the list is not learnt.
+    """
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._entries = list(entries)
@@ -68,7 +73,10 @@ def _cases(entry: str) -> list[str]:
 
 
 class PatternStrings:
-    """A random walk through the pattern's automaton, on which every branch is as likely."""
+    """Draws strings that match a pattern.
+
+    A random walk through the pattern's automaton, on which every branch is as likely.
+    """
 
     def __init__(self, pattern: str, known: Charset) -> None:
         pattern = unicodedata.normalize("NFC", pattern)

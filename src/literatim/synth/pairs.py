@@ -29,7 +29,10 @@ class MatchedSet:
 def matched_sets(
     fonts: Fonts, words: Words, count: int, seed: int, severity: float = 1.0
 ) -> Iterator[MatchedSet]:
-    """Severity 0 is clear. At 1 the blur is 4 to 8% of the height, and that 12 to 19 pixels."""
+    """Draw matched sets of a word, a near miss and a random string.
+
+    Severity 0 is clear. At 1 the blur is 4 to 8% of the height, and that 12 to 19 pixels.
+    """
     rng = random.Random(seed)
     for _ in range(count):
         word = rng.choice(words.common)
@@ -45,7 +48,7 @@ def matched_sets(
 
 
 def render_plain(text: str, face: Face, seed: int, severity: float) -> Pixels:
-    """Grey on grey, with none of the training effects. The seed sets all but the text."""
+    """Render grey on grey, with no training effects. The seed sets all but the text."""
     rng = random.Random(seed)
     ink = set_row(text, face, Spacing())
     mask = np.zeros((_HEIGHT, ink.mask.shape[1] + CAP // 2), np.uint8)

@@ -15,7 +15,7 @@ from literatim.synth.lettering import SevenSegment
 from literatim.synth.occlusions import shade_part
 from literatim.synth.paint import paint
 from literatim.synth.rare_strings import RareStrings
-from literatim.synth.renderer import Crop, Materials, Renderer
+from literatim.synth.renderer import Materials, RenderedCrop, Renderer
 from literatim.synth.scene import Margins, Scene
 from literatim.synth.vetting import draws_alike
 from literatim.text.charset import UNKNOWN, Charset
@@ -28,7 +28,10 @@ _MILDER = 0.62  # of the usual degradation, which would erase the very marks tha
 
 
 class RareRenderer(Renderer):
-    """Labels are as a model of `charset` should read them, with `UNKNOWN` for what it lacks."""
+    """Draws the rare kinds of crop.
+
+    Labels are as a model of `charset` should read them, with `UNKNOWN` for what it lacks.
+    """
 
     def __init__(
         self,
@@ -41,7 +44,7 @@ class RareRenderer(Renderer):
         super().__init__(materials, seed, random_ratio, max_length=max_length)
         self._labelled_in, self._tight_share = charset, _TIGHT
         rare = self._rare = RareStrings(self._strings, materials.languages, self._rng)
-        self._kinds: dict[Callable[[], Crop | None], float] = {
+        self._kinds: dict[Callable[[], RenderedCrop | None], float] = {
             lambda: self._text(rare.european()): 26,
             lambda: self._text(rare.foreign()): 26,
             lambda: self._text(rare.signed()): 9,
@@ -55,27 +58,27 @@ class RareRenderer(Renderer):
             self._display: 4,
         }
 
-    def draw(self) -> Crop:
-        """Where fonts or charset have next to nothing for these kinds, an ordinary crop."""
+    def draw(self) -> RenderedCrop:
+        """Draw a rare crop, or an ordinary one where fonts or charset allow next to none."""
         for _ in range(100):
             [kind] = self._rng.choices(list(self._kinds), list(self._kinds.values()))
             if crop := kind():
                 return crop
         return super().draw()
 
-    def _digits_in_a_word(self) -> Crop | None:
+    def _digits_in_a_word(self) -> RenderedCrop | None:
         return self._text(self._rare.with_digits(), suits=_has_tall_digits)
 
-    def _wide_gap(self) -> Crop | None:
+    def _wide_gap(self) -> RenderedCrop | None:
         spaces = math.exp(self._rng.uniform(math.log(2), math.log(MAX_GAP)))
         return self._text(self._rare.fields(), Spacing(word_gap=spaces))
 
-    def _narrow_gap(self) -> Crop | None:
+    def _narrow_gap(self) -> RenderedCrop | None:
         rng = self._rng
         spacing = Spacing(word_gap=rng.uniform(0.55, 0.85), kerning=rng.uniform(0.3, 0.9))
         return self._text(self._rare.fields(), spacing)
 
-    def _display(self) -> Crop | None:
+    def _display(self) -> RenderedCrop | None:
         rng, text = self._rng, self._rare.displayed()
         if self._labelled_in.unknown(text):
             return None
@@ -90,7 +93,7 @@ class RareRenderer(Renderer):
         spacing: Spacing | None = None,
         suits: Callable[[Face], bool] = bool,
         tight: bool = False,
-    ) -> Crop | None:
+    ) -> RenderedCrop | None:
         rng, label = self._rng, as_read(text, self._labelled_in)
         if len(text) > self._max_length or self._labelled_in.unknown(label):
             return None
@@ -105,7 +108,7 @@ class RareRenderer(Renderer):
 
     def _flat(
         self, text: str, label: str, font: FontFace, spacing: Spacing, receipt: bool
-    ) -> Crop | None:
+    ) -> RenderedCrop | None:
         rng = self._rng
         smallest = 9 if receipt or not text.isascii() else 7
         cap = rng.randint(smallest, 14)
@@ -121,9 +124,9 @@ class RareRenderer(Renderer):
             pixels, boxes = on_screen(ink, self._margins(ink), face.zoom, rng)
         if rng.random() < _SHADED / 2:
             pixels = shade_part(pixels, rng)
-        return Crop(pixels, (label,), boxes)
+        return RenderedCrop(pixels, (label,), boxes)
 
-    def _photographed(self, ink: Ink, label: str) -> Crop:
+    def _photographed(self, ink: Ink, label: str) -> RenderedCrop:
         scene = Scene.around(ink, self._margins(ink))
         if "_" not in label and self._rng.random() < 0.1:
             scenes.add_rules(scene, self._rng)
@@ -144,7 +147,7 @@ class RareRenderer(Renderer):
 
 
 def _has_tall_digits(face: Face) -> bool:
-    """An old-style 0 can't be told from an o."""
+    """Whether the face has lining figures. An old-style 0 can't be told from an o."""
     return face.covers("0") and face.glyph("0").top < -0.88 * CAP
 
 

@@ -55,7 +55,7 @@ def rare_characters(languages: Languages) -> str:
 
 
 class RareStrings:
-    """Each method draws one kind."""
+    """Draws rare strings, with a method for each kind."""
 
     def __init__(self, strings: Strings, languages: Languages, rng: random.Random) -> None:
         self._strings, self._languages, self._rng = strings, languages, rng

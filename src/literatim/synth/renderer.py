@@ -40,7 +40,7 @@ class Plates(Enum):
 
 
 @dataclass(frozen=True)
-class Crop:
+class RenderedCrop:
     pixels: Pixels  # (height, width, 3)
     rows: tuple[str, ...]
     boxes: Floats  # (characters of `text`, 4): left, top, right, bottom
@@ -61,7 +61,7 @@ class Materials:
 
 
 class Renderer:
-    """The same materials and seed give the same crops."""
+    """Draws labelled crops. The same materials and seed give the same crops."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Renderer:
         self._rng = random.Random(seed)
         self._strings = Strings(materials.words, random_ratio, self._rng)
 
-    def draw(self) -> Crop:
+    def draw(self) -> RenderedCrop:
         for _ in range(1000):
             kind = self._rng.random()
             if kind < _BLANKS:
@@ -96,12 +96,12 @@ class Renderer:
                 return crop
         raise DataError("no font covers the strings to be drawn; install some: literatim fonts")
 
-    def _blank(self) -> Crop:
+    def _blank(self) -> RenderedCrop:
         rng = self._rng
         pixels = paint_blank(rng.randint(16, 240), HEIGHT, self._materials.textures, rng)
-        return Crop(degrade(pixels, CAP, 100, rng), ("",), np.zeros((0, 4), np.float32))
+        return RenderedCrop(degrade(pixels, CAP, 100, rng), ("",), np.zeros((0, 4), np.float32))
 
-    def _plate(self, text: str) -> Crop | None:
+    def _plate(self, text: str) -> RenderedCrop | None:
         rng = self._rng
         if self._plates is not Plates.BARE:
             stacked = text.count(" ") == 1 and rng.random() < 0.2
@@ -112,9 +112,9 @@ class Renderer:
         if not (crop := self._plate_of((text,))):
             return None
         kept = [at for at, character in enumerate(text) if character.isalnum()]
-        return Crop(crop.pixels, ("".join(text[at] for at in kept),), crop.boxes[kept])
+        return RenderedCrop(crop.pixels, ("".join(text[at] for at in kept),), crop.boxes[kept])
 
-    def _plate_of(self, rows: tuple[str, ...]) -> Crop | None:
+    def _plate_of(self, rows: tuple[str, ...]) -> RenderedCrop | None:
         rng, text = self._rng, " ".join(rows)
         if not (face := self._face(text)):
             return None
@@ -123,7 +123,7 @@ class Renderer:
         scenes.add_plate(scene, rows[0], lambda: self._other_text(face, text), rng)
         return self._finish(scene, rows)
 
-    def sign(self, rows: tuple[str, ...], face: Face | None = None) -> Crop | None:
+    def sign(self, rows: tuple[str, ...], face: Face | None = None) -> RenderedCrop | None:
         """A crop of given rows, or None if they are too long or no font covers them."""
         rng = self._rng
         text = " ".join(rows)
@@ -185,7 +185,7 @@ class Renderer:
         word = word.upper() if self._rng.random() < 0.6 else word
         return set_row(word if face.covers(word) else fallback, face, Spacing())
 
-    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> Crop:
+    def _finish(self, scene: Scene, rows: tuple[str, ...]) -> RenderedCrop:
         rng = self._rng
         if rng.random() < 0.2:  # bolder, as paint and light spread
             kernel = np.ones(rng.choice(((2, 2), (2, 3), (2, 3), (3, 3), (2, 4))), np.uint8)
@@ -195,7 +195,7 @@ class Renderer:
         height, width = pixels.shape[:2]
         scale = np.array((width / view.ink.shape[1], height / view.ink.shape[0]) * 2, np.float32)
         limits = np.array((width, height) * 2, np.float32)
-        return Crop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))
+        return RenderedCrop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))
 
     def _develop(self, view: View) -> Pixels:
         painted, contrast = paint(view, self._materials.textures, self._rng)
@@ -216,7 +216,7 @@ class OwnRenderer(Renderer):
         super().__init__(materials, seed, max_length=max_length, plates=plates)
         self._own = strings
 
-    def draw(self) -> Crop:
+    def draw(self) -> RenderedCrop:
         rng = self._rng
         for _ in range(1000):
             text = " ".join(rng.choice(self._own).draw(rng).split())

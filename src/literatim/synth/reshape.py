@@ -13,7 +13,7 @@ from literatim.synth.shapes import clouds
 
 
 def vary(scene: Scene, rng: random.Random) -> None:
-    """Other proportions within each letter, which makes a new typeface of a known one."""
+    """Change the proportions within each letter, which makes a new typeface of a known one."""
     height, width = scene.ink.shape
     grain = rng.uniform(9, 22)
     reach = grain * rng.uniform(0.03, 0.085)
@@ -25,7 +25,7 @@ def vary(scene: Scene, rng: random.Random) -> None:
 
 
 def wave(scene: Scene, rng: random.Random) -> None:
-    """An arch, a flag or a bulge, in which upright strokes stay upright."""
+    """Warp into an arch, a flag or a bulge, in which upright strokes stay upright."""
     left, top, right, bottom = scene.box
     middle, length = (top + bottom) / 2, max(right - left, CAP)
     turns, phase = rng.choice(((1, 0), (1, 0), (rng.uniform(1, 2.5), rng.uniform(-1, 1))))
@@ -43,7 +43,7 @@ def wave(scene: Scene, rng: random.Random) -> None:
 
 
 def roughen(scene: Scene, rng: random.Random) -> None:
-    """Broken and blotted strokes, as of a till's print after scanning."""
+    """Break and blot strokes, as in a till's print after scanning."""
     height, width = scene.ink.shape
     grit = clouds(height, width, rng.uniform(1.5, 4), rng) * rng.uniform(0.1, 0.3)
     if rng.random() < 0.4:  # dead elements in the print head
@@ -54,7 +54,7 @@ def roughen(scene: Scene, rng: random.Random) -> None:
 
 
 def extrude(scene: Scene, rng: random.Random) -> None:
-    """The sides of deep letters, which hide the gaps between them."""
+    """Draw the sides of deep letters, which hide the gaps between them."""
     layer, angle = scene.ornament_layer(), rng.uniform(0, math.tau)
     sides = np.asarray(cv2.convertScaleAbs(scene.ink, alpha=rng.uniform(0.45, 0.8)), np.uint8)
     for depth in range(1, rng.randint(4, 8)):

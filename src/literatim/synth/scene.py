@@ -26,7 +26,10 @@ class Scene:
 
     @classmethod
     def around(cls, text: Ink, margins: Margins, spare: int = CAP) -> "Scene":
-        """`spare` is drawn beyond the margins, for what a tilted view brings into the crop."""
+        """Start a scene around the ink.
+
+        `spare` is drawn beyond the margins, for what a tilted view brings into the crop.
+        """
         left, top, right, bottom = (max(round(margin), 0) + spare for margin in margins)
         height, width = text.mask.shape
         ink = np.zeros((top + height + bottom, left + width + right), np.uint8)
@@ -41,7 +44,7 @@ class Scene:
 
 
 def draw_margins(text: Ink, rng: random.Random) -> Margins:
-    """Mostly tight, as detectors cut; now and then loose, as people do."""
+    """Choose margins: mostly tight, as detectors cut; now and then loose, as people do."""
     kind = rng.random()
     uniform = rng.uniform
     if kind < 0.5:
@@ -63,7 +66,7 @@ def draw_margins(text: Ink, rng: random.Random) -> Margins:
 
 
 def add_neighbours(scene: Scene, other_text: Callable[[], Ink], rng: random.Random) -> None:
-    """Other text, always cut by the crop's edge: whole, it would belong in the label."""
+    """Add other text, always cut by the crop's edge: whole, it would belong in the label."""
     left, top, right, bottom = scene.box
     other = other_text().mask
     height, width = other.shape
@@ -79,7 +82,7 @@ def add_neighbours(scene: Scene, other_text: Callable[[], Ink], rng: random.Rand
 
 
 def add_lines(scene: Scene, other_text: Callable[[], Ink], rng: random.Random) -> None:
-    """The lines above and below, which run on past both ends of the text."""
+    """Add the lines above and below, which run on past both ends of the text."""
     _, top, _, bottom = scene.box
     gap = rng.randint(CAP // 5, CAP * 2 // 3)
     for above in rng.choice(((True,), (False,), (True, False), (True, False))):
@@ -90,7 +93,7 @@ def add_lines(scene: Scene, other_text: Callable[[], Ink], rng: random.Random) -
 
 
 def add_rules(scene: Scene, rng: random.Random) -> None:
-    """Underlines, frames and the edges of the sign."""
+    """Add underlines, frames and the edges of the sign."""
     layer = scene.ink if rng.random() < 0.3 else scene.ornament_layer()
     left, top, right, bottom = scene.box
     far = 10_000
@@ -115,7 +118,7 @@ def plate_margins(rng: random.Random) -> Margins:
 
 
 def add_plate(scene: Scene, label: str, caption: Callable[[], Ink], rng: random.Random) -> None:
-    """What a plate or a label carries besides its text: frame, band, seal and small print."""
+    """Add what a plate carries besides its text: frame, band, seal and small print."""
     layer = scene.ornament_layer()
     left, top, right, bottom = scene.box
     x0, y0, x1, y1 = (round(margin * rng.uniform(0.75, 1)) for margin in scene.margins)

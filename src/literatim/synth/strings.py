@@ -61,7 +61,10 @@ def near_miss(word: str, rng: random.Random) -> str:
 
 
 class Strings:
-    """`random_ratio` is the share of strings that no knowledge of words can help to read."""
+    """Draws the strings that are rendered.
+
+    `random_ratio` is the share of strings that no knowledge of words can help to read.
+    """
 
     def __init__(self, words: Words, random_ratio: float, rng: random.Random) -> None:
         self._words, self._random_ratio, self._rng = words, random_ratio, rng

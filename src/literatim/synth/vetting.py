@@ -48,7 +48,10 @@ def draws_alike(face: Face, one: str, other: str) -> bool:
 
 
 def _is_stray_ruble(face: Face, character: str) -> bool:
-    """Some fonts draw the ruble at every code point that the sign might have been given."""
+    """Whether the face draws the ruble for another currency's sign.
+
+    Some fonts draw the ruble at every code point that the sign might have been given.
+    """
     is_candidate = "\u20b6" <= character <= "\u20cf" and character != "₽"
     if not (is_candidate and face.covers(character + "₽")):
         return False

@@ -34,7 +34,10 @@ def stamped_fonts(fonts: Fonts) -> Fonts:
 
 
 def registration(rng: random.Random) -> str:
-    """Groups that are all letters or all digits, which is what tells an O from a 0."""
+    """Draw a plate's number.
+
+    Groups that are all letters or all digits, which is what tells an O from a 0.
+    """
     kinds = rng.sample((string.ascii_uppercase, string.digits), 2)
     sizes = rng.choice(((3, 3), (3, 4), (4, 3), (2, 4), (2, 5), (2, 3, 2), (1, 3, 3), (3, 2, 2)))
     text = ""
@@ -71,7 +74,7 @@ def _at_pitch(text: Ink, characters: int, pitch: float) -> Ink:
 
 
 def _add_ground(scene: Scene, room: list[int], rng: random.Random) -> None:
-    """The car, the rim, and a faint landscape or a coloured band behind the text."""
+    """Add the car, the rim, and a faint landscape or a coloured band behind the text."""
     layer = scene.ornament_layer()
     left, top, right, bottom = scene.box
     x0, y0, x1, y1 = left - room[0], top - room[1], right + room[2], bottom + room[3]

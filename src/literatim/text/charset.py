@@ -27,7 +27,7 @@ class Charset:
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return {character: number for number, character in enumerate(self.characters, 1)}
+        return {character: class_id for class_id, character in enumerate(self.characters, 1)}
 
     @property
     def classes(self) -> int:
@@ -41,4 +41,4 @@ class Charset:
         return [self.index[character] for character in text]
 
     def decode(self, classes: Iterable[int]) -> str:
-        return "".join(self.characters[number - 1] for number in classes)
+        return "".join(self.characters[class_id - 1] for class_id in classes)

@@ -21,7 +21,7 @@ NONE: Omissions = frozenset()
 
 
 def parse_omissions(names: Iterable[str]) -> Omissions:
-    """Raises `ValueError` for a name that is none of `Omission`'s."""
+    """Parse names of `Omission`, or raise `ValueError`."""
     names = [name.strip().lower() for name in names]
     if wrong := [name for name in names if name not in tuple(Omission)]:
         raise ValueError(f"labels can leave out {', '.join(Omission)}; not {wrong[0]!r}")
@@ -36,12 +36,6 @@ def loosen(text: str, omissions: Omissions) -> str:
     return "".join(map(_lower, kept) if Omission.CASE in omissions else kept)
 
 
-def agrees(text: str, label: str, omissions: Omissions) -> bool:
-    """Whether `text` is right, as far as a label with these omissions can tell."""
-    text, label = loosen(text, omissions), loosen(label, omissions)
-    return text.startswith(label) if Omission.SECOND_ROW in omissions else text == label
-
-
 def _is_left_out(character: str, omissions: Omissions) -> bool:
     return (
         (Omission.SPACES in omissions and character == " ")
@@ -51,5 +45,5 @@ def _is_left_out(character: str, omissions: Omissions) -> bool:
 
 
 def _lower(character: str) -> str:
-    """Turkish has two letters I, so under any language's rules all four forms are one."""
+    """Put a character into lower case, with Turkish's two letters I as one."""
     return "i" if character in "İı" else character.lower()

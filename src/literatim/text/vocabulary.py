@@ -1,9 +1,9 @@
 """Whether a text is one of a set of words, whatever its case, accents and punctuation."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from literatim.errors import OptionError
+from literatim.text.protocol import Protocol
 
 
 class Vocabulary:
@@ -21,5 +21,5 @@ class Vocabulary:
 
 
 def fold(text: str) -> str:
-    """Charset 36, but that the letters of other scripts stay."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text))).casefold()
+    """Reduce a text to its bare letters and digits, in lower case."""
+    return Protocol.LETTERS.normalise(text)

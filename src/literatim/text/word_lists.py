@@ -12,7 +12,7 @@ WordSource: TypeAlias = Iterable[str] | os.PathLike[str]
 
 
 def gather_words(source: WordSource, option: str) -> tuple[str, ...]:
-    """The entries as given. A file has one on each line."""
+    """Collect the entries of a list, or of a file with one on each line."""
     if isinstance(source, os.PathLike):
         try:
             return tuple(Path(source).read_text("utf-8-sig").splitlines())
@@ -26,7 +26,7 @@ def gather_words(source: WordSource, option: str) -> tuple[str, ...]:
 
 
 def clean_words(entries: Iterable[str], option: str) -> list[str]:
-    """NFC, with single spaces, and without empty entries or repeats."""
+    """Normalise entries to NFC and single spaces, and drop empty ones and repeats."""
     cleaned: dict[str, None] = {}
     for entry in entries:
         if not isinstance(entry, str):

@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.data.holdout import Part
-from literatim.decoding.confidence import Calibration, Evidence
+from literatim.decoding.confidence import Evidence
+from literatim.decoding.decoder import build_decoder
+from literatim.decoding.emissions import Emissions
 from literatim.errors import DataError
 from literatim.metrics.calibration import calibration_error
-from literatim.models.config import Context, ModelConfig
-from literatim.options import Options
+from literatim.metrics.correctness import CONFIDENCE_FORGIVES
+from literatim.models.config import Calibration, Context, ModelConfig
+from literatim.options import resolve
 from literatim.reader.reader import Reader
-from literatim.recognition.ctc.graph import OnnxModel
-from literatim.recognition.ctc.inference import Sight
-from literatim.recognition.ctc.recogniser import build_decoder
-from literatim.text.omissions import Omission, agrees, parse_omissions
-from literatim.training.lm_weight import best_weight, default_context, see, texts_of
+from literatim.recognition.ctc.graph import OnnxGraph
+from literatim.text.omissions import parse_omissions
+from literatim.training.lm_weight import best_weight, default_context, infer_pixels, texts_of
 from literatim.training.real import RealCrop, RealCrops
 from literatim.training.sources import Sources
 
@@ -74,25 +75,25 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
 
     With no `pairs`, the dial keeps its ends and its default, unless that harms the held-out crops.
     """
-    model = OnnxModel(folder)
+    model = OnnxGraph(folder)
     config, enough = model.config, has_enough(sources.real)
     fitting, checking = sources.held_out(Part.CALIBRATION), sources.held_out(Part.VALIDATION)
     held_out = [*fitting, *checking]
-    sights = see(model, [crop.pixels for crop in held_out])
+    emissions = infer_pixels(model, [crop.pixels for crop in held_out])
     if pairs:
-        weight = best_weight(config, held_out, sights) if enough else config.context.weight
+        weight = best_weight(config, held_out, emissions) if enough else config.context.weight
         config = replace(config, context=Context(weight))
         default = default_context(
             model, config, sources.unseen_fonts, sources.materials.words, pairs
         )
         config = replace(config, context=Context(weight, default))
-    if _right(config, None, held_out, sights) < _right(config, 0, held_out, sights):
+    if _right(config, None, held_out, emissions) < _right(config, 0, held_out, emissions):
         config = replace(config, context=replace(config.context, default=0.0))
     result = Calibrated(config, None)
     if enough:
-        fitted = replace(config, calibration=_fit(config, fitting, sights[: len(fitting)]))
+        fitted = replace(config, calibration=_fit(config, fitting, emissions[: len(fitting)]))
         (old_loss, old_error), (new_loss, new_error) = (
-            _judge(each, checking, sights[len(fitting) :]) for each in (config, fitted)
+            _judge(each, checking, emissions[len(fitting) :]) for each in (config, fitted)
         )
         is_better = new_loss < old_loss
         result = Calibrated(fitted, new_error, True) if is_better else Calibrated(config, old_error)
@@ -101,10 +102,10 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
 
 
 def _judge(
-    config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]
+    config: ModelConfig, crops: Sequence[RealCrop], emissions: Sequence[Emissions]
 ) -> tuple[float, float]:
     """The Brier score and the calibration error of the config's confidence."""
-    readings = list(map(build_decoder(config, Options()).read, sights))
+    readings = list(map(build_decoder(config, resolve()).read, emissions))
     confidences = [reading.confidence for reading in readings]
     right = [_exact(crop, reading.text) for crop, reading in zip(crops, readings, strict=True)]
     return float(np.square(np.subtract(confidences, right)).mean()), calibration_error(
@@ -113,19 +114,24 @@ def _judge(
 
 
 def _right(
-    config: ModelConfig, context: float | None, crops: Sequence[RealCrop], sights: Sequence[Sight]
+    config: ModelConfig,
+    context: float | None,
+    crops: Sequence[RealCrop],
+    emissions: Sequence[Emissions],
 ) -> int:
-    texts = texts_of(build_decoder(config, Options(context=context)), sights)
+    texts = texts_of(build_decoder(config, resolve(context=context)), emissions)
     return sum(map(_exact, crops, texts))
 
 
-def _fit(config: ModelConfig, crops: Sequence[RealCrop], sights: Sequence[Sight]) -> Calibration:
-    """One logistic regression for the whole dial."""
+def _fit(
+    config: ModelConfig, crops: Sequence[RealCrop], emissions: Sequence[Emissions]
+) -> Calibration:
+    """Fit one logistic regression for all amounts of context."""
     evidence, right = [], []
     for context in (0, config.context.default, 1):
-        decoder = build_decoder(config, Options(context=context))
-        for crop, sight in zip(crops, sights, strict=True):
-            choice = decoder.choose(sight)
+        decoder = build_decoder(config, resolve(context=context))
+        for crop, seen in zip(crops, emissions, strict=True):
+            choice = decoder.best_texts(seen)
             evidence.append(choice.evidence)
             right.append(_exact(crop, choice.text))
     return Calibration(*weigh_evidence(evidence, right), crops=len(crops))
@@ -139,23 +145,22 @@ def weigh_evidence(
     # Held-out crops are mostly words, so the fit may come to trust a text more for being less seen.
     if fitted[1] < 0:
         fitted = _regress(features * (1, 0, 1), outcomes)
-    bias, sight_weight, posterior_weight = fitted.round(4).tolist()
-    return bias, sight_weight, posterior_weight
+    bias, optical_weight, posterior_weight = fitted.round(4).tolist()
+    return bias, optical_weight, posterior_weight
 
 
 def _regress(features: NDArray[np.float64], outcomes: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """By Newton's method."""
+    """Fit a logistic regression by Newton's method."""
     # A pull towards the raw posterior keeps a small or flawless set from giving wild values.
     anchor, pull = np.array((0.0, 0.0, 1.0)), 10.0
     fitted = np.zeros(3)
     for _ in range(30):
-        chances = 1 / (1 + np.exp(-features @ fitted))
-        slope = features.T @ (chances - outcomes) + pull * (fitted - anchor)
-        curvature = (features.T * chances * (1 - chances)) @ features + pull * np.eye(3)
+        probs = 1 / (1 + np.exp(-features @ fitted))
+        slope = features.T @ (probs - outcomes) + pull * (fitted - anchor)
+        curvature = (features.T * probs * (1 - probs)) @ features + pull * np.eye(3)
         fitted -= 0.7 * np.linalg.solve(curvature, slope)
     return fitted
 
 
 def _exact(crop: RealCrop, text: str) -> bool:
-    """Labellers disagree about spaces, so those are always forgiven."""
-    return agrees(text, crop.label, crop.omissions | {Omission.SPACES})
+    return crop.reads(text, forgiving=CONFIDENCE_FORGIVES)

@@ -12,8 +12,6 @@ from torch.optim import Optimizer
 
 from literatim.errors import ModelError
 from literatim.models.config import WEIGHTS, History, ModelConfig
-from literatim.nets.architectures import build_network
-from literatim.nets.network import Network
 from literatim.output import write_atomically
 from literatim.training.averaging import averaged_weights
 
@@ -22,7 +20,7 @@ _FORMAT_VERSION = 1
 
 
 @dataclass
-class Position:
+class TrainerState:
     """How far this run has come."""
 
     step: int = 0
@@ -33,14 +31,14 @@ class Position:
 @dataclass(frozen=True)
 class Checkpoint:
     config: ModelConfig  # its history is that of the weights before this run
-    position: Position
+    position: TrainerState
     tensors: dict[str, Tensor]
 
     @classmethod
     def capture(
         cls,
         config: ModelConfig,
-        position: Position,
+        position: TrainerState,
         network: nn.Module,
         optimisers: Sequence[Optimizer],
         average: Mapping[str, Tensor],
@@ -70,12 +68,12 @@ class Checkpoint:
         if metadata.get("format_version") != str(_FORMAT_VERSION):
             raise ModelError(f"{path}: not a checkpoint that this version of literatim can open")
         config = ModelConfig.from_json(metadata["config"], path)
-        return cls(config, Position(**json.loads(metadata["position"])), tensors)
+        return cls(config, TrainerState(**json.loads(metadata["position"])), tensors)
 
     def continued(self) -> "Checkpoint":
         """The start of a new run from here. It keeps the step, and so needs no new warm-up."""
         return Checkpoint(
-            self.model_config, Position(self.position.step), self._without("average/")
+            self.model_config, TrainerState(self.position.step), self._without("average/")
         )
 
     def compact(self) -> "Checkpoint":
@@ -90,7 +88,7 @@ class Checkpoint:
 
     @classmethod
     def of_weights(cls, config: ModelConfig, weights: Mapping[str, Tensor]) -> "Checkpoint":
-        return cls(config, Position(), {f"network/{name}": w for name, w in weights.items()})
+        return cls(config, TrainerState(), {f"network/{name}": w for name, w in weights.items()})
 
     @property
     def model_config(self) -> ModelConfig:
@@ -135,20 +133,11 @@ def is_checkpoint(path: Path) -> bool:
         return False
 
 
-def restore_network(config: ModelConfig, weights: Mapping[str, Tensor]) -> Network:
-    """With no weights, a new network."""
-    network = build_network(config.architecture, config.preprocessing, len(config.charset) + 1)
-    try:
-        network.load_state_dict(weights, strict=bool(weights))
-    except RuntimeError as error:
-        raise ModelError(
-            f"the weights do not fit the architecture in the config: {error}"
-        ) from None
-    return network
-
-
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """The tensors are copies, since Windows can't replace a file that is still mapped."""
+    """Read a safetensors file and its metadata.
+
+    The tensors are copies, since Windows can't replace a file that is still mapped.
+    """
     try:
         with safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118

@@ -58,23 +58,26 @@ def images_in(paths: Iterable[Path]) -> list[ImageSource]:
 
 
 def export(model: str, out: Path, int8: bool, images: Sequence[ImageSource] = ()) -> None:
-    """Int8 ranges, but for PARSeq's, are set on rendered crops and on some of `images`."""
+    """Write a model or a checkpoint as a new model folder.
+
+    Int8 ranges, but for PARSeq's, are set on rendered crops and on some of `images`.
+    """
     if model.lower().endswith(".safetensors"):
         source = Checkpoint.load(Path(model))
     else:
         source = Checkpoint.of_model(model_folder(model))
     config = source.model_config
     ranges: list[Pixels] | None = [] if int8 else None
-    if int8 and config.decoding.method != "parseq":
+    if int8 and config.capabilities.static_int8:
         ranges = int8_crops(load_sources(Data(), config), config)
         own: Iterable[Image.Image] = map(load_image, images[:: len(images) // len(ranges) + 1])
-        ranges += [config.preprocessing.fit(image).pixels for image in own]
+        ranges += [config.preprocessing.apply(image).pixels for image in own]
     with new_output(out) as partial:
         write_model(partial, config, source.model_weights, ranges)
 
 
 def agreement(int8: Path, images: Sequence[ImageSource]) -> Agreement:
-    """Against a float32 graph of the folder's own weights."""
+    """Compare an int8 model with a float32 graph of its own weights."""
     source = Checkpoint.of_model(int8)
     with tempfile.TemporaryDirectory() as scratch:
         write_model(Path(scratch), source.config, source.weights)

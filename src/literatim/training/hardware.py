@@ -10,7 +10,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def build_accelerator() -> Accelerator:
-    """bfloat16 only where the processor has instructions for it: emulated, it is far slower."""
+    """Choose the device and the precision.
+
+    bfloat16 only where the processor has instructions for it: emulated, it is far slower.
+    """
     if torch.cuda.is_available():
         torch.backends.cudnn.benchmark = True
         torch.set_float32_matmul_precision("high")
@@ -27,7 +30,10 @@ def build_accelerator() -> Accelerator:
 
 
 def _keep_freed_memory() -> None:
-    """glibc would hand each step's activations back to the kernel, and fault them in again."""
+    """Make the allocator keep freed memory for the next step.
+
+    glibc would hand each step's activations back to the kernel, and fault them in again.
+    """
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)

@@ -1,15 +1,15 @@
 """Brings batches to the device, from worker processes where those help."""
 
 import multiprocessing
-import os
 import signal
 from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, IterableDataset
 
-from literatim.training.stream import Batch, Stream
+from literatim.processes import usable_cores
+from literatim.training.task import Batch
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -23,11 +23,12 @@ def worker_count(wanted: int | None, device: torch.device, processes: int) -> in
         return 0
     if wanted is not None:
         return wanted
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return 0 if device.type == "cpu" else max((cores or 1) // processes - 1, 0)
+    return 0 if device.type == "cpu" else max(usable_cores() // processes - 1, 0)
 
 
-def load_batches(stream: Stream, workers: int, device: torch.device) -> Iterator[Batch]:
+def load_batches(
+    stream: IterableDataset[Batch], workers: int, device: torch.device
+) -> Iterator[Batch]:
     loader = DataLoader(
         stream,
         batch_size=None,
@@ -42,11 +43,17 @@ def load_batches(stream: Stream, workers: int, device: torch.device) -> Iterator
 
 
 def _as_it_is(batch: Any) -> Any:
-    """The default would make a shared tensor of each crop's boxes, and run out of descriptors."""
+    """Collate nothing.
+
+    The default would make a shared tensor of each crop's boxes, and run out of descriptors.
+    """
     return batch
 
 
 def _leave_stopping_to_the_trainer(_: int) -> None:
-    """A signal to the whole group would end the workers before the weights are saved."""
+    """Make a worker ignore the signals that stop a run.
+
+    A signal to the whole group would end the workers before the weights are saved.
+    """
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

@@ -18,7 +18,7 @@ _SCORES = {
 
 class Log:
     def __init__(self, run: Path, step: int) -> None:
-        """Entries after `step` are from a stretch that a kill took back."""
+        """Open a run's log, less the entries after `step`, which a kill took back."""
         self._run = run
         lines = (run / LOG).read_text().splitlines() if (run / LOG).exists() else []
         self._entries = [entry for entry in map(json.loads, lines) if entry["step"] <= step]

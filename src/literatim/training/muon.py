@@ -19,7 +19,7 @@ def build_optimisers(
     precision: torch.dtype = torch.float32,
     muon: bool = True,
 ) -> list[Optimizer]:
-    """Not the layers that touch pixels, positions or classes, nor those that mix no channels."""
+    """Build Muon for the hidden matrices, and AdamW for the other parameters."""
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     for name, parameter in network.named_parameters():
@@ -35,7 +35,10 @@ def build_optimisers(
 
 
 class Muon(Optimizer):
-    """Unlike PyTorch's, it takes convolution kernels, and needs no bfloat16, slow on most CPUs."""
+    """SGD with momentum whose updates are orthogonalised (Jordan et al., 2024).
+
+    Unlike PyTorch's, it takes convolution kernels, and needs no bfloat16, slow on most CPUs.
+    """
 
     def __init__(
         self, parameters: Iterable[Tensor], weight_decay: float, precision: torch.dtype

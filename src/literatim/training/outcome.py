@@ -28,7 +28,7 @@ class Comparison:
 
 
 def compare(before: Path, after: Path, sources: Sources) -> list[Comparison]:
-    """Both models as users would run them, on crops that were not trained on."""
+    """Score both models as users would run them, on crops that were not trained on."""
     unknown = "labels not in training" if sources.real else "rendered text"
     groups = {
         unknown: sources.held_out(Part.VALIDATION, Part.CALIBRATION),

@@ -20,9 +20,11 @@ from literatim.data.holdout import Part, key_of, split
 from literatim.data.sample import Sample
 from literatim.errors import DataError, ImageError
 from literatim.imaging.load import Pixels, load_image
+from literatim.metrics.correctness import is_right
 from literatim.models.config import ModelConfig
 from literatim.text.charset import Charset
-from literatim.text.omissions import NONE, Omissions, agrees, parse_omissions
+from literatim.text.omissions import NONE, Omissions, parse_omissions
+from literatim.text.protocol import Protocol
 
 MAX_ASPECT = 48  # of a crop to train on
 _SIZES = struct.Struct("III")  # of a record's label, omissions and image
@@ -37,12 +39,14 @@ class RealCrop:
     label: str
     omissions: Omissions = NONE  # what the label leaves out
 
-    def reads(self, text: str) -> bool:
+    def reads(
+        self, text: str, protocol: Protocol = Protocol.EXACT, forgiving: Omissions = NONE
+    ) -> bool:
         """Whether `text` is right, as far as the label can tell."""
-        return agrees(text, self.label, self.omissions)
+        return is_right(self.label, text, protocol, self.omissions | forgiving)
 
 
-class Stored(Sequence[RealCrop]):
+class StoredCrops(Sequence[RealCrop]):
     """Crops in a mapped file. Each costs eight bytes of memory, and is decoded when drawn."""
 
     def __init__(self, file: mmap.mmap, starts: NDArray[np.int64]) -> None:
@@ -55,11 +59,11 @@ class Stored(Sequence[RealCrop]):
     def __getitem__(self, at: int) -> RealCrop: ...
 
     @overload
-    def __getitem__(self, at: slice) -> "Stored": ...
+    def __getitem__(self, at: slice) -> "StoredCrops": ...
 
-    def __getitem__(self, at: int | slice) -> "RealCrop | Stored":
+    def __getitem__(self, at: int | slice) -> "RealCrop | StoredCrops":
         if isinstance(at, slice):
-            return Stored(self._file, self._starts[at])
+            return StoredCrops(self._file, self._starts[at])
         start = int(self._starts[at])
         ends = itertools.accumulate(
             _SIZES.unpack_from(self._file, start), initial=start + _SIZES.size
@@ -138,8 +142,8 @@ def load_real(
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     loose = np.array(looseness, bool)
     for part, chosen in _split_apart(np.array(keys), loose, given, adapting).items():
-        real.parts[part] = Stored(mapped, np.array(starts)[chosen])
-        real.exact[part] = Stored(mapped, np.array(starts)[chosen & ~loose])
+        real.parts[part] = StoredCrops(mapped, np.array(starts)[chosen])
+        real.exact[part] = StoredCrops(mapped, np.array(starts)[chosen & ~loose])
     return real
 
 

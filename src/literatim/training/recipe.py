@@ -3,7 +3,7 @@
 import json
 import math
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -97,7 +97,7 @@ class Schedule:
             raise ValueError(f"schedule.optimiser is 'muon' or 'adamw', not {self.optimiser!r}")
 
     def counted(self, real_crops: int, real_share: float) -> "Schedule":
-        """The same, with epochs turned into samples."""
+        """Turn epochs into samples."""
         if self.epochs is None:
             return self
         if not real_crops * real_share:
@@ -139,7 +139,7 @@ class Recipe:
             raise ValueError("workers and pairs can't be negative, and orders must be positive")
 
     def with_data(self, **given: Any) -> "Recipe":
-        """The same recipe, with those settings of `data` replaced that are not None."""
+        """Replace those settings of `data` that are not given as None."""
         changes = {name: value for name, value in given.items() if value is not None}
         try:
             return replace(self, data=replace(self.data, **changes))
@@ -147,7 +147,10 @@ class Recipe:
             raise OptionError(str(error)) from None
 
     def starting_from(self, model: str, folder: Path = Path()) -> "Recipe":
-        """A path is made absolute, so that the run resumes from any working directory."""
+        """Set the model that the run starts from.
+
+        A path is made absolute, so that the run resumes from any working directory.
+        """
         path = (folder / Path(model).expanduser()).resolve()
         return replace(self, start=model if model in RECOGNISERS else str(path))
 
@@ -169,8 +172,18 @@ class Recipe:
             raise OptionError(f"minutes must be a positive number, not {minutes}") from None
 
 
+def for_every_dataset(leaves_out: str | Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Turn names, which a string separates by commas, into a recipe's `data.leaves_out`."""
+    names = leaves_out.split(",") if isinstance(leaves_out, str) else leaves_out
+    try:
+        omissions = parse_omissions(filter(None, names))
+    except ValueError as error:
+        raise OptionError(str(error)) from None
+    return {"*": tuple(omissions)} if omissions else {}
+
+
 def load_recipe(name: str | Path) -> Recipe:
-    """A TOML file, or the name of a built-in recipe. Its paths are relative to it."""
+    """Load a TOML file, or a built-in recipe by its name. Its paths are relative to it."""
     return _parse(built_in_or_file(name, _BUILT_IN, "recipe"), tomllib.loads)
 
 

@@ -2,34 +2,53 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from accelerate import Accelerator
 
-from literatim.conversion.export import write_model
 from literatim.errors import DataError, ModelError
+from literatim.logs import log
 from literatim.output import clear_partial_files, require_free
+from literatim.progress import Update, progress
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
-from literatim.training.calibration import calibrate
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
 from literatim.training.hardware import build_accelerator
-from literatim.training.outcome import compare, verdict
+from literatim.training.outcome import Comparison, compare, verdict
 from literatim.training.recipe import RECIPE, Recipe
+from literatim.training.recognition_task import RecognitionTask
 from literatim.training.sources import Sources, load_sources
 from literatim.training.start import starting_model, starting_point, with_characters
-from literatim.training.stream import int8_crops
 from literatim.training.trainer import Status, Trainer
 
-Say = Callable[[str], None]
+
+@dataclass(frozen=True)
+class Training:
+    """What a run did."""
+
+    out: Path
+    """The model folder."""
+    samples: int
+    minutes: float
+    finished: bool
+    """False if a signal ended it early. The model is usable, and `resume` goes on."""
+    wrote_model: bool
+    """False in all but the first of several processes."""
+    comparisons: tuple[Comparison, ...] = ()
+    """Of the model before and after, on held-out crops."""
+
+    def to_dict(self) -> dict[str, Any]:
+        comparisons = list(map(asdict, self.comparisons))
+        return asdict(self) | {"out": str(self.out), "comparisons": comparisons}
 
 
-def train(
-    recipe: Recipe, out: Path, resume: bool, watch: Callable[[Status], None], say: Say
-) -> bool:
-    """Train into `out`, which ends as a model folder. True in the process that wrote it."""
+def run_recipe(recipe: Recipe, out: Path, resume: bool = False) -> Training:
+    """Train into `out`, which ends as a model folder."""
     accelerator = build_accelerator()
-    say = accelerator.on_main_process(say)
+    is_main, say = accelerator.is_main_process, accelerator.on_main_process(partial(log.info, "%s"))
     resuming = resume and (out / CHECKPOINT).exists()
     if not (resuming or (resume and (out / RECIPE).exists())):
         require_free(out, "--resume goes on with a run there, and --from starts from a model")
@@ -39,50 +58,63 @@ def train(
         sources = unpack(data, config, Path(scratch)) if data.bundle else load_sources(data, config)
         for line in sources.describe():
             say(line)
-        if added := Charset(config.charset).unknown("".join(sources.characters)):
-            if resuming or not data.adapt:
-                raise DataError(f"the model lacks {added!r}; a new run with data.adapt adds them")
-            say(f"adding {len(added)} characters to the model: {added}")
-            start = with_characters(start, added)
-        trainer = Trainer(recipe, start, sources, out, accelerator)
+        start = _with_new_characters(start, sources, data.adapt and not resuming, say)
+        task = RecognitionTask(recipe, start, sources)
+        trainer = Trainer(task, recipe, start, out, accelerator)
         accelerator.wait_for_everyone()  # all have seen `out` before one writes to it
-        if is_main := accelerator.is_main_process:
+        if is_main:
             clear_partial_files(out)
             recipe.save(out)
         say(_describe(accelerator))
-        end = trainer.run(watch)
+        with progress("training", 1, wanted=is_main) as update:
+            end = trainer.run(partial(_report, update))
         accelerator.end_training()
-        if trainer.progress < 1:
+        if not (finished := trainer.progress == 1):
             say("interrupted; --resume goes on from here. Writing the model as it stands")
+        comparisons: tuple[Comparison, ...] = ()
         if is_main:
-            _finish(recipe, end, sources, out, say)
-        return is_main
+            task.export(end, out)
+            comparisons = _compare_with_start(recipe, out, sources)
+    samples, minutes = end.position.samples, end.position.seconds / 60
+    return Training(out, samples, minutes, finished, is_main, comparisons)
 
 
-def _finish(recipe: Recipe, end: Checkpoint, sources: Sources, out: Path, say: Say) -> None:
-    if end.config.has_dial:
-        say(f"exporting{' to int8' * recipe.int8} and calibrating")
-        ranges = int8_crops(sources, end.config) if recipe.int8 else None
-        write_model(out, end.model_config, end.model_weights, ranges)
-        say(calibrate(out, sources, recipe.calibration_pairs).describe())
-    else:
-        write_model(out, end.model_config, end.model_weights)
+def _with_new_characters(
+    start: Checkpoint, sources: Sources, allowed: bool, say: Callable[[str], None]
+) -> Checkpoint:
+    if not (added := Charset(start.config.charset).unknown("".join(sources.characters))):
+        return start
+    if not allowed:
+        raise DataError(f"the model lacks {added!r}; a new run with data.adapt adds them")
+    say(f"adding {len(added)} characters to the model: {added}")
+    return with_characters(start, added)
+
+
+def _report(update: Update, status: Status) -> None:
+    at = status.position
+    note = f"{at.samples:,} crops, {at.samples / at.seconds:.0f} a second, loss {status.loss:.2f}"
+    update(status.progress, note)
+    if status.scores:
+        scores = ", ".join(f"{name} {value:.1f}" for name, value in status.scores.items())
+        log.info("%.1f min: %s; %s", at.seconds / 60, note, scores)
+
+
+def _compare_with_start(recipe: Recipe, out: Path, sources: Sources) -> tuple[Comparison, ...]:
     try:
         before = starting_model(recipe)
     except ModelError as error:
-        say(f"nothing to compare with: {error}")
-        return
-    if before:
-        comparisons = compare(before, out, sources)
-        for line in (*(each.describe() for each in comparisons), verdict(comparisons)):
-            say(line)
+        log.info("nothing to compare with: %s", error)
+        return ()
+    if not before:
+        return ()
+    comparisons = compare(before, out, sources)
+    for line in (*(each.describe() for each in comparisons), verdict(comparisons)):
+        log.info("%s", line)
+    return tuple(comparisons)
 
 
 def _describe(accelerator: Accelerator) -> str:
-    count, precision = (
-        accelerator.num_processes,
-        accelerator.mixed_precision.replace("no", "float32"),
-    )
-    return (
-        f"training on {accelerator.device.type} in {count} process{'es' * (count > 1)}, {precision}"
-    )
+    count = accelerator.num_processes
+    processes = "1 process" if count == 1 else f"{count} processes"
+    precision = accelerator.mixed_precision.replace("no", "float32")
+    return f"training on {accelerator.device.type} in {processes}, {precision}"

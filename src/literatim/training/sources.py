@@ -86,7 +86,7 @@ def real_crops(data: Data, config: ModelConfig) -> RealCrops:
 def load_sources(
     data: Data, config: ModelConfig, words: Words | None = None, languages: Languages | None = None
 ) -> Sources:
-    """`words` and `languages` stand in for wordfreq's."""
+    """Load all that a run reads. `words` and `languages` stand in for wordfreq's."""
     real = real_crops(data, config)
     general = Materials(
         Fonts.for_training(data.fonts),
@@ -122,7 +122,7 @@ def _held_out(own: Own) -> tuple[RealCrop, ...]:
 def _own_strings(
     data: Data, real: RealCrops, charset: Charset, fonts: Fonts
 ) -> tuple[tuple[OwnStrings, ...], tuple[OwnStrings, ...]]:
-    """Those to train on, and those to validate on."""
+    """Build the user's own strings: those to train on, and those to validate on."""
     trained: list[OwnStrings] = []
     unseen: list[OwnStrings] = []
     if data.pattern is not None:

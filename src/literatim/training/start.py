@@ -8,10 +8,10 @@ from torch import Tensor
 
 from literatim.models.config import ModelConfig
 from literatim.models.locate import model_folder
-from literatim.nets.architectures import build_network
+from literatim.nets.architectures import build_network, restore_network
 from literatim.text.charset import FULL, Charset
 from literatim.text.lookalikes import analogy
-from literatim.training.checkpoint import Checkpoint, Position, is_checkpoint, restore_network
+from literatim.training.checkpoint import Checkpoint, TrainerState, is_checkpoint
 from literatim.training.recipe import NewModel, Recipe
 
 _HANDICAP = 5.0  # nats by which a new character starts behind those that it resembles
@@ -58,7 +58,7 @@ def _new(model: NewModel) -> Checkpoint:
     with torch.device("meta"):
         decoding = build_network(model.architecture, model.preprocessing, 1).decoding
     config = ModelConfig(model.charset, model.preprocessing, model.architecture, decoding)
-    return Checkpoint(config, Position(), {})
+    return Checkpoint(config, TrainerState(), {})
 
 
 def _by_analogy(classes: Tensor, known: Charset, added: str, is_bias: bool) -> None:

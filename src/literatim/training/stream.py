@@ -25,6 +25,7 @@ from literatim.text.charset import Charset
 from literatim.text.omissions import NONE, Omissions
 from literatim.training.recipe import Data
 from literatim.training.sources import Sources
+from literatim.training.task import Batch
 
 _MAX_SQUEEZE = 1.35  # a rendered crop that is wider still than the widest batch is passed over
 _INT8_CROPS = 200
@@ -37,14 +38,12 @@ class Label(NamedTuple):
     omissions: Omissions = NONE  # what a real crop's label leaves out
 
 
-class Batch(NamedTuple):
-    pixels: torch.Tensor  # uint8 (batch, height, width, 3)
-    labels: list[Label]
-
-
 @dataclass(frozen=True)
 class Stream(IterableDataset[Batch]):
-    """Every batch has about the same area, so that processes take their steps together."""
+    """Mixes rendered and real crops into batches of one width.
+
+    Every batch has about the same area, so that processes take their steps together.
+    """
 
     sources: Sources
     config: ModelConfig
@@ -79,7 +78,7 @@ class Stream(IterableDataset[Batch]):
         preprocessing = self.config.preprocessing
         widest = preprocessing.widths[-1]
         for crop, label in self._crops():
-            pixels = preprocessing.fit(Image.fromarray(crop)).pixels
+            pixels = preprocessing.apply(Image.fromarray(crop)).pixels
             if (excess := pixels.shape[1] / widest) > 1:
                 if excess > _MAX_SQUEEZE and label.first_row is not None:
                     continue

@@ -1,4 +1,4 @@
-"""The one training loop, for every network and objective."""
+"""The one training loop, for every task."""
 
 import contextlib
 import math
@@ -13,58 +13,38 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from literatim.data.holdout import Part
-from literatim.errors import OptionError, TrainingError
-from literatim.models.config import ModelConfig
-from literatim.text.charset import Charset
+from literatim.errors import TrainingError
 from literatim.training.averaging import Average
-from literatim.training.checkpoint import CHECKPOINT, Checkpoint, Position, restore_network
+from literatim.training.checkpoint import CHECKPOINT, Checkpoint, TrainerState
 from literatim.training.loading import STOP_SIGNALS, load_batches, worker_count
 from literatim.training.log import Log
 from literatim.training.muon import build_optimisers
-from literatim.training.objectives import OBJECTIVES
 from literatim.training.recipe import Recipe
-from literatim.training.sources import Sources
-from literatim.training.stream import Batch, Stream
-from literatim.training.validation import Validation
+from literatim.training.task import Batch, Shard, Task
 
 _MAX_GRADIENT_NORM = 20.0
 _LOG_EVERY = 0.01  # of the run
-_TIMING = 0.01  # of the run; after it the speed is known
 
 
 @dataclass(frozen=True)
 class Status:
-    position: Position
+    position: TrainerState
     progress: float  # from 0 to 1
     loss: float  # a running mean, for each crop
     scores: dict[str, float] = field(default_factory=dict)  # after a validation
 
 
 class Trainer:
-    """`start` is a checkpoint to resume, or one with no optimiser state, or with no tensors."""
+    """Trains a task's network from `start`, which may also hold the optimisers' state."""
 
     def __init__(
-        self, recipe: Recipe, start: Checkpoint, sources: Sources, out: Path, on: Accelerator
+        self, task: Task, recipe: Recipe, start: Checkpoint, out: Path, on: Accelerator
     ) -> None:
-        self._recipe, self._sources, self._out, self._accelerator = recipe, sources, out, on
-        self._config: ModelConfig = start.config
-        self._position = replace(start.position)
-        real_crops = len(sources.real.parts[Part.TRAINING])
-        self._schedule = recipe.schedule.counted(real_crops, recipe.data.real_share)
-        torch.manual_seed(recipe.seed + start.position.step)
-        self._network = restore_network(start.config, start.weights)
+        self._task, self._recipe, self._out, self._accelerator = task, recipe, out, on
+        self._network, self._schedule = task.network, task.schedule
+        self._config, self._position = start.config, replace(start.position)
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        charset = Charset(start.config.charset)
-        self._objective = OBJECTIVES[self._network.objective](self._network, charset, recipe.orders)
-        if self._objective.needs_boxes and real_crops and recipe.data.real_share:
-            raise OptionError(
-                "segmentation learns from character boxes, which real crops lack; "
-                "with data.real_share = 0 they serve for validation alone"
-            )
-        if sources.real.has_loose_labels and not self._objective.takes_loose_labels:
-            raise OptionError("only a CTC model can learn from labels that leave something out")
-        self._shared = on.prepare(self._objective)
+        self._shared = on.prepare(task.loss)
         self._optimisers = build_optimisers(
             self._network,
             self._schedule.weight_decay,
@@ -73,7 +53,6 @@ class Trainer:
         )
         self._average = Average(start.average, on.device)
         start.restore(self._optimisers)
-        self._validation = Validation(sources, start.config.preprocessing, recipe.pairs)
         self._loss = math.nan
         self._asked_to_stop = self._stopping = False
 
@@ -98,7 +77,7 @@ class Trainer:
                     self._capture().save(self._out / CHECKPOINT)
                     saved = position.seconds
                 if last or position.seconds - validated >= 60 * recipe.validation_minutes:
-                    scores = self._validation.run(self._objective, self._accelerator.device)
+                    scores = self._task.validate(self._accelerator.device)
                     validated = position.seconds
                 if scores or last or self.progress - logged >= _LOG_EVERY:
                     log.add(asdict(position) | {"loss": self._loss} | scores)
@@ -110,7 +89,7 @@ class Trainer:
 
     @contextlib.contextmanager
     def _stopping_on_signal(self) -> Iterator[None]:
-        """The step in hand is finished first, so the weights are whole."""
+        """Let a signal end the run after the step in hand, so the weights are whole."""
         if threading.current_thread() is not threading.main_thread():
             yield
             return
@@ -125,42 +104,28 @@ class Trainer:
                 signal.signal(number, handler)
 
     def _batches(self) -> Generator[Batch, None, None]:
-        """Synthetic crops at the constant rate, then real ones among them in the decay."""
+        """Yield the batches of each phase that is still ahead."""
         recipe, accelerator = self._recipe, self._accelerator
         workers = worker_count(recipe.workers, accelerator.device, accelerator.num_processes)
-        for end, with_real in ((self._real_from, False), (1.0, True)):
+        for phase, end in enumerate(self._task.phase_ends):
             if self.progress >= end or self._stopping:
                 continue
-            # The seed moves on with the weights' age, so no run or resumption repeats a crop.
-            age = self._config.history.samples + self._position.samples
-            stream = Stream(
-                self._sources,
-                self._config,
-                replace(recipe.data, real_share=self._real_share() if with_real else 0),
-                batch=math.ceil(self._schedule.batch / accelerator.num_processes),
-                seed=f"{recipe.seed}/{age}",
-                process=accelerator.process_index,
-                processes=accelerator.num_processes,
-            )
+            stream = self._task.batches(phase, self._shard())
             for batch in load_batches(stream, workers, accelerator.device):
                 yield batch
                 if self.progress >= end or self._stopping:
                     break
 
-    @property
-    def _real_from(self) -> float:
-        """The progress at which real crops join: with the decay, or at once if there is none."""
-        schedule = self._schedule
-        needs_speed = self._recipe.data.real_passes is not None and not schedule.samples
-        return max(1 - (schedule.decay or 1), _TIMING * needs_speed)
-
-    def _real_share(self) -> float:
-        data, schedule = self._recipe.data, self._schedule
-        whole_run = self._position.samples / self.progress if self.progress else schedule.samples
-        if not whole_run or data.real_passes is None:
-            return data.real_share
-        allowed = data.real_passes * len(self._sources.real.parts[Part.TRAINING])
-        return min(data.real_share, allowed / (whole_run * (1 - self._real_from)))
+    def _shard(self) -> Shard:
+        samples, processes = self._position.samples, self._accelerator.num_processes
+        return Shard(
+            # The seed moves on with the weights' age, so no run or resumption repeats a sample.
+            seed=f"{self._recipe.seed}/{self._config.history.samples + samples}",
+            batch=math.ceil(self._schedule.batch / processes),
+            process=self._accelerator.process_index,
+            processes=processes,
+            run_samples=samples / self.progress if self.progress else self._schedule.samples,
+        )
 
     def _step(self, batch: Batch) -> None:
         schedule, accelerator = self._schedule, self._accelerator
@@ -185,7 +150,10 @@ class Trainer:
         self._loss = loss if math.isnan(self._loss) else self._loss + weight * (loss - self._loss)
 
     def _advance(self, samples: int, seconds: float) -> None:
-        """All processes go by the main one's clock, so that they end on the same step."""
+        """Count a step over all processes.
+
+        All processes go by the main one's clock, so that they end on the same step.
+        """
         accelerator = self._accelerator
         mine = (samples, seconds * accelerator.is_main_process, self._asked_to_stop)
         shared = accelerator.reduce(torch.tensor(mine, device=accelerator.device), "sum").tolist()

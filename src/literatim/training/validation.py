@@ -22,7 +22,7 @@ _BATCH = 64
 class Validation:
     def __init__(self, sources: Sources, preprocessing: Preprocessing, pairs: int) -> None:
         def fit(crop: Pixels) -> Pixels:
-            return preprocessing.fit(Image.fromarray(crop)).pixels
+            return preprocessing.apply(Image.fromarray(crop)).pixels
 
         real = sources.held_out(Part.VALIDATION)
         self._real = real
@@ -32,14 +32,14 @@ class Validation:
         self._pairs = [fit(image) for each in sets for image in each.images]
 
     def run(self, objective: Objective, device: torch.device) -> dict[str, float]:
-        """Percentages. A growing `gap` means that the network is learning words."""
+        """Score the network, in percent. A growing `gap` means that it is learning words."""
         scores = {}
         objective.eval()
         if self._real:
             read = _transcribe(objective, self._crops, device)
             for name, protocol in (("accuracy", Protocol.FOLDED), ("exact", Protocol.EXACT)):
                 right = [
-                    protocol.matches(crop.label, text) or crop.reads(text)
+                    crop.reads(text, protocol)
                     for crop, text in zip(self._real, read, strict=True)
                     if not protocol.skip_reason(crop.label)
                 ]

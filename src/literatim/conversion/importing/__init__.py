@@ -10,7 +10,10 @@ from literatim.errors import ModelError, OptionError
 
 
 def convert(checkpoint: Path, folder: Path) -> None:
-    """`folder` appears whole or not at all, however many processes convert at once."""
+    """Convert a PARSeq checkpoint into a model folder.
+
+    `folder` appears whole or not at all, however many processes convert at once.
+    """
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         try:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
-from literatim.conversion.importing.torch_file import Stored, TorchFile
+from literatim.conversion.importing.torch_file import StoredTensor, TorchFile
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import Decoding, ModelConfig
 
@@ -40,11 +40,11 @@ _RENAMED = (
 
 
 def translate(file: TorchFile) -> tuple[ModelConfig, dict[str, Tensor]]:
-    """Raises `ValueError` for a checkpoint of something else."""
+    """Turn a checkpoint into our config and weights, or raise `ValueError`."""
     top = file.content if isinstance(file.content, dict) else {}
     state, given = top.get("state_dict", top), top.get("hyper_parameters")
     entries = state.items() if isinstance(state, dict) else ()
-    stored = {str(k).removeprefix("model."): v for k, v in entries if isinstance(v, Stored)}
+    stored = {str(k).removeprefix("model."): v for k, v in entries if isinstance(v, StoredTensor)}
     if "pos_queries" not in stored:
         raise ValueError("not a PARSeq checkpoint: it has no pos_queries")
     weights = rename(file.read(stored))
@@ -68,7 +68,10 @@ def rename(theirs: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 
 def infer_config(weights: Mapping[str, Tensor], given: Mapping[str, Any]) -> ModelConfig:
-    """`given` are Lightning's hyperparameters. The shapes decide wherever they can."""
+    """Work out the config from a checkpoint's tensors.
+
+    `given` are Lightning's hyperparameters. The shapes decide wherever they can.
+    """
 
     def setting(name: str, published: T) -> T:
         value = given.get(name)

@@ -22,7 +22,7 @@ _TYPES = {
 }
 
 
-class Stored(NamedTuple):
+class StoredTensor(NamedTuple):
     """A tensor that has not been read yet."""
 
     storage: tuple[Any, ...]  # "storage", type, key, device, length
@@ -32,7 +32,10 @@ class Stored(NamedTuple):
 
 
 class TorchFile:
-    """Raises `ValueError` for a file that is damaged or of another kind."""
+    """Reads a PyTorch checkpoint without running its pickle.
+
+    Raises `ValueError` for a file that is damaged or of another kind.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -47,8 +50,8 @@ class TorchFile:
                 f"not a checkpoint of PyTorch 1.6 or later, or a damaged one ({error})"
             ) from None
 
-    def read(self, tensors: dict[str, Stored]) -> dict[str, Tensor]:
-        """As float32."""
+    def read(self, tensors: dict[str, StoredTensor]) -> dict[str, Tensor]:
+        """Read a tensor, as float32."""
         try:
             with zipfile.ZipFile(self._path) as archive:
                 files = {
@@ -82,7 +85,7 @@ class _Unpickler(pickle.Unpickler):
         if module == "torch" and name in _TYPES:
             return _TYPES[name]
         if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
-            return lambda *arguments: Stored(*arguments[:4])
+            return lambda *arguments: StoredTensor(*arguments[:4])
         if module == "torch._utils" and name.startswith("_rebuild_parameter"):
             return lambda tensor, *_: tensor
         return type("Foreign", (_Foreign,), {})

@@ -12,7 +12,10 @@ _GAIN = 10  # of the steps' scores, which must grow to several nats early in a r
 
 
 class Attention(Network):
-    """Class 0 ends the text, and is also the character before the first."""
+    """An attention decoder, which predicts one character at each step.
+
+    Class 0 ends the text, and is also the character before the first.
+    """
 
     decoding, objective = Decoding("attention", MAX_LENGTH), "attention"
     outputs = ("probabilities", "places")
@@ -31,7 +34,7 @@ class Attention(Network):
         self.head = nn.Linear(width, classes)
 
     def forward(self, pixels: Tensor, previous: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Logits (batch, steps, classes) and gazes (batch, steps, frames).
+        """Logits (batch, steps, classes) and attention weights (batch, steps, frames).
 
         `previous`, (batch, steps), is the true character before each step. Without it, the GRU is
         fed its own.
@@ -41,15 +44,18 @@ class Attention(Network):
         count = self.trunk.columns
         at = torch.arange(count, device=pixels.device)
         onward = _GAIN * self.steps[at - at[:, None] + count - 1]
-        state, gaze = torch.zeros_like(frames[:, 0]), torch.zeros_like(frames[:, :, 0]) + (at == 0)
+        state, attention = (
+            torch.zeros_like(frames[:, 0]),
+            torch.zeros_like(frames[:, :, 0]) + (at == 0),
+        )
         last = torch.zeros_like(frames[:, 0, 0], dtype=torch.long)
         logits, gazes = [], []
         for step in range(MAX_LENGTH + 1 if previous is None else previous.shape[1]):
-            gaze = ((keys * self.query(state)[:, None]).sum(2) + gaze @ onward).softmax(1)
+            attention = ((keys * self.query(state)[:, None]).sum(2) + attention @ onward).softmax(1)
             fed = self.embedding(last if previous is None else previous[:, step])
-            state = self.gru(torch.cat(((gaze[:, None] @ frames)[:, 0], fed), 1), state)
+            state = self.gru(torch.cat(((attention[:, None] @ frames)[:, 0], fed), 1), state)
             logits.append(self.head(state))
-            gazes.append(gaze)
+            gazes.append(attention)
             last = logits[-1].argmax(1)
         return torch.stack(logits, 1).float(), torch.stack(gazes, 1).float()
 

@@ -10,7 +10,10 @@ _POOLED_SIZES = (1, 3, 4, 6)
 
 
 class Blstm(nn.Module):
-    """Two layers, added to their input: a short run can't wait for them to learn to pass it on."""
+    """A residual bidirectional LSTM.
+
+    Two layers, added to their input: a short run can't wait for them to learn to pass it on.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -21,7 +24,7 @@ class Blstm(nn.Module):
 
 
 class PyramidPooling(nn.Module):
-    """Doubles the channels, with the map as it looks at each of a few coarse sizes."""
+    """A pyramid pooling module, which doubles the channels with coarse views of the map."""
 
     def __init__(self, channels: int, size: tuple[int, int]) -> None:
         super().__init__()
@@ -33,7 +36,10 @@ class PyramidPooling(nn.Module):
 
 
 class _Level(nn.Module):
-    """Pooling and upsampling are matrices here, because ONNX has no adaptive pooling."""
+    """One level of the pyramid.
+
+    Pooling and upsampling are matrices here, because ONNX has no adaptive pooling.
+    """
 
     pool: Tensor
     spread: Tensor

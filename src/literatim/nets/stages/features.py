@@ -21,7 +21,7 @@ def _small() -> nn.Module:
 
 
 def _vgg() -> nn.Module:
-    """CRNN's, up to its last pooling."""
+    """Build CRNN's VGG, up to its last pooling."""
     return nn.Sequential(
         *(conv(3, 64), nn.MaxPool2d(2)),
         *(conv(64, 128), nn.MaxPool2d(2)),
@@ -31,7 +31,10 @@ def _vgg() -> nn.Module:
 
 
 def _resnet50() -> nn.Module:
-    """A crop is small, so the stem is one 3x3 convolution, and there are fewer strides."""
+    """Build a ResNet-50 for crops.
+
+    A crop is small, so the stem is one 3x3 convolution, and there are fewer strides.
+    """
     layers: list[nn.Module] = [conv(3, 64, 3, 2)]
     inputs = 64
     groups: tuple[tuple[int, int, _Stride], ...] = (

@@ -9,7 +9,7 @@ from literatim.nets.stages.trunk import TrunkSettings
 
 
 class Mutual(Network):
-    """The attention network is the one that reads."""
+    """An attention and a segmentation network that teach each other. The first reads."""
 
     decoding, objective, outputs = Attention.decoding, "mutual", Attention.outputs
 

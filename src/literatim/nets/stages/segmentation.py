@@ -9,7 +9,7 @@ from literatim.nets.stages.trunk import MAX_LENGTH, Maps, TrunkSettings
 
 
 class Segmentation(Network):
-    """Class 0 is the background."""
+    """Classifies each pixel, as CA-FCN does. Class 0 is the background."""
 
     decoding, objective = Decoding("segmentation", MAX_LENGTH), "segmentation"
 

@@ -11,7 +11,7 @@ _SLOWNESS = 0.1  # at the full rate, the first steps would throw the text out of
 
 
 class ThinPlateSpline(nn.Module):
-    """It starts as the identity."""
+    """Rectifies a crop by a learnt thin-plate spline, which starts as the identity."""
 
     mixture: Tensor
     targets: Tensor
@@ -46,7 +46,7 @@ def _grid(rows: int, columns: int) -> Tensor:
 
 
 def _mixture(targets: Tensor, pixels: Tensor) -> Tensor:
-    """(pixels, points): a spline is linear in its control points, so this is all of it."""
+    """Compute how each pixel (pixels, points) follows each control point of the spline."""
 
     def basis(at: Tensor) -> Tensor:
         squared = (at[:, None] - targets).square().sum(2)

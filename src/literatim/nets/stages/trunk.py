@@ -54,7 +54,7 @@ class Maps(nn.Module):
 
 
 class Columns(nn.Module):
-    """With `placed`, each frame is told where it is, for a decoder that must find its way."""
+    """Encodes a crop into frames. `placed` adds the positions that a decoder needs."""
 
     def __init__(self, settings: TrunkSettings, size: tuple[int, int], placed: bool = True) -> None:
         super().__init__()
@@ -73,6 +73,9 @@ class Columns(nn.Module):
 
 
 def _waves(count: int, width: int) -> Tensor:
-    """Smooth from the start, so that "a little further right" means the same everywhere."""
+    """Sinusoidal position embeddings.
+
+    Smooth from the start, so that "a little further right" means the same everywhere.
+    """
     turns = torch.linspace(0, 1, count)[:, None] * torch.randn(width) * count / 3
     return 0.7 * torch.sin(turns + 2 * torch.pi * torch.rand(width))

@@ -1,1 +1,1 @@
-"""The recogniser for CTC models."""
+"""CTC models: their graph, batched inference, and the recogniser."""

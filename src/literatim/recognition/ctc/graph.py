@@ -1,4 +1,4 @@
-"""A model as reading sees it: a config, and a function from pixels to class scores."""
+"""A CTC network as reading sees it: a config, and a function from pixels to probabilities."""
 
 from pathlib import Path
 from typing import Protocol
@@ -11,7 +11,7 @@ from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session, require_classes
 
 
-class Model(Protocol):
+class Graph(Protocol):
     @property
     def config(self) -> ModelConfig: ...
 
@@ -19,8 +19,8 @@ class Model(Protocol):
         """(batch, height, width, 3) to probabilities (batch, rows, frames, classes)."""
 
 
-class OnnxModel:
-    """Each call runs on its caller's thread. Crops are small, so threads do best on one each."""
+class OnnxGraph:
+    """A model folder's graph. It runs on its caller's thread, since crops are small."""
 
     def __init__(self, folder: Path) -> None:
         self.config = ModelConfig.load(folder)

@@ -2,64 +2,57 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from literatim.decoding.emissions import Emissions, Probs
 from literatim.imaging.load import Pixels
-from literatim.imaging.preprocessing import Fitted
-from literatim.recognition.ctc.graph import Model
-from literatim.text.charset import BLANK
-
-Frames: TypeAlias = NDArray[np.float32]  # (frames, classes): probabilities
+from literatim.imaging.preprocessing import Preprocessed
+from literatim.recognition.ctc.graph import Graph
+from literatim.text.charset import BLANK, Charset
 
 _BATCH_COLUMNS = 1024  # pixels of width in one run; more would fall out of the processor's cache
 _EMPTY_ROW = 0.98  # a second row is dropped if every frame of it is this surely blank
+_PIECE_OVERLAP, _PIECE_GRID = 0.3, 16  # a share of a piece's width; pixels that its start lies on
 _WIDE_GAP = 3  # in usual distances between characters
 _MIN_WIDE_GAP = 12  # frames
 
-
-@dataclass(frozen=True)
-class Sight:
-    """All that the network saw of one crop."""
-
-    frames: Frames  # the rows, end to end
-    row_length: int
-    left: float  # the stretch of the image that a row's frames cover
-    right: float
+_charset = lru_cache(4)(Charset)
 
 
-def look(model: Model, crops: Sequence[Fitted]) -> list[Sight]:
-    widest = model.config.preprocessing.widths[-1]
+def infer(graph: Graph, crops: Sequence[Preprocessed]) -> list[Emissions]:
+    """Run the network on each crop. No result depends on the others."""
+    widest, charset = graph.config.preprocessing.widths[-1], _charset(graph.config.charset)
     starts = [_piece_starts(crop.pixels.shape[1], widest) for crop in crops]
     pieces = [
         crop.pixels[:, start : start + widest]
         for crop, own in zip(crops, starts, strict=True)
         for start in own
     ]
-    results = iter(_run(model, pieces))
-    sights = []
+    results = iter(_run(graph, pieces))
+    emissions = []
     for crop, own in zip(crops, starts, strict=True):
         rows = next(results)
         stride = widest // rows.shape[1]
         for start in own[1:]:
             rows = _stitch(rows, next(results), start // stride)
-        if len(own) > 1 and " " in model.config.charset:
-            _space_wide_gaps(rows[0], model.config.charset.index(" ") + 1)
+        if len(own) > 1 and " " in charset.index:
+            _space_wide_gaps(rows[0], charset.index[" "])
         if len(rows) > 1 and rows[1, :, BLANK].min() > _EMPTY_ROW:
             rows = rows[:1]
-        frames = rows.reshape(-1, rows.shape[2])
-        sights.append(Sight(frames, rows.shape[1], crop.box[0], crop.box[2]))
-    return sights
+        probs, (left, _, right, _) = rows.reshape(-1, rows.shape[2]), crop.box
+        emissions.append(Emissions(probs, charset, rows.shape[1], left, right))
+    return emissions
 
 
 def _piece_starts(width: int, widest: int) -> list[int]:
-    return [*range(0, width - widest, widest * 7 // 160 * 16), max(width - widest, 0)]
+    step = round(widest * (1 - _PIECE_OVERLAP)) // _PIECE_GRID * _PIECE_GRID
+    return [*range(0, width - widest, step), max(width - widest, 0)]
 
 
-def _run(model: Model, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
+def _run(graph: Graph, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
     by_width = defaultdict(list)
     for number, piece in enumerate(pieces):
         by_width[piece.shape[1]].append(number)
@@ -68,7 +61,7 @@ def _run(model: Model, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
         size = max(_BATCH_COLUMNS // width, 1)
         for start in range(0, len(numbers), size):
             batch = numbers[start : start + size]
-            scores = model.run(np.stack([pieces[number] for number in batch]))
+            scores = graph.run(np.stack([pieces[number] for number in batch]))
             results.update(zip(batch, scores, strict=True))
     return [results[number] for number in range(len(pieces))]
 
@@ -76,7 +69,7 @@ def _run(model: Model, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
 def _stitch(
     line: NDArray[np.float32], piece: NDArray[np.float32], start: int
 ) -> NDArray[np.float32]:
-    """Change over where both see a gap, so that no letter is lost or read twice.
+    """Join a piece onto a line where both see a gap, so that no letter is lost or read twice.
 
     Both are (rows, frames, classes). The overlap's outer thirds hold letters that were cut.
     """
@@ -91,7 +84,7 @@ def _stitch(
     return np.stack(rows)
 
 
-def _space_wide_gaps(row: Frames, space: int) -> None:
+def _space_wide_gaps(row: Probs, space: int) -> None:
     """Put a space into each wide gap of a stitched line: no piece may have seen both its sides."""
     path = row.argmax(axis=1)
     starts = np.flatnonzero((path != BLANK) & (np.diff(path, prepend=BLANK) != 0))

@@ -1,4 +1,4 @@
-"""PARSeq in ONNX Runtime: one graph sees an image, and one answers any question about it."""
+"""PARSeq in ONNX Runtime: one graph encodes an image, and one takes any step of decoding."""
 
 from pathlib import Path
 
@@ -7,8 +7,9 @@ import numpy as np
 from literatim.imaging.load import Pixels
 from literatim.models.config import DECODER_GRAPH, GRAPH, ModelConfig
 from literatim.models.session import open_session, require_classes
-from literatim.recognition.parseq.modes import Answer, Floats, Question
+from literatim.recognition.parseq.modes import DecoderInputs, DecoderOutputs, Floats
 
+_INPUT_NAMES = ("tokens", "slots", "asked", "query_sees", "context_sees")  # of `DecoderInputs`
 _AT_ONCE = 4  # crops in one run of the encoder; more would fall out of the processor's cache
 
 
@@ -16,8 +17,8 @@ def cache_names(kind: str, layers: int) -> list[str]:
     return [f"{kind}_{part}_{layer}" for layer in range(layers) for part in ("keys", "values")]
 
 
-class OnnxSteps:
-    """One crop is work enough for several threads, so the encoder has them all."""
+class OnnxParseq:
+    """PARSeq's two graphs. One crop is work enough for all of the threads."""
 
     def __init__(self, folder: Path, config: ModelConfig, threads: int) -> None:
         self.classes, self.max_length = len(config.charset) + 1, config.decoding.max_length
@@ -27,23 +28,23 @@ class OnnxSteps:
         # An int8 encoder takes one crop at a time: it scales activations by what it is given.
         self._at_once = 1 if self._encoder.get_inputs()[0].shape[0] == 1 else _AT_ONCE
         layers = len(self._encoder.get_outputs()) // 2
-        self._names = [*cache_names("image", layers), *Question._fields]
+        self._names = [*cache_names("image", layers), *_INPUT_NAMES]
         self._names += cache_names("past", layers)
         self._used = {each.name for each in self._decoder.get_inputs()}
 
-    def see(self, pixels: Pixels) -> list[Floats]:
+    def encode(self, pixels: Pixels) -> list[Floats]:
         runs = [
             self._encoder.run(None, {"pixels": pixels[start : start + self._at_once]})
             for start in range(0, len(pixels), self._at_once)
         ]
         return [np.concatenate(parts) for parts in zip(*runs, strict=True)]
 
-    def ask(
-        self, image: list[Floats], question: Question, past: list[Floats] | None = None
-    ) -> Answer:
+    def decode_step(
+        self, image: list[Floats], inputs: DecoderInputs, past: list[Floats] | None = None
+    ) -> DecoderOutputs:
         if past is None:  # shaped like the image's keys and values, with no tokens
             past = [a[:, :, :0] if n % 2 else a[..., :0] for n, a in enumerate(image)]
-        given = zip(self._names, (*image, *question, *past), strict=True)
+        given = zip(self._names, (*image, *inputs, *past), strict=True)
         feed = {name: array for name, array in given if name in self._used}
-        logits, places, *context = self._decoder.run(None, feed)
-        return Answer(logits, places, context)
+        logits, x_positions, *context = self._decoder.run(None, feed)
+        return DecoderOutputs(logits, x_positions, context)

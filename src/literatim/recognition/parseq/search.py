@@ -13,56 +13,56 @@ import numpy as np
 from literatim.deadline import check_deadline
 from literatim.decoding.constraint import Constraint
 from literatim.decoding.spans import Token
-from literatim.recognition.parseq.modes import END, Steps, next_character, softmax
+from literatim.recognition.parseq.modes import END, ParseqModel, next_character, softmax
 
 MAX_STEPS = 600  # of the decoder; past this many, no allowed text stands out, and it gives up
 
 
 class Found(NamedTuple):
-    chance: float
+    prob: float
     tokens: tuple[Token, ...]  # as the decoder was told them
     classes: tuple[int, ...]  # as the constraint counts them
 
 
 def best_texts(
-    steps: Steps, image: Any, constraint: Constraint, within: float = 0.0
+    model: ParseqModel, image: Any, constraint: Constraint, within: float = 0.0
 ) -> Iterator[Found]:
-    """For one image, down to `within` times the best."""
+    """Yield one image's allowed texts, best first, down to `within` times the best."""
     automaton, order = constraint.automaton, itertools.count()
     # Each entry: a prefix, its automaton state, the cache before its last token, and if it ended.
     queue: list[tuple[float, int, Found, Any, Any, bool]] = []
 
     def push(prefix: Found, state: Any, past: Any, ended: bool = False) -> None:
-        heapq.heappush(queue, (-prefix.chance, next(order), prefix, state, past, ended))
+        heapq.heappush(queue, (-prefix.prob, next(order), prefix, state, past, ended))
 
     push(Found(1.0, (), ()), automaton.start, None)
     floor, taken = 0.0, 0
     while queue and -queue[0][0] > floor and taken < MAX_STEPS:
         _, _, prefix, state, past, ended = heapq.heappop(queue)
         if ended:
-            floor = floor or prefix.chance * within
+            floor = floor or prefix.prob * within
             yield prefix
             continue
         taken += 1
         check_deadline()
-        chance, tokens, classes = prefix
-        last = np.array([tokens[-1].number if tokens else steps.classes], np.int64)
-        logits, places, past = next_character(steps, image, last, len(tokens), past)
-        chances = softmax(logits[0, 0]).tolist()
+        prob, tokens, classes = prefix
+        last = np.array([tokens[-1].class_id if tokens else model.classes], np.int64)
+        logits, x_positions, past = next_character(model, image, last, len(tokens), past)
+        probs = softmax(logits[0, 0]).tolist()
         if automaton.accepts(state):
-            push(Found(chance * chances[END], tokens, classes), state, None, ended=True)
-        if len(tokens) == steps.max_length:
+            push(Found(prob * probs[END], tokens, classes), state, None, ended=True)
+        if len(tokens) == model.max_length:
             continue
-        options = {number: [number] for number in automaton.options(state).tolist()}
+        options = {class_id: [class_id] for class_id in automaton.options(state).tolist()}
         for source, target in constraint.merged.items():
             if target in options or target == END:  # a space that no text has is passed over
                 options.setdefault(target, []).append(source)
-        for number, alike in options.items():
+        for class_id, alike in options.items():
             # Of a and A, the decoder goes on from the likelier.
-            share = sum(chances[each] for each in alike)
-            token = Token(max(alike, key=chances.__getitem__), share, float(places[0, 0]))
-            if number == END:
-                push(Found(chance * share, (*tokens, token), classes), state, past)
+            share = sum(probs[each] for each in alike)
+            token = Token(max(alike, key=probs.__getitem__), share, float(x_positions[0, 0]))
+            if class_id == END:
+                push(Found(prob * share, (*tokens, token), classes), state, past)
             else:
-                longer = Found(chance * share, (*tokens, token), (*classes, number))
-                push(longer, automaton.step(state, number), past)
+                longer = Found(prob * share, (*tokens, token), (*classes, class_id))
+                push(longer, automaton.step(state, class_id), past)

@@ -20,42 +20,42 @@ class Automaton(Protocol):
     def options(self, state: Any) -> NDArray[np.intp]:
         """The classes that may come next."""
 
-    def step(self, state: Any, number: int) -> Any: ...
+    def step(self, state: Any, class_id: int) -> Any: ...
 
     def accepts(self, state: Any) -> bool: ...
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """A pattern or a set of characters."""
+class Dfa:
+    """A deterministic finite automaton, for a pattern or a set of characters."""
 
     moves: NDArray[np.intp]  # (states, classes): the next state, or DEAD; the blank is always DEAD
     final: NDArray[np.bool_]  # (states,)
     start: int = 0
 
     @classmethod
-    def anything(cls, charset: Charset) -> "Table":
+    def anything(cls, charset: Charset) -> "Dfa":
         return cls(np.array([[DEAD] + [0] * len(charset.characters)]), np.array([True]))
 
-    def only(self, classes: Iterable[int]) -> "Table":
-        """The same, but with no other classes than these."""
+    def only(self, classes: Iterable[int]) -> "Dfa":
+        """Restrict it to these classes."""
         moves, kept = np.full_like(self.moves, DEAD), list(classes)
         moves[:, kept] = self.moves[:, kept]
-        return Table(moves, self.final)
+        return Dfa(moves, self.final)
 
     def options(self, state: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.moves[state] != DEAD)
 
-    def step(self, state: int, number: int) -> int:
-        return int(self.moves[state, number])
+    def step(self, state: int, class_id: int) -> int:
+        return int(self.moves[state, class_id])
 
     def accepts(self, state: int) -> bool:
         return bool(self.final[state])
 
     def matches(self, classes: Iterable[int]) -> bool:
         state = self.start
-        for number in classes:
-            if (state := self.step(state, number)) == DEAD:
+        for class_id in classes:
+            if (state := self.step(state, class_id)) == DEAD:
                 return False
         return self.accepts(state)
 
@@ -93,8 +93,8 @@ class Trie:
             self._near_root[state] = options
         return options
 
-    def step(self, state: str, number: int) -> str:
-        return state + self._charset.characters[number - 1]
+    def step(self, state: str, class_id: int) -> str:
+        return state + self._charset.characters[class_id - 1]
 
     def accepts(self, state: str) -> bool:
         at = bisect_left(self._words, state)

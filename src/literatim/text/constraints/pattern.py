@@ -14,7 +14,7 @@ import numpy as np
 from literatim.deadline import check_deadline
 from literatim.errors import OptionError
 from literatim.text.charset import Charset
-from literatim.text.constraints.automata import DEAD, Table
+from literatim.text.constraints.automata import DEAD, Dfa
 
 MAX_LENGTH = 1000
 MAX_STATES = 500
@@ -41,7 +41,7 @@ _ANCHORS = {
 }
 
 
-def compile_pattern(pattern: str, charset: Charset) -> Table:
+def compile_pattern(pattern: str, charset: Charset) -> Dfa:
     if len(pattern) > MAX_LENGTH:
         raise OptionError(f"the pattern is too large: over {MAX_LENGTH} characters")
     try:
@@ -66,7 +66,7 @@ def _refuse_ambiguous_sets(pattern: str) -> None:
 
 
 class _Graph:
-    """Thompson's construction. Node 0 is the start."""
+    """A nondeterministic automaton, by Thompson's construction. Node 0 is the start."""
 
     def __init__(self, charset: Charset) -> None:
         self._charset = charset
@@ -75,14 +75,14 @@ class _Graph:
         self._known: dict[str, frozenset[int]] = {}
 
     def node(self, after: int | None = None, where: str = _ANYWHERE) -> int:
-        number = len(self._reads)
-        if number == _MAX_NODES:
+        class_id = len(self._reads)
+        if class_id == _MAX_NODES:
             raise _too_large()
         self._reads.append([])
         self._skips.append([])
         if after is not None:
-            self._skips[after].append((where, number))
-        return number
+            self._skips[after].append((where, class_id))
+        return class_id
 
     def add(self, tree: Any, at: int, flags: int) -> int:
         """Append `tree` to the node `at`, and return the node where it ends."""
@@ -106,8 +106,11 @@ class _Graph:
                 )
         return at
 
-    def determinise(self, end: int) -> Table:
-        """The subset construction. The start is a state apart, as anchors open only there."""
+    def determinise(self, end: int) -> Dfa:
+        """Turn it into a DFA.
+
+        The subset construction. The start is a state apart, as anchors open only there.
+        """
         states = [self._closure({0}, _AT_START)]
         numbers: dict[frozenset[int], int] = {}
         rows = []
@@ -118,23 +121,23 @@ class _Graph:
                 by_classes[classes].add(target)
             by_class = defaultdict(list)
             for classes in by_classes:
-                for number in classes:
-                    by_class[number].append(classes)
+                for class_id in classes:
+                    by_class[class_id].append(classes)
             row = np.full(self._charset.classes, DEAD)
             closures: dict[tuple[frozenset[int], ...], frozenset[int]] = {}
-            for number, groups in by_class.items():
+            for class_id, groups in by_class.items():
                 if (key := tuple(groups)) not in closures:
                     closures[key] = self._closure(set().union(*(by_classes[g] for g in groups)))
                 if closures[key] not in numbers:
                     numbers[closures[key]] = len(states)
                     states.append(closures[key])
-                row[number] = numbers[closures[key]]
+                row[class_id] = numbers[closures[key]]
             if len(states) > MAX_STATES:
                 raise _too_large()
             rows.append(row)
         final = [end in self._closure(set(state), _AT_END) for state in states]
         final[0] = end in self._closure({0}, _AT_START, _AT_END)
-        return Table(np.stack(rows), np.array(final))
+        return Dfa(np.stack(rows), np.array(final))
 
     def _repeat(self, at: int, flags: int, least: int, most: int, tree: Any) -> int:
         for _ in range(least):

@@ -1,8 +1,8 @@
-"""How much like ordinary text a string is: all that literatim knows of words.
+"""The language model, which scores how much like ordinary text a string is.
 
 A text is tokens, runs of letters and digits, between separators. A token is a listed word, a
 word-like string, a number or a random string. Because it may always be a random string, there
-is a limit to how much the prior can hold against any reading.
+is a limit to how much the model can hold against any reading.
 """
 
 import math
@@ -14,7 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from literatim.text.lm.word_table import ORDER, STEP, SYMBOLS, WordTable
+from literatim.errors import OptionError
+from literatim.text.charset import Charset
+from literatim.text.lm.word_table import ORDER, STEP, SYMBOLS, WordTable, table_for
+from literatim.text.word_lists import clean_words
 
 # Shares of tokens. With a vocabulary, its words are as likely as all of these together.
 _LISTED, _WORD_LIKE, _NUMBER, _RANDOM = 0.76, 0.12, 0.1, 0.02
@@ -24,9 +27,11 @@ _DIGIT, _ANY = (1 - _END) / 10, (1 - _END) / 36
 _ODD_CASE = -4.0  # a change of case, other than after a first capital
 _SEPARATOR = {" ": -1.0} | dict.fromkeys(".,-'", -2.5) | dict.fromkeys(':/!?&$%()"€£#@', -4.0)
 _RARE_SEPARATOR = -6.0
-_BONUS = 1.6  # for each character, or the prior would favour dropping letters
+_BONUS = 1.6  # for each character, or the model would favour dropping letters
 _LONGEST = 40  # letters of a token that are judged; beyond them the sums would underflow
+_MAX_UNSPELLABLE = 0.05  # of a language's words; every list holds some foreign ones
 
+_table_for = lru_cache(4)(table_for)
 _TOKEN = re.compile(r"[^\W_]+")
 _USUAL_CASE, _TURKISH_CASE = str.maketrans("İ", "i"), str.maketrans("İI", "iı")
 _HISTORIES = SYMBOLS ** (ORDER - 1)
@@ -65,7 +70,7 @@ class _WordList:
         return below[last] - below[first], exact
 
 
-class WordPrior:
+class LanguageModel:
     def __init__(self, table: WordTable, vocabulary: Collection[str] = ()) -> None:
         self._case_pairs = _TURKISH_CASE if "ı" in table.alphabet else _USUAL_CASE
         self._lists = [_WordList(table.words, _LISTED * np.exp(table.word_costs * -STEP))]
@@ -73,7 +78,7 @@ class WordPrior:
             self._lists.append(_WordList(own, np.full(len(own), 1 / len(own))))
         self._symbols = {letter: number for number, letter in enumerate(table.alphabet, 1)}
         self._letter_costs = table.letter_costs
-        self._chances = [math.exp(-STEP * cost) for cost in range(256)]
+        self._probs = [math.exp(-STEP * cost) for cost in range(256)]
         self._token = lru_cache(1 << 14)(self._judge)
 
     def extend(self, state: State, character: str) -> State:
@@ -109,17 +114,29 @@ class WordPrior:
     def _judge(self, token: str) -> _Token:
         word_like, history = self._token(token[:-1])[2:] if len(token) > 1 else (_WORD_LIKE, 0)
         cell = history * SYMBOLS + self._symbols.get(token[-1], SYMBOLS - 1)
-        word_like *= self._chances[self._letter_costs[cell]] if token[-1].isalpha() else 0
+        word_like *= self._probs[self._letter_costs[cell]] if token[-1].isalpha() else 0
         history = cell % _HISTORIES
         formless = _RANDOM * _ANY ** len(token)
         if token.isdigit():
             formless += _NUMBER * _DIGIT ** len(token)
         going_on = formless + word_like
-        complete = (
-            formless * _END + word_like * self._chances[self._letter_costs[history * SYMBOLS]]
-        )
+        complete = formless * _END + word_like * self._probs[self._letter_costs[history * SYMBOLS]]
         for words in self._lists:
             starting, exact = words.look_up(token)
             going_on += starting
             complete += exact
         return _Token(math.log(going_on), math.log(complete), word_like, history)
+
+
+@lru_cache(4)
+def language_model_for(
+    charset: Charset, language: str, vocabulary: tuple[str, ...] | None
+) -> LanguageModel:
+    """Load a language's model, or refuse it if the charset lacks its common letters."""
+    table = _table_for(language)
+    if language != "en" and table.share_beyond(charset.characters) > _MAX_UNSPELLABLE:
+        raise OptionError(
+            f"the model's charset lacks common letters of the language {language!r}; "
+            "it needs another model"
+        )
+    return LanguageModel(table, () if vocabulary is None else clean_words(vocabulary, "vocabulary"))

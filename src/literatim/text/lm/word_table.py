@@ -29,7 +29,10 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 @dataclass(frozen=True)
 class WordTable:
-    """Costs are negative log-probabilities in units of `STEP`."""
+    """A language's word list and letter n-grams.
+
+    Costs are negative log-probabilities in units of `STEP`.
+    """
 
     words: list[str]  # lower case, sorted
     word_costs: NDArray[np.uint8]
@@ -72,7 +75,10 @@ class WordTable:
 
 
 def table_for(language: str) -> WordTable:
-    """English ships in the package. Another language is built on first use, and cached."""
+    """Load a language's table.
+
+    English ships in the package. Another language is built on first use, and cached.
+    """
     code = re.split("[-_]", language.strip().lower())[0]
     code = _LISTED_UNDER.get(code, code)
     if code == "en":
@@ -96,7 +102,10 @@ def from_wordfreq(code: str) -> WordTable:
 
 
 def _letter_model(words: list[str], alphabet: str) -> NDArray[np.float64]:
-    """Witten-Bell interpolation over word types: unknown words resemble rare ones."""
+    """Estimate the letter n-gram model.
+
+    Witten-Bell interpolation over word types: unknown words resemble rare ones.
+    """
     symbol = {letter: number for number, letter in enumerate(alphabet, 1)} | {" ": 0}
     edge = " " * (ORDER - 1)
     text = np.array([symbol.get(letter, SYMBOLS - 1) for letter in edge + edge.join(words) + " "])
@@ -117,5 +126,5 @@ def _costs(probabilities: NDArray[np.float64]) -> NDArray[np.uint8]:
 
 
 def rebuild_bundled() -> None:
-    """`make words` runs this."""
+    """Build the English table that ships in the package. `make words` runs this."""
     from_wordfreq("en").save(_BUNDLED)

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 from literatim.nets.network import Network
 from literatim.recognition.parseq.modes import END
 from literatim.training.objectives.base import IGNORED, Objective
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
 
 
 class AttentionObjective(Objective):

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from literatim.nets.network import Network
-from literatim.recognition.greedy import SPELLERS
+from literatim.recognition.greedy import GREEDY_DECODERS
 from literatim.recognition.parseq.modes import END
 from literatim.text.charset import Charset
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
 
 IGNORED = -100
 
@@ -29,12 +29,12 @@ class Objective(nn.Module, ABC):
 
     @torch.no_grad()
     def transcribe(self, pixels: Tensor) -> list[str]:
-        """The network's own reading, with no word prior."""
-        spell = SPELLERS[self.network.decoding.method]
+        """Decode greedily, with no language model."""
+        spell = GREEDY_DECODERS[self.network.decoding.method]
         crops = zip(*(output.cpu().numpy() for output in self.network.read(pixels)), strict=True)
-        return [self.charset.decode(token.number for token in spell(*crop)[0]) for crop in crops]
+        return [self.charset.decode(token.class_id for token in spell(*crop)[0]) for crop in crops]
 
     def targets(self, texts: Sequence[str], length: int) -> Tensor:
-        """(batch, length): each text's classes, its end, and then `IGNORED`."""
+        """Encode texts as (batch, length): their classes, the end, and then `IGNORED`."""
         rows = ([*self.charset.encode(text), END] for text in texts)
         return torch.tensor([row + [IGNORED] * (length - len(row)) for row in rows])

@@ -11,13 +11,16 @@ from torch.nn import functional as F
 from literatim.text.charset import BLANK, Charset
 from literatim.text.omissions import Omission, Omissions, loosen
 from literatim.training.objectives.base import Objective
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
 
 _TINY = 1e-30  # keeps the logarithm of an unused class finite
 
 
 class CtcObjective(Objective):
-    """The frames of all rows, end to end, spell the label; row two starts with its space."""
+    """The CTC loss.
+
+    The frames of all rows, end to end, spell the label; row two starts with its space.
+    """
 
     takes_loose_labels = True
 

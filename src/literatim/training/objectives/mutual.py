@@ -5,7 +5,7 @@ from torch import Tensor
 from literatim.nets.stages.mutual import Mutual
 from literatim.training.objectives.attention import AttentionObjective
 from literatim.training.objectives.segmentation import SegmentationObjective
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
 
 
 class MutualObjective(AttentionObjective, SegmentationObjective):

@@ -6,15 +6,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from literatim.nets.parseq import Parseq, TorchSteps
-from literatim.recognition.parseq.modes import END, decode, spelled
+from literatim.nets.parseq import Parseq
+from literatim.recognition.parseq.modes import END, decode, greedy_classes
 from literatim.training.objectives.base import IGNORED, Objective
 from literatim.training.objectives.orders import draw_orders, masks_of
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
+from literatim.training.torch_parseq import TorchParseq
 
 
 class PermutationObjective(Objective):
-    """PARSeq's: the mean cross-entropy over several orders of reading, all in one pass."""
+    """PARSeq's loss: the mean cross-entropy over several orders, all in one pass."""
 
     network: Parseq
 
@@ -54,7 +55,7 @@ class PermutationObjective(Objective):
         return logits.unflatten(1, (count, length)), targets[:, None].repeat(1, count, 1)
 
     def transcribe(self, pixels: Tensor) -> list[str]:
-        steps, own = TorchSteps(self.network), self.network.decoding
-        image = steps.see(pixels.cpu().numpy())
-        answer = decode(steps, image, len(pixels), own.mode, own.refinements)
-        return [self.charset.decode(spelled(logits)) for logits in answer.logits]
+        model, own = TorchParseq(self.network), self.network.decoding
+        image = model.encode(pixels.cpu().numpy())
+        answer = decode(model, image, len(pixels), own.mode, own.refinements)
+        return [self.charset.decode(greedy_classes(logits)) for logits in answer.logits]

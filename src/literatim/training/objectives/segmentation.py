@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from literatim.nets.network import Network
 from literatim.training.objectives.base import Objective
-from literatim.training.stream import Batch
+from literatim.training.task import Batch
 
 _CLASS_SHRINK, _GATE_SHRINK = 0.25, 0.5
 

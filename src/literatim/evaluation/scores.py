@@ -10,12 +10,16 @@ from literatim.data.sample import Sample
 from literatim.errors import ImageError
 from literatim.metrics.accuracy import Score
 from literatim.metrics.calibration import accepted_at, calibration_error
+from literatim.metrics.correctness import CONFIDENCE_FORGIVES, is_right
+from literatim.progress import counted
 from literatim.reader.reader import ReadAll
 from literatim.results import Reading
+from literatim.text.omissions import NONE
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
 
 UNREADABLE = "image unreadable"
+_ANY_SCRIPT = (Protocol.EXACT, Protocol.LETTERS)
 MAX_MISREADS = 500  # kept of each set, for the report
 
 
@@ -54,12 +58,15 @@ class SetResult:
         if right is False and len(self.misreads) < MAX_MISREADS:
             self.misreads.append(Misread(sample, result))
         # A confidence promises case and punctuation too, however lenient the accuracy is.
-        strict = Protocol.EXACT if self.score.protocol is Protocol.EXACT else Protocol.PUNCTUATED
-        if not strict.skip_reason(sample.label):
+        protocol = self.score.protocol
+        if not (protocol if protocol in _ANY_SCRIPT else Protocol.PUNCTUATED).skip_reason(
+            sample.label
+        ):
+            forgiven = NONE if protocol is Protocol.EXACT else CONFIDENCE_FORGIVES
             self._confidences.append(result.confidence)
-            self._exactly_right.append(strict.matches(sample.label, result.text))
+            self._exactly_right.append(is_right(sample.label, result.text, omissions=forgiven))
 
-    def summary(self, min_confidence: float | None = None) -> dict[str, Any]:
+    def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
         """The figures, as percentages but for counts and the threshold."""
         score, confidences, right = self.score, self._confidences, self._exactly_right
         share, threshold = accepted_at(0.99, confidences, right) if right else (None, None)
@@ -81,19 +88,35 @@ class SetResult:
         if self.vocabulary:
             worded = 100 * self._worded / score.scored if score.scored else None
             figures["vocabulary_answers"] = worded
-        if sides := {key: side.summary(min_confidence) for key, side in self.sides.items()}:
+        if sides := {key: side.to_dict(min_confidence) for key, side in self.sides.items()}:
             figures["vocabulary_split"] = sides
         return figures
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The scores of each dataset, and of all of them pooled."""
+
     sets: list[SetResult]
     pooled: SetResult
-    failures: list[str]  # a message for each image that could not be read
+    failures: list[str]
+    """A message for each image that could not be read."""
+    min_confidence: float | None = None
+
+    @property
+    def accuracy(self) -> float | None:
+        """The percentage of all scored crops that were read right."""
+        return self.pooled.score.accuracy
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "charset": self.pooled.score.protocol.value,
+            "sets": [result.to_dict(self.min_confidence) for result in self.sets],
+            "pooled": self.pooled.to_dict(self.min_confidence),
+        }
 
 
-def evaluate(
+def score_datasets(
     read_all: ReadAll,
     datasets: Iterable[Dataset],
     protocol: Protocol,
@@ -104,7 +127,8 @@ def evaluate(
         own = SetResult.empty(str(dataset.path), protocol, vocabulary)
         evaluation.sets.append(own)
         samples, ahead = itertools.tee(dataset)
-        for sample, result in zip(samples, read_all(each.image for each in ahead), strict=True):
+        results = counted("reading", read_all(each.image for each in ahead))
+        for sample, result in zip(samples, results, strict=True):
             own.add(sample, result)
             evaluation.pooled.add(sample, result)
             if isinstance(result, ImageError):

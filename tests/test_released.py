@@ -1,0 +1,73 @@
+"""What version 0.1.0 (commit 76e1d61) stored opens whole. `released/` holds its very bytes."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from literatim import Reader
+from literatim.data.layouts import samples_in
+from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+
+RELEASED = Path(__file__).with_name("released")
+IMAGES = sorted((RELEASED / "datasets" / "folder" / "images").iterdir())
+
+
+@pytest.mark.parametrize("name", ["run", "parseq"])
+def test_a_model_folder_reads_as_it_did(name):
+    text, confidence = json.loads((RELEASED / "readings.json").read_text())[name]
+    reading = Reader(RELEASED / name).read(IMAGES[0])
+    assert reading.text == text
+    assert reading.confidence == pytest.approx(confidence, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["run", "parseq"])
+def test_a_model_folders_weights_can_be_exported_again(run, tmp_path, name):
+    assert run("export", RELEASED / name, tmp_path / "again").status == 0
+    before, after = (
+        Checkpoint.of_model(folder) for folder in (RELEASED / name, tmp_path / "again")
+    )
+    assert after.config == before.config
+    assert all(weight.equal(after.weights[key]) for key, weight in before.weights.items())
+
+
+def test_a_run_resumes_with_its_recipe_and_its_optimiser(run, tmp_path):
+    folder = shutil.copytree(RELEASED / "run", tmp_path / "run")
+    before = Checkpoint.load(folder / CHECKPOINT).position
+    minutes = (before.seconds + 0.05) / 60
+    assert run("train", "--out", folder, "--resume", "--minutes", minutes).status == 0
+    after = Checkpoint.load(folder / CHECKPOINT)
+    assert after.tensors["optimiser1/0/step"] == after.position.step > before.step
+    assert (
+        (folder / "log.jsonl").read_text().startswith((RELEASED / "run" / "log.jsonl").read_text())
+    )
+
+
+@pytest.mark.parametrize("name", ["crops.parquet", "crops.lmdb", "folder"])
+def test_a_dataset_has_its_labels_and_its_bytes(name):
+    samples = list(samples_in([RELEASED / "datasets" / name]))
+    assert [sample.label for sample in samples] == ["007", "café", 'say "hi"']
+    assert [sample.content() for sample in samples] == [path.read_bytes() for path in IMAGES]
+
+
+def test_an_audits_key_scores_answers(run, tmp_path):
+    key = json.loads((RELEASED / "audit" / "key.json").read_text())
+    answers = {
+        file: each["strings"][0]
+        for each in key["sets"]
+        for files in each["files"]
+        for file in files
+    }
+    (path := tmp_path / "answers.json").write_text(json.dumps(answers))
+    done = run("audit", "--images", RELEASED / "audit", "--answers", path, "--json")
+    [subject] = json.loads(done.out)["subjects"]
+    assert subject["overall"]["autocorrected"]["value"] == 100
+
+
+def test_a_finished_study_trains_nothing_again_and_keeps_its_figures(run, tmp_path):
+    study = RELEASED / "study"
+    results = Path(shutil.copy(study / "study.json", tmp_path))
+    done = run("study", study, "--plan", study / "plan.toml", "--out", tmp_path)
+    assert "2 of 2 runs are finished" in done.err
+    assert json.loads(results.read_text()) == json.loads((study / "study.json").read_text())
