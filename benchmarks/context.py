@@ -8,19 +8,19 @@ from benchmarks.rivals import Rapid
 from literatim import Reader
 from literatim.metrics.reliance import Reliance, measure_reliance
 from literatim.models.config import BUNDLED
-from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.synth.fonts import Fonts
 from literatim.synth.pairs import matched_sets
 from literatim.synth.words import Words
 from literatim.training.lm_weight import judging_sets
+from literatim.training.observations import Observer
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 1000
 
 
 def main(count: int = 3000) -> None:
-    fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), OnnxGraph(BUNDLED)
-    default = model.config.context.default
+    fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), Observer.of(BUNDLED)
+    default = model.recogniser.config.context.default
     severity, sets = judging_sets(model, fonts, words, count, _SEED)
     written, images = [each.strings for each in sets], [i for each in sets for i in each.images]
     print(f"{count:,} sets of seed {_SEED}, at severity {severity:.2f}; {fonts.describe()}\n")

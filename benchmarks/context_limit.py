@@ -7,15 +7,15 @@ import typer
 from benchmarks.common import folded_right
 from benchmarks.rivals import Rapid
 from literatim.models.config import BUNDLED
-from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.synth.fonts import Fonts
 from literatim.synth.words import Words
 from literatim.training.lm_weight import MAX_AUTOCORRECTED, judging_sets
+from literatim.training.observations import Observer
 
 
-def main(model: Path = BUNDLED, count: int = 3000) -> None:
+def main(model: Path = BUNDLED, count: int = 6000) -> None:
     """A better model is judged on harder pairs, where RapidOCR autocorrects more."""
-    severity, sets = judging_sets(OnnxGraph(model), Fonts.held_out(), Words.western(), count)
+    severity, sets = judging_sets(Observer.of(model), Fonts.held_out(), Words.western(), count)
     read = Rapid().read([each.images.near_miss for each in sets])
     rate = 100 * sum(map(folded_right, (s.strings.word for s in sets), read)) / count
     print(f"at severity {severity:.2f}, RapidOCR autocorrects {rate:.2f}% of {count:,} near misses")

@@ -80,8 +80,8 @@ def seen(*places, noise=1e-9):
     return Emissions(np.array(rows), CHARSET, len(rows), 0, 10 * len(rows))
 
 
-def decode(emissions, **options):
-    return build_decoder(CONFIG, resolve(**options)).read(emissions)
+def decode(*views, **options):
+    return build_decoder(CONFIG, resolve(**options)).read(views)
 
 
 def assert_exports_its_checkpoint(run):

@@ -17,7 +17,7 @@ IMAGES = sorted((RELEASED / "datasets" / "folder" / "images").iterdir())
 @pytest.mark.parametrize("name", ["run", "parseq"])
 def test_a_model_folder_reads_as_it_did(name):
     text, confidence = json.loads((RELEASED / "readings.json").read_text())[name]
-    reading = Reader(RELEASED / name).read(IMAGES[0])
+    reading = Reader(RELEASED / name).read(IMAGES[0], effort="fast")
     assert reading.text == text
     assert reading.confidence == pytest.approx(confidence, rel=0.05)
 

@@ -6,7 +6,7 @@ import typing
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, Unpack
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, TypeVar, Unpack
 
 from literatim.errors import OptionError
 from literatim.text.constraints.pattern import MAX_LENGTH
@@ -28,6 +28,7 @@ class About:
     plain: Any = str | None  # its type as a flag or a field
     is_word_list: bool = False  # a flag names a file, and a field holds an entry on each line
     bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
     max_length: int | None = None  # in a field
     metavar: str | None = None
     group: str | None = None  # in the command's help
@@ -36,6 +37,16 @@ class About:
 class Options(TypedDict, total=False):
     """The keywords of every call that reads."""
 
+    effort: Annotated[
+        Literal["fast", "normal"],
+        About(
+            "fast reads each crop once. normal reads an unsure one again, in other views.",
+            "normal",
+            str,
+            choices=("fast", "normal"),
+            metavar="fast|normal",
+        ),
+    ]
     context: Annotated[
         float | None,
         About(
@@ -151,4 +162,6 @@ def _checked(name: str, value: Any, about: About) -> Any:
         return f"(?{flags}){value.pattern}" if flags else value.pattern
     if not isinstance(value, str):
         raise OptionError(f"{name} must be a string, not {value!r}")
+    if about.choices and (value := value.lower()) not in about.choices:
+        raise OptionError(f"{name} is {' or '.join(about.choices)}, not {value!r}")
     return value

@@ -48,7 +48,8 @@ def satisfies(text, allow, pattern, lexicon):
 
 def build(rules):
     try:
-        return build_constraint(SMALL, *rules)
+        allow, pattern, lexicon = rules
+        return build_constraint(SMALL, allow, pattern, lexicon and tuple(lexicon))
     except OptionError:
         assume(False)
 
@@ -71,7 +72,7 @@ def test_the_best_allowed_texts_equal_brute_force(cells, chances, rules):
 @given(frames(longest=12), constraints, st.sampled_from([0, 0.6]))
 def test_a_constrained_reading_satisfies_its_constraint_or_is_empty(chances, rules, weight):
     decoder = CtcDecoder(Calibration(), PRIOR, weight, build(rules), alternatives=3)
-    reading = decoder.read(Emissions(chances, SMALL, len(chances), 0, 100))
+    reading = decoder.read([Emissions(chances, SMALL, len(chances), 0, 100)])
     assert satisfies(reading.text, *rules) or (reading.text, reading.confidence) == ("", 0)
     assert all(satisfies(other.text, *rules) for other in reading.alternatives)
     assert "".join(char.text for char in reading.chars) == reading.text
@@ -84,7 +85,7 @@ def test_a_constrained_reading_satisfies_its_constraint_or_is_empty(chances, rul
 def test_a_wide_beam_equals_brute_force(chances, weight):
     assume(chances.min() > 1e-3)
     truth = {t: p * np.exp(weight * PRIOR.score(t)) for t, p in brute_force(chances).items()}
-    with mock.patch.object(beam, "PRUNE", 0):
+    with mock.patch.object(beam, "PRUNE_RATIO", 0):
         [best, *_] = beam.search(beam.steps_of(chances, SMALL), 1000, PRIOR, weight)
     assert truth[best.text] == pytest.approx(max(truth.values()), rel=1e-3)
     assert best.score == pytest.approx(truth[best.text], rel=1e-2)

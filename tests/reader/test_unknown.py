@@ -27,7 +27,7 @@ def test_an_unknown_character_has_no_confidence_and_a_message(fake):
 def test_context_never_makes_a_word_of_another_script():
     decoder = build_decoder(KNOWING, resolve(context=1))
     emissions = replace(seen("hot", {"~": 0.6, "e": 0.4}, "l"), charset=Charset(KNOWING.charset))
-    assert decoder.read(emissions).text == "hot�l"
+    assert decoder.read([emissions]).text == "hot�l"
 
 
 @pytest.mark.parametrize("stripes", [8, 20, 40])

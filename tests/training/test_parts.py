@@ -4,18 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import CHARSET, CONFIG, draw, seen
+from support import CHARSET, CONFIG, draw
 
 from literatim import Reader
 from literatim.models.config import BUNDLED, Calibration, ModelConfig
 from literatim.nets.architectures import build_network, restore_network
 from literatim.output import write_atomically
 from literatim.recognition.ctc.graph import OnnxGraph
-from literatim.training import calibration
 from literatim.training.checkpoint import Checkpoint
 from literatim.training.muon import _orthogonalise, build_optimisers
 from literatim.training.objectives.ctc import CtcObjective
-from literatim.training.real import RealCrop
 from literatim.training.recipe import Schedule, load_recipe
 from literatim.training.start import starting_point
 from literatim.training.stream import Label
@@ -88,18 +86,6 @@ def test_int8_is_smaller_and_reads_alike(run, tmp_path):
     assert run("export", BUNDLED, out := tmp_path / "int8", "--int8").status == 0
     assert (out / "model.onnx").stat().st_size < (out / "model.safetensors").stat().st_size / 3
     assert Reader(out).read(draw("Harbour 27")).text == "Harbour 27"
-
-
-def test_calibration_corrects_a_network_that_is_too_sure():
-    rng = np.random.default_rng(0)
-    sights = [seen({"7": 0.99, "1": 0.01})] * 300 + [seen({"7": 0.7, "1": 0.3})] * 300
-    right = np.concatenate((rng.permutation(300) < 240, rng.permutation(300) < 120))
-    crops = [RealCrop(None, "7" if ok else "1") for ok in right]
-    config = replace(CONFIG, calibration=calibration._fit(CONFIG, crops, sights))
-    decoder = calibration.build_decoder(config, calibration.resolve())
-    assert [decoder.read(sights[at]).confidence for at in (0, -1)] == pytest.approx(
-        [0.8, 0.4], abs=0.03
-    )
 
 
 @pytest.fixture

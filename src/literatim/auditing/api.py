@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from PIL import Image
 
@@ -37,6 +37,7 @@ def audit(
     data: AnyPath | Iterable[AnyPath] = (),
     model: AnyPath | Iterable[AnyPath] = (),
     context: Amount | Iterable[Amount] = (),
+    effort: Literal["fast", "normal"] = "normal",
     tesseract: bool = False,
     rapidocr: bool = False,
     trocr: str | Iterable[str] = (),
@@ -87,7 +88,11 @@ def audit(
         models = [None]
     key = Key.load(Path(images)) if images else None
     language = language or (key.language if key else "en")
-    ours = [s for each in models for s in _of_model(each, contexts or [None], language)]
+    ours = [
+        s
+        for each in models
+        for s in _of_model(each, contexts or [None], Options(language=language, effort=effort))
+    ]
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(images or write or scratch)
@@ -125,15 +130,16 @@ def _split(line: str) -> list[str]:
 
 
 def _of_model(
-    model: Reader | AnyPath | None, contexts: list[Amount], language: str
+    model: Reader | AnyPath | None, contexts: list[Amount], options: Options
 ) -> Iterator[Subject]:
     """One subject for each context."""
     reader = model if isinstance(model, Reader) else Reader(model)
     name = "literatim" if model is None or model is reader else str(model)
+    language = options["language"] if reader.takes_context else "en"
     for context in map(_amount, contexts):
-        options = Options(context=context, language=language if reader.takes_context else "en")
+        own = options | Options(context=context, language=language)
         suffix = "" if context is None else f", context {context:g}"
-        yield kinds.of_reader(name + suffix, reading_with(reader, options))
+        yield kinds.of_reader(name + suffix, reading_with(reader, own))
 
 
 def _amount(context: Amount) -> float | None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -23,6 +23,9 @@ def command(
     context: Annotated[
         list[str] | None, _who(help="From 0 to 1, or default. Each model runs at each.")
     ] = None,
+    effort: Annotated[
+        Literal["fast", "normal"], _who(case_sensitive=False, help="That of each model.")
+    ] = "normal",
     tesseract: Annotated[bool, _who("--tesseract", help="The installed Tesseract.")] = False,
     rapidocr: Annotated[bool, _who("--rapidocr", help="Needs the package rapidocr.")] = False,
     trocr: Annotated[
@@ -60,6 +63,7 @@ def command(
             data=data or (),
             model=model or (),
             context=context or (["default"] if wants_figures else []),
+            effort=effort,
             tesseract=tesseract,
             rapidocr=rapidocr,
             trocr=trocr or (),

@@ -15,7 +15,7 @@ from literatim.models.config import ModelConfig
 def command(
     model: Annotated[Path, typer.Argument(help="The model folder. Its config is rewritten.")],
     data: Annotated[list[Path], typer.Argument(help="Labelled crops. Held-out parts are used.")],
-    pairs: Annotated[int, typer.Option(min=10, help="Matched sets to judge context by.")] = 3000,
+    pairs: Annotated[int, typer.Option(min=10, help="Matched sets to judge context by.")] = 6000,
     fonts: options.Fonts = None,
     leaves_out: options.LeavesOut = None,
 ) -> None:
@@ -23,11 +23,11 @@ def command(
     with extra("train"):
         from literatim.data.holdout import Part
         from literatim.training.calibration import (
-            MIN_CROPS,
             calibrate,
             has_enough,
             require_fitting_labels,
         )
+        from literatim.training.confidence_fit import MIN_CROPS
         from literatim.training.recipe import Data, for_every_dataset
         from literatim.training.sources import load_sources
 

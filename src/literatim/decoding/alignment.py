@@ -15,9 +15,12 @@ _LONE_REACH = 4.0  # frames to each side of a character that has no neighbour to
 
 
 def align(
-    text: str, classes: Sequence[int], literal: str, emissions: Emissions
+    text: str, classes: Sequence[int], literal: str, emissions: Emissions, crop: Emissions
 ) -> tuple[Char, ...]:
-    """Force-align `text`, which `classes` spell, to give each character a span and a confidence."""
+    """Force-align `text`, which `classes` spell, to give each character a span and a confidence.
+
+    `emissions` are of any view. No span reaches beyond `crop`, the first.
+    """
     if not text:
         return ()
     runs = _runs(emissions.probs.argmax(axis=1).tolist())
@@ -25,15 +28,12 @@ def align(
         runs = _runs(_best_path(emissions, classes))
     peaks = emissions.probs[:, classes].T.tolist()
     inferred = changed(literal, text)
-    scale = (emissions.right - emissions.left) / emissions.row_length
     chars: list[Char] = []
     for row, group in itertools.groupby(runs, lambda run: run[1] // emissions.row_length):
         own = list(group)
         centres = [(start + end) / 2 - row * emissions.row_length for _, start, end in own]
-        edges = [
-            round(emissions.left + min(max(edge, 0), emissions.row_length) * scale)
-            for edge in edges_between(centres, _LONE_REACH)
-        ]
+        places = emissions.x_of(edges_between(centres, _LONE_REACH))
+        edges = [round(min(max(x, crop.left), crop.right)) for x in places]
         for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
             at = len(chars)
             chars.append(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from literatim.decoding.emissions import Probs
 from literatim.text.charset import BLANK, Charset
 from literatim.text.lm.language_model import LanguageModel, State
 
@@ -17,6 +17,7 @@ MAX_TOKENS_PER_FRAME = 10
 PRUNE_RATIO = 0.02  # of the best hypothesis, by the network alone
 _LM_LOOKAHEAD = 3.0  # nats that the language model may yet make up, at a weight of 1
 
+Probs: TypeAlias = NDArray[np.float32]  # (frames, classes)
 # For each frame: the probability of a blank, and the characters worth trying, likeliest first.
 Steps: TypeAlias = list[tuple[float, dict[str, float]]]
 
@@ -90,7 +91,7 @@ def search(
     for text, prefix in beam.items():
         optical = prefix.after_blank + prefix.after_character
         lm_factor = _lm_factor(lm.finish(prefix.state), weight) if lm else 1
-        found.append(Hypothesis(text, optical, optical * lm_factor))
+        found.append(Hypothesis(" ".join(text.split()), optical, optical * lm_factor))
     return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
 

@@ -1,29 +1,38 @@
 """Turns the decoder's probabilities into the chance of being right."""
 
 import math
+import operator
 from typing import NamedTuple
 
 from literatim.models.config import Calibration
 from literatim.results import Alternative
 
 _EPSILON = 1e-5
+_USUAL_LENGTH = 8  # characters; beyond it, many tiny doubts add up to a large one
 
 
 class Evidence(NamedTuple):
+    """What a confidence is computed from."""
+
     optical: float  # the text's probability by the network alone
     posterior: float  # and with the language model
+    agreement: float | None = None  # among the views, if there was a second look
+    length: int = 1  # of the text
+    is_code: bool = False
 
-    def features(self) -> tuple[float, float, float]:
-        return 1.0, _logit(self.optical), _logit(self.posterior)
+    def features(self) -> tuple[float, ...]:
+        """The regression's inputs, in the order of `Calibration.weights`."""
+        length = math.log(max(self.length / _USUAL_LENGTH, 1))
+        odds = _logit(self.optical), _logit(self.posterior)
+        return 1.0, *odds, self.agreement or 0.0, length, float(self.is_code)
 
 
 def confidence_of(evidence: Evidence, calibration: Calibration) -> float:
     """Apply the model's logistic regression."""
     if not evidence.optical:
         return 0.0
-    _, optical, posterior = evidence.features()
-    logit = -calibration.bias - calibration.sight * optical - calibration.posterior * posterior
-    return 1 / (1 + math.exp(logit))
+    logit = sum(map(operator.mul, calibration.weights, evidence.features()))
+    return 1 / (1 + math.exp(-logit))
 
 
 def share_out(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.deadline import check_deadline
-from literatim.decoding.emissions import Probs
+from literatim.decoding.beam import Probs
 from literatim.text.charset import BLANK
 from literatim.text.constraints.automata import Automaton, Dfa
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from literatim.decoding.beam import Probs
 from literatim.decoding.constrained_search import best_texts
-from literatim.decoding.emissions import Probs
 from literatim.errors import OptionError
 from literatim.options import Options
 from literatim.text.charset import BLANK, Charset

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from literatim.decoding.emissions import Emissions
+from literatim.decoding.emissions import Views
 from literatim.decoding.scoring import log_probabilities
 from literatim.text.charset import BLANK, Charset
 from literatim.text.lookalikes import shape_of
@@ -15,21 +15,23 @@ _CLEARLY_WORSE = 6.0  # nats by which a text must trail a perfectly clear readin
 _FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
 
 
-def contradicts(emissions: Emissions, text: str, literal: str) -> bool:
-    """Whether the emissions clearly show `literal`, and not `text`.
+def contradicts(views: Views, text: str, literal: str) -> bool:
+    """Whether the views clearly show `literal`, and not `text`.
 
     Case, look-alikes such as O and 0, separators, and marks that the text supplies count for
     nothing, since settling those is what a constraint is for.
     """
     if text == literal:
         return False
-    frames, charset = emissions.probs, emissions.charset
+    charset = views[0].charset
     ignored = frozenset(_SEPARATORS).union(c for c in text if not c.isalnum())
     shapes = _shape_classes(charset, ignored)
-    pooled = np.zeros_like(frames)
-    np.add.at(pooled.T, shapes, frames.T)
+    pooled = [np.zeros_like(view.probs) for view in views]
+    for probs, view in zip(pooled, views, strict=True):
+        np.add.at(probs.T, shapes, view.probs.T)
     texts = (shapes[charset.encode(each)] for each in (text, literal))
-    allowed, seen = log_probabilities(pooled, [each[each != BLANK].tolist() for each in texts])
+    scores = log_probabilities(pooled, [each[each != BLANK].tolist() for each in texts])
+    allowed, seen = np.logaddexp.reduce(scores) - np.log(len(views))
     return is_far_behind(allowed, seen)
 
 

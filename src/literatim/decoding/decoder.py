@@ -9,20 +9,24 @@ from typing import NamedTuple, cast
 from literatim.decoding import beam
 from literatim.decoding.alignment import align
 from literatim.decoding.beam import CLEAR_TOKEN_PROB, PRUNE_RATIO, Hypothesis
+from literatim.decoding.candidates import Candidates, allowed_by, by_sight, extended
 from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
-from literatim.decoding.emissions import Emissions
+from literatim.decoding.emissions import BEAM_WIDTH, Emissions, Views
+from literatim.decoding.scoring import log_probabilities
 from literatim.models.config import Calibration, ModelConfig
 from literatim.notices import no_match
 from literatim.options import Options
-from literatim.results import Alternative, Reading
+from literatim.results import Alternative, Char, Reading
 from literatim.text.charset import UNKNOWN, Charset
+from literatim.text.lm.codes import CodeModel, is_code
 from literatim.text.lm.language_model import LanguageModel, language_model_for
 
-BEAM_WIDTH = 4
 BEAM_WIDTH_PER_LM_WEIGHT = 12  # a heavier language model brings fainter texts into play
-_MAX_LM_SWING = 16.0  # nats by which the language model prefers a word to a near miss
+MISSPELLING_LOG_ODDS = -4.0  # of a string one edit from a word, against that word
+_FULL_MISSPELLING_WEIGHT, _MISSPELLING_FADE = 0.2, 25.0  # nats for each unit of weight beyond
+_MAX_LM_SWING = 16.0  # nats by which the language model prefers a word to a random string
 _LONG_TEXT = 24  # characters
 _RIVALS = 12  # allowed texts that are weighed against each other
 
@@ -34,6 +38,7 @@ class BestTexts(NamedTuple):
 
     literal: str  # the best text by the network alone
     hypotheses: list[Hypothesis]  # best first; none if no text is allowed
+    agreement: float | None
 
     @property
     def text(self) -> str:
@@ -45,81 +50,128 @@ class BestTexts(NamedTuple):
 
         The language model moves probability among these texts. The rest stays where it is.
         """
-        chosen = [each for each in self.hypotheses if each.text == self.text]
-        share = sum(h.score for h in chosen) / (sum(h.score for h in self.hypotheses) or 1)
-        found = sum(each.optical for each in self.hypotheses)
-        return Evidence(sum(each.optical for each in chosen), share * found)
+        if not self.hypotheses or not (total := sum(each.score for each in self.hypotheses)):
+            return Evidence(0, 0)
+        best, found = self.hypotheses[0], sum(each.optical for each in self.hypotheses)
+        posterior = best.score / total * found
+        return Evidence(best.optical, posterior, self.agreement, len(best.text), is_code(best.text))
 
 
 @dataclass(frozen=True)
 class CtcDecoder:
-    """Beam search with shallow fusion, or an exact search under a constraint."""
+    """Beam search with shallow fusion, or an exact search under a constraint, over some views."""
 
     calibration: Calibration
     lm: LanguageModel | None = None
     lm_weight: float = 0.0
     constraint: Constraint | None = None
     alternatives: int = 0
+    second_look_calibration: Calibration | None = None
 
-    def decode(self, batch: Sequence[Emissions]) -> list[Reading]:
-        return [self.read(emissions) for emissions in batch]
+    def decode(self, batch: Sequence[Views]) -> list[Reading]:
+        return [self.read(views) for views in batch]
 
-    def read(self, emissions: Emissions) -> Reading:
-        best, constraint = self.best_texts(emissions), self.constraint
-        text, literal = best.text, best.literal
-        if constraint and (not best.evidence.optical or contradicts(emissions, text, literal)):
+    def read(self, views: Views) -> Reading:
+        candidates = self.candidates(views)
+        best = self.ranked(candidates)
+        text, literal, evidence = best.text, best.literal, best.evidence
+        if self.constraint and (not evidence.optical or contradicts(views, text, literal)):
             return no_match(literal)
-        confidence = confidence_of(best.evidence, self.calibration)
-        alternatives = self._alternatives(emissions, text, confidence) if self.alternatives else ()
-        if constraint:
-            merged = replace(emissions, probs=constraint.merge(emissions.probs))
-            chars = align(text, constraint.encode(text), literal, merged)
-        else:
-            chars = align(text, emissions.charset.encode(text), literal, emissions)
-        return Reading(text, confidence, literal, chars, alternatives)
+        confidence = self.confidence(evidence)
+        others = (
+            self._alternatives(views, candidates, text, confidence) if self.alternatives else ()
+        )
+        return Reading(text, confidence, literal, self._chars(views, text, literal), others)
 
-    def best_texts(self, emissions: Emissions) -> BestTexts:
-        steps, constraint = beam.steps_of(emissions.probs, emissions.charset), self.constraint
-        found = _tidied(beam.search(steps, BEAM_WIDTH))
-        literal = found[0].text
+    def best_texts(self, views: Views) -> BestTexts:
+        return self.ranked(self.candidates(views))
+
+    def candidates(self, views: Views) -> Candidates:
+        """Search for every text that could come first."""
+        found, constraint = by_sight(views), self.constraint
         # The exact search would drown in a long line's doubts, and one that fits has no need of it.
-        if constraint and not (len(literal) > _LONG_TEXT and constraint.allows(literal)):
-            allowed = constraint.best(emissions.probs, _RIVALS, within=1 - CLEAR_TOKEN_PROB)
-            return BestTexts(literal, self._rescored(allowed))
+        if constraint and not (
+            len(found.literal) > _LONG_TEXT and constraint.allows(found.literal)
+        ):
+            return allowed_by(constraint, found, views, _RIVALS)
         if self._lm_may_matter(found):
             width = BEAM_WIDTH + round(BEAM_WIDTH_PER_LM_WEIGHT * self.lm_weight)
-            fused = _tidied(beam.search(steps, width, self.lm, self.lm_weight))
-            if not constraint or constraint.allows(fused[0].text):
-                found = fused
-        return BestTexts(literal, found)
+            steps = _clearest(views, found.literal).searched.steps
+            # The fused search knows no misspelt words, so a wide plain one must supply those.
+            lms = (None,) if is_code(found.literal) else (self.lm, None)
+            searches = (beam.search(steps, width, lm, self.lm_weight) for lm in lms)
+            found = extended(found, views, *searches)
+        if constraint:
+            return replace(
+                found, probs={t: p for t, p in found.probs.items() if constraint.allows(t)}
+            )
+        return found
 
-    def _lm_may_matter(self, found: list[Hypothesis]) -> bool:
-        """Whether a rival is near enough for the language model to put it first."""
+    def ranked(self, candidates: Candidates) -> BestTexts:
+        """Order the candidates by sight and the language model together."""
+        lm = self._lm_for(candidates.literal) if len(candidates.probs) > 1 else None
+        lm_scores = [lm.score(text, self._misspelling) if lm else 0 for text in candidates.probs]
+        most = max(lm_scores, default=0)
+        hypotheses = [
+            Hypothesis(
+                text, prob, candidates.merit(text) * math.exp(self.lm_weight * (lm_score - most))
+            )
+            for (text, prob), lm_score in zip(candidates.probs.items(), lm_scores, strict=True)
+        ]
+        hypotheses.sort(key=lambda hypothesis: -hypothesis.score)
+        return BestTexts(candidates.literal, hypotheses, candidates.agreement)
+
+    def confidence(self, evidence: Evidence) -> float:
+        own = None if evidence.agreement is None else self.second_look_calibration
+        return confidence_of(evidence, own or self.calibration)
+
+    @property
+    def _misspelling(self) -> float:
+        """The odds of a misspelling. They fade at weights that are meant for ordinary words."""
+        beyond = max(self.lm_weight - _FULL_MISSPELLING_WEIGHT, 0)
+        return math.exp(MISSPELLING_LOG_ODDS - _MISSPELLING_FADE * beyond)
+
+    def _lm_for(self, literal: str) -> LanguageModel | CodeModel | None:
+        """The language model, unless it could only harm a crop that reads like this."""
         # It would turn a character of another script into the letter that makes a word.
-        if not self.lm or UNKNOWN in found[0].text:
+        if not self.lm or UNKNOWN in literal:
+            return None
+        return self.lm.for_codes if is_code(literal) else self.lm
+
+    def _lm_may_matter(self, found: Candidates) -> bool:
+        """Whether a rival is near enough for the language model to put it first."""
+        if self._lm_for(found.literal) is None:
             return False
+        best = found.probs[found.literal]
+        rivals = (prob for text, prob in found.probs.items() if text != found.literal)
         reach = max(math.exp(-_MAX_LM_SWING * self.lm_weight), 1 - CLEAR_TOKEN_PROB)
-        rival = found[1].optical if len(found) > 1 else min(1 - found[0].optical, PRUNE_RATIO)
-        return rival > reach * found[0].optical
+        return max(rivals, default=min(1 - best, PRUNE_RATIO)) > reach * best
+
+    def _chars(self, views: Views, text: str, literal: str) -> tuple[Char, ...]:
+        """Align the text in the view that shows it best."""
+        classes, crop = views[0].charset.encode(text), views[0]
+        if any(view.best.text == text for view in views):
+            views = [_clearest(views, text)]
+        if self.constraint:
+            classes = self.constraint.encode(text)
+            views = [replace(view, probs=self.constraint.merge(view.probs)) for view in views]
+        if len(views) > 1:
+            scores = log_probabilities([view.probs for view in views], [classes])
+            views = [views[int(scores.argmax())]]
+        return align(text, classes, literal, views[0], crop)
 
     def _alternatives(
-        self, emissions: Emissions, text: str, confidence: float
+        self, views: Views, candidates: Candidates, text: str, confidence: float
     ) -> tuple[Alternative, ...]:
         """Search exactly for the next best texts, which may differ from clear characters too."""
-        constraint = self.constraint or unconstrained(emissions.charset)
-        count = 2 * self.alternatives + _RIVALS
-        found = self._rescored(constraint.best(emissions.probs, count, within=0))
-        scores = {h.text: h.score for h in found if self.constraint or h.text == _tidy(h.text)}
+        constraint = self.constraint or unconstrained(views[0].charset)
+        found = allowed_by(constraint, candidates, views, 2 * self.alternatives + _RIVALS, within=0)
+        scores = {
+            each.text: each.score
+            for each in self.ranked(found).hypotheses
+            if self.constraint or each.text == " ".join(each.text.split())
+        }
         return share_out(text, confidence, scores, self.alternatives)
-
-    def _rescored(self, texts: list[tuple[str, float]]) -> list[Hypothesis]:
-        """Rank texts, each given with its optical probability, by the fused score."""
-        lm_scores = [self.lm.score(text) if self.lm else 0 for text, _ in texts]
-        found = [
-            Hypothesis(text, prob, prob * math.exp(self.lm_weight * (lm_score - max(lm_scores))))
-            for (text, prob), lm_score in zip(texts, lm_scores, strict=True)
-        ]
-        return sorted(found, key=lambda hypothesis: -hypothesis.score)
 
 
 def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
@@ -131,15 +183,16 @@ def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
         lm = language_model_for(charset, language, cast(tuple[str, ...] | None, vocabulary))
     # A lexicon is all the word knowledge there is: its common words deserve no favour.
     weight = context * config.context.weight if options["lexicon"] is None else 0
-    constraint = constraint_for(charset, options)
     return CtcDecoder(
-        config.calibration, lm if weight else None, weight, constraint, options["alternatives"]
+        config.calibration,
+        lm if weight else None,
+        weight,
+        constraint_for(charset, options),
+        options["alternatives"],
+        config.second_look,
     )
 
 
-def _tidied(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
-    return [each._replace(text=_tidy(each.text)) for each in hypotheses]
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
+def _clearest(views: Views, text: str) -> Emissions:
+    """The view that is surest of this text, or else the first."""
+    return max(views, key=lambda view: view.best.optical * (view.best.text == text))

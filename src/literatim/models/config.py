@@ -11,7 +11,7 @@ from literatim.imaging.preprocessing import Preprocessing
 from literatim.output import write_atomically
 from literatim.text.charset import Charset
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks some keys of the calibration, whose defaults keep its meaning
 CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
 DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
 BUNDLED = Path(__file__).parent.parent / "model"
@@ -38,7 +38,14 @@ class Calibration:
     bias: float = 0.0
     sight: float = 0.0  # of the text's log-odds by the network alone
     posterior: float = 1.0  # and with the language model
+    agreement: float = 0.0  # of the share of views that read the literal text
+    length: float = 0.0  # of the logarithm of a long text's length
+    code: float = 0.0  # added where the text is a code
     crops: int = 0  # that it was fitted on
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return self.bias, self.sight, self.posterior, self.agreement, self.length, self.code
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ class ModelConfig:
     decoding: Decoding = field(default_factory=Decoding)
     context: Context = field(default_factory=Context)
     calibration: Calibration = field(default_factory=Calibration)
+    second_look: Calibration | None = None  # for crops read in several views; else `calibration`
     history: History = field(default_factory=History)
     format_version: int = FORMAT_VERSION
 
@@ -100,7 +108,7 @@ class ModelConfig:
                 raise ValueError(f"format {version} is from a later literatim; upgrade to open it")
             if version is None:
                 raise ValueError("no format_version, so not a literatim model")
-            return settings.parse(cls, values)
+            return settings.parse(cls, values | {"format_version": FORMAT_VERSION})
         except ValueError as error:
             raise ModelError(f"{origin}: {error}") from None
 

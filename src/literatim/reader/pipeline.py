@@ -3,7 +3,6 @@
 import contextlib
 import contextvars
 import itertools
-import math
 import os
 import threading
 from collections import deque
@@ -19,6 +18,7 @@ from literatim.deadline import check_deadline
 from literatim.errors import ImageError
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.preprocessing import Preprocessed
+from literatim.imaging.views import source_of
 from literatim.notices import with_notices
 from literatim.options import Options
 from literatim.recognition.base import Output, Recogniser
@@ -26,7 +26,6 @@ from literatim.results import Reading
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _SMALL_FILE = 50_000  # bytes; a larger one is mostly decoding, which threads do side by side
-_MAX_SOURCE_SIDE = 384  # pixels of a source image's shorter side that are kept
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
 
@@ -36,8 +35,7 @@ class LoadedCrop:
     """An image, turned by `rotation`, as the network's input and as its source."""
 
     input: Preprocessed
-    source: Image.Image  # our own copy, reduced if it is large
-    scale: int  # pixels of the image to one of `source`
+    source: Image.Image | None  # our own copy of what `input` shows, if views may need it
     rotation: int = 0
 
 
@@ -50,12 +48,21 @@ class Pipeline(Generic[Output]):
     def __init__(self, recogniser: Recogniser[Output], options: Options) -> None:
         self._recogniser, self._decoder = recogniser, recogniser.decoder(options)
         self._turns = _TURNS if options["rotate"] else _TURNS[:1]
+        self._looks_again = options["effort"] != "fast"
         # Small crops are many short native calls, and threads that make them at once spend a fifth
         # of their time in passing the interpreter's lock around. So they take turns, by the chunk.
         self._interpreting = threading.Lock()
 
     def read(self, image: ImageSource) -> Reading | ImageError:
         return self._read_chunk([self._prepare(image)])[0]
+
+    def views_of(self, images: Iterable[ImageSource]) -> Iterator[list[Output]]:
+        """Yield the network's outputs for all views of each image, and decode nothing."""
+        remaining = iter(images)
+        while chunk := list(map(self._prepare, itertools.islice(remaining, _CHUNK))):
+            for error in (turns for turns in chunk if isinstance(turns, ImageError)):
+                raise error
+            yield from self._views([self._best_turn(t) for t in chunk if isinstance(t, list)])
 
     def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Reading | ImageError]:
         """Read lazily and in order, holding at most a chunk for each thread and one more."""
@@ -96,21 +103,44 @@ class Pipeline(Generic[Output]):
         except ImageError as error:
             return error
         turned = (image.rotate(turn, expand=True) if turn else image for turn in self._turns)
-        scale = math.ceil(min(image.size) / _MAX_SOURCE_SIDE)
-        preprocess = self._recogniser.config.preprocessing.apply
-        return [
-            LoadedCrop(preprocess(each), each.reduce(scale), scale, turn)
-            for each, turn in zip(turned, self._turns, strict=True)
-        ]
+        preprocessing, crops = self._recogniser.config.preprocessing, []
+        for each, turn in zip(turned, self._turns, strict=True):
+            crop = preprocessing.apply(each)
+            source = source_of(each, crop.box, preprocessing.height) if self._looks_again else None
+            crops.append(LoadedCrop(crop, source, turn))
+        return crops
 
     def _recognise(self, crops: Sequence[LoadedCrop]) -> list[Reading]:
-        outputs = self._recogniser.infer([crop.input for crop in crops])
+        views = self._views(crops)
         with self._interpreting:
-            readings = self._decoder.decode(outputs)
+            readings = self._decoder.decode(views)
         return [
             with_notices(replace(r, rotation=crop.rotation) if crop.rotation else r, crop.input.box)
             for r, crop in zip(readings, crops, strict=True)
         ]
+
+    def _views(self, crops: Sequence[LoadedCrop]) -> list[list[Output]]:
+        """Run the network on each crop, and then on each round of views that the crops ask for."""
+        views = [[output] for output in self._recogniser.infer([crop.input for crop in crops])]
+        looks = {
+            at: look
+            for at, crop in enumerate(crops)
+            if crop.source
+            and (look := self._recogniser.second_look(crop.source, crop.input, views[at][0]))
+        }
+        answers: dict[int, list[Output] | None] = dict.fromkeys(looks)
+        while answers:
+            check_deadline()
+            wanted = {}
+            with self._interpreting:
+                for at, outputs in answers.items():
+                    try:
+                        wanted[at] = next(looks[at]) if outputs is None else looks[at].send(outputs)
+                    except StopIteration as end:
+                        views[at] = end.value
+            seen = iter(self._recogniser.infer([each for own in wanted.values() for each in own]))
+            answers = {at: list(itertools.islice(seen, len(own))) for at, own in wanted.items()}
+        return views
 
     def _best_turn(self, turns: list[LoadedCrop]) -> LoadedCrop:
         """Choose the turn in which most characters are clear."""
@@ -118,7 +148,7 @@ class Pipeline(Generic[Output]):
             return turns[0]
         outputs = self._recogniser.infer([turn.input for turn in turns])
         with self._interpreting:
-            readings = self._recogniser.literal_decoder().decode(outputs)
+            readings = self._recogniser.literal_decoder().decode([[each] for each in outputs])
         # A word on its side can pass for one clear letter, so count letters, not just certainty.
         merits = [
             sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")

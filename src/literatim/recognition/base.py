@@ -1,7 +1,9 @@
 """What the pipeline asks of every kind of model."""
 
-from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Generator, Sequence
+from typing import Protocol, TypeAlias, TypeVar
+
+from PIL import Image
 
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.models.config import ModelConfig
@@ -10,12 +12,15 @@ from literatim.results import Reading
 
 Output = TypeVar("Output")  # of the network, for one crop: `Emissions`, from a CTC model
 Output_contra = TypeVar("Output_contra", contravariant=True)
+# Yields a round of inputs, is sent their outputs, and at last returns all views of its crop.
+Look: TypeAlias = Generator[list[Preprocessed], list[Output], list[Output]]
 
 
 class Decoder(Protocol[Output_contra]):
     """Turns a network's outputs into readings, under one set of options."""
 
-    def decode(self, batch: Sequence[Output_contra]) -> list[Reading]: ...
+    def decode(self, batch: Sequence[Sequence[Output_contra]]) -> list[Reading]:
+        """Read each crop from the outputs of its views."""
 
 
 class Recogniser(Protocol[Output]):
@@ -30,6 +35,11 @@ class Recogniser(Protocol[Output]):
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Output]:
         """Run the network. Most of this is native code, which threads do side by side."""
+
+    def second_look(
+        self, source: Image.Image, crop: Preprocessed, first: Output
+    ) -> Look[Output] | None:
+        """Start to read a crop in further views, or return None where those can't help."""
 
     def decoder(self, options: Options) -> Decoder[Output]:
         """Build a decoder, or raise `OptionError` for an option that can't apply to this model."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from literatim.decoding.spans import Token, chars_of
 from literatim.errors import OptionError
@@ -83,9 +84,12 @@ class GreedyRecogniser:
         outputs = self._session.run(None, {"pixels": np.stack([crop.pixels for crop in crops])})
         return [GraphOutputs(own, crop.box[2]) for crop, *own in zip(crops, *outputs, strict=True)]
 
+    def second_look(self, source: Image.Image, crop: Preprocessed, first: GraphOutputs) -> None:
+        return None
+
     def decoder(self, options: Options) -> "GreedyRecogniser":
         for name in changed_in(options):
-            if name != "rotate":
+            if name not in ("rotate", "effort"):
                 method = self.config.decoding.method
                 raise OptionError(f"{name} can't apply to a model that predicts by {method}")
         return self
@@ -93,9 +97,9 @@ class GreedyRecogniser:
     def literal_decoder(self) -> "GreedyRecogniser":
         return self
 
-    def decode(self, batch: Sequence[GraphOutputs]) -> list[Reading]:
+    def decode(self, batch: Sequence[Sequence[GraphOutputs]]) -> list[Reading]:
         readings = []
-        for arrays, width in batch:
+        for [(arrays, width)] in batch:
             tokens, confidence = GREEDY_DECODERS[self.config.decoding.method](*arrays)
             text = self._charset.decode(token.class_id for token in tokens)
             chars = chars_of(text, text, tokens, width)

@@ -27,7 +27,7 @@ def perform(run: Run, folder: Path, benchmark: Benchmark, threads: int) -> Finis
 
     def evaluate(reader: Reader) -> Outcome:
         readings = reader.read_all(
-            (sample.image for sample in benchmark.samples()), context=by_sight
+            (sample.image for sample in benchmark.samples()), context=by_sight, effort="fast"
         )
         return benchmark.score([reading.text for reading in readings])
 

@@ -16,14 +16,14 @@ HEIGHT = 40
 
 
 @dataclass(frozen=True)
-class View:
+class CameraView:
     ink: Floats  # (height, width), coverage from 0 to 1
     ornament: Floats | None
     boxes: Floats  # (characters, 4): left, top, right, bottom
     cap: float  # pixels in a capital's height, or in its width where that limits legibility
 
 
-def photograph(scene: Scene, rng: random.Random) -> View:
+def photograph(scene: Scene, rng: random.Random) -> CameraView:
     left, top, right, bottom = scene.box
     width = right - left
     stretch = min(max(math.exp(rng.gauss(-0.14, 0.2)), 0.48), 1.5)
@@ -63,7 +63,7 @@ def photograph(scene: Scene, rng: random.Random) -> View:
 
     boxes = (boxes - np.array((x0, y0, x0, y0), np.float32)) * np.float32(scale)
     ornament = None if scene.ornament is None else project(scene.ornament)
-    return View(project(scene.ink), ornament, boxes, CAP * scale * min(stretch + 0.15, 1))
+    return CameraView(project(scene.ink), ornament, boxes, CAP * scale * min(stretch + 0.15, 1))
 
 
 def _shift(x: float, y: float) -> np.ndarray:

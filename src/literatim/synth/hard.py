@@ -8,7 +8,7 @@ import numpy as np
 
 from literatim.imaging.load import Pixels
 from literatim.synth import reshape
-from literatim.synth.camera import View
+from literatim.synth.camera import CameraView
 from literatim.synth.degrade import FAINT, degrade, recede
 from literatim.synth.faces import CAP
 from literatim.synth.fonts import Fonts
@@ -87,7 +87,7 @@ class HardRenderer(Renderer):
             reshape.extrude(scene, rng)
         return super()._finish(scene, rows)
 
-    def _develop(self, view: View) -> Pixels:
+    def _develop(self, view: CameraView) -> Pixels:
         rng, textures = self._rng, self._materials.textures
         pixels, contrast = paint(view, textures, rng)
         kind = rng.random()
@@ -102,7 +102,7 @@ class HardRenderer(Renderer):
         return degrade(pixels, view.cap, contrast, rng)
 
 
-def _stands_out(pixels: Pixels, view: View) -> bool:
+def _stands_out(pixels: Pixels, view: CameraView) -> bool:
     """Whether a blurred view would show the text, more than outlines and textures."""
     grey, ink = (
         cv2.resize(plane, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).ravel()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from literatim.imaging.load import Pixels
-from literatim.synth.camera import View
+from literatim.synth.camera import CameraView
 from literatim.synth.layout import Floats
 from literatim.synth.shapes import clouds
 from literatim.synth.textures import Textures
@@ -18,7 +18,7 @@ def occlude(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
     return rng.choice((_glare, _shade, _bars, _dirt, _overexpose))(pixels, cap, rng)
 
 
-def surround(pixels: Pixels, view: View, textures: Textures, rng: random.Random) -> Pixels:
+def surround(pixels: Pixels, view: CameraView, textures: Textures, rng: random.Random) -> Pixels:
     """Add pictures wherever the text leaves room, as inside the arc of a logo."""
     height, width = view.ink.shape
     free = clouds(height, width, rng.uniform(15, 50), rng) > rng.uniform(-1, 0.3)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from literatim.imaging.load import Pixels
-from literatim.synth.camera import View
+from literatim.synth.camera import CameraView
 from literatim.synth.degrade import FAINT
 from literatim.synth.layout import Floats
 from literatim.synth.textures import Textures
@@ -15,7 +15,7 @@ from literatim.synth.textures import Textures
 _LUMA = np.array((0.299, 0.587, 0.114), np.float32)
 
 
-def paint(view: View, textures: Textures, rng: random.Random) -> tuple[Pixels, float]:
+def paint(view: CameraView, textures: Textures, rng: random.Random) -> tuple[Pixels, float]:
     """The RGB image, and the contrast of its text in grey levels."""
     ink = view.ink
     height, width = ink.shape
@@ -95,7 +95,7 @@ def plain_colours(rng: random.Random) -> tuple[Floats, Floats]:
 
 
 def _vary_fill(
-    fill: Floats, contrast: float, view: View, textures: Textures, rng: random.Random
+    fill: Floats, contrast: float, view: CameraView, textures: Textures, rng: random.Random
 ) -> Floats:
     kind = rng.random()
     if kind < 0.14:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from literatim.imaging.load import Pixels
 from literatim.synth import scene as scenes
-from literatim.synth.camera import View
+from literatim.synth.camera import CameraView
 from literatim.synth.degrade import FAINT, degrade
 from literatim.synth.faces import CAP, Face, FontFace
 from literatim.synth.flat import Pixelated, on_receipt, on_screen
@@ -138,7 +138,7 @@ class RareRenderer(Renderer):
             return 0, 0, 0, 0
         return scenes.draw_margins(ink, self._rng)
 
-    def _develop(self, view: View) -> Pixels:
+    def _develop(self, view: CameraView) -> Pixels:
         rng = self._rng
         pixels, contrast = paint(view, self._materials.textures, rng)
         if contrast > 3 * FAINT and rng.random() < _SHADED:

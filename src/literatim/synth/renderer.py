@@ -11,7 +11,7 @@ import numpy as np
 from literatim.errors import DataError
 from literatim.imaging.load import Pixels
 from literatim.synth import scene as scenes
-from literatim.synth.camera import HEIGHT, View, photograph
+from literatim.synth.camera import HEIGHT, CameraView, photograph
 from literatim.synth.degrade import degrade
 from literatim.synth.faces import CAP, Face
 from literatim.synth.fonts import Fonts
@@ -197,7 +197,7 @@ class Renderer:
         limits = np.array((width, height) * 2, np.float32)
         return RenderedCrop(pixels, rows, np.minimum(np.maximum(view.boxes * scale, 0), limits))
 
-    def _develop(self, view: View) -> Pixels:
+    def _develop(self, view: CameraView) -> Pixels:
         painted, contrast = paint(view, self._materials.textures, self._rng)
         return degrade(painted, view.cap, contrast, self._rng)
 

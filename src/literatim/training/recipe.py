@@ -132,7 +132,7 @@ class Recipe:
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
     pairs: int = 300  # matched sets in each validation
-    calibration_pairs: int = 3000  # and in choosing the default context; 0 keeps it
+    calibration_pairs: int = 6000  # and in choosing the default context; 0 keeps it
 
     def __post_init__(self) -> None:
         if min(self.workers or 0, self.pairs, self.calibration_pairs, self.orders - 1) < 0:

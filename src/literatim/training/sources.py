@@ -53,6 +53,11 @@ class Sources:
         real = [crop for crops in stored for crop in crops[:: len(crops) // (ENOUGH + 1) + 1]]
         return real if self.real or Part.VALIDATION not in parts else list(self.rendered)
 
+    def all_held_out(self, part: Part) -> list[RealCrop]:
+        """As `held_out`, but with the loosely labelled crops too, and twice as many."""
+        crops = self.real.parts[part]
+        return list(crops[:: len(crops) // (2 * ENOUGH + 1) + 1]) or self.held_out(part)
+
     def describe(self) -> list[str]:
         lines = [*self.real.describe(), self.materials.fonts.describe()]
         if self.own and self.own.materials is not self.materials:

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from literatim.decoding.emissions import Emissions, Probs
+from literatim.decoding.beam import Probs
+from literatim.decoding.emissions import Emissions
 from literatim.imaging.load import Pixels
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.recognition.ctc.graph import Graph

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from PIL import Image
+
 from literatim.decoding.decoder import CtcDecoder, build_decoder
 from literatim.decoding.emissions import Emissions
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.options import Options
+from literatim.recognition.base import Look
 from literatim.recognition.ctc.graph import Graph
 from literatim.recognition.ctc.inference import infer
+from literatim.recognition.ctc.second_look import second_look
 
 
 class CtcRecogniser:
@@ -18,6 +22,13 @@ class CtcRecogniser:
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Emissions]:
         return infer(self._graph, crops)
+
+    def second_look(
+        self, source: Image.Image, crop: Preprocessed, first: Emissions
+    ) -> Look[Emissions] | None:
+        preprocessing = self.config.preprocessing
+        # A network of one fixed size was not trained to bear other cuts.
+        return None if preprocessing.fixed else second_look(source, crop, first, preprocessing)
 
     def decoder(self, options: Options) -> CtcDecoder:
         return build_decoder(self.config, options)

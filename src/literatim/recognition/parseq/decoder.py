@@ -39,8 +39,8 @@ class ParseqDecoder:
     constraint: Constraint | None = None
     alternatives: int = 0
 
-    def decode(self, batch: Sequence[Encoded]) -> list[Reading]:
-        if not batch:
+    def decode(self, views: Sequence[Sequence[Encoded]]) -> list[Reading]:
+        if not (batch := [only for [only] in views]):
             return []
         memory = [np.concatenate(parts) for parts in zip(*(c.memory for c in batch), strict=True)]
         literal = outputs = modes.all_at_once(self.model, memory, len(batch))

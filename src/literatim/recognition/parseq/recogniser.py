@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from literatim.decoding.constraint import constraint_for
 from literatim.errors import OptionError
@@ -39,6 +40,9 @@ class ParseqRecogniser:
             Encoded([array[row : row + 1] for array in memory], *crop.box[2:])
             for row, crop in enumerate(crops)
         ]
+
+    def second_look(self, source: Image.Image, crop: Preprocessed, first: Encoded) -> None:
+        return None
 
     def decoder(self, options: Options) -> ParseqDecoder:
         for name in changed_in(options):

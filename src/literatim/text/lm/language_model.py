@@ -1,21 +1,22 @@
 """The language model, which scores how much like ordinary text a string is.
 
 A text is tokens, runs of letters and digits, between separators. A token is a listed word, a
-word-like string, a number or a random string. Because it may always be a random string, there
-is a limit to how much the model can hold against any reading.
+near miss of one, a word-like string, a number or a random string. Because it may always be a
+random string, there is a limit to how much the model can hold against any reading.
 """
 
 import math
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from literatim.errors import OptionError
 from literatim.text.charset import Charset
+from literatim.text.lm.codes import TOKEN, CodeModel
+from literatim.text.lm.near_misses import NearMisses
 from literatim.text.lm.word_table import ORDER, STEP, SYMBOLS, WordTable, table_for
 from literatim.text.word_lists import clean_words
 
@@ -25,14 +26,13 @@ _END = 0.2  # the chance that a number or a random string ends after a character
 _DIGIT, _ANY = (1 - _END) / 10, (1 - _END) / 36
 # Log-probabilities.
 _ODD_CASE = -4.0  # a change of case, other than after a first capital
-_SEPARATOR = {" ": -1.0} | dict.fromkeys(".,-'", -2.5) | dict.fromkeys(':/!?&$%()"€£#@', -4.0)
-_RARE_SEPARATOR = -6.0
-_BONUS = 1.6  # for each character, or the model would favour dropping letters
+_SEPARATOR = {" ": -1.5} | dict.fromkeys(".,-'", -3.0) | dict.fromkeys(':/!?&$%()"€£#@', -4.5)
+_RARE_SEPARATOR = -6.5
+_BONUS = 2.1  # for each character, or the model would favour dropping letters
 _LONGEST = 40  # letters of a token that are judged; beyond them the sums would underflow
 _MAX_UNSPELLABLE = 0.05  # of a language's words; every list holds some foreign ones
 
 _table_for = lru_cache(4)(table_for)
-_TOKEN = re.compile(r"[^\W_]+")
 _USUAL_CASE, _TURKISH_CASE = str.maketrans("İ", "i"), str.maketrans("İI", "iı")
 _HISTORIES = SYMBOLS ** (ORDER - 1)
 
@@ -73,8 +73,11 @@ class _WordList:
 class LanguageModel:
     def __init__(self, table: WordTable, vocabulary: Collection[str] = ()) -> None:
         self._case_pairs = _TURKISH_CASE if "ı" in table.alphabet else _USUAL_CASE
-        self._lists = [_WordList(table.words, _LISTED * np.exp(table.word_costs * -STEP))]
-        if own := sorted({self._fold(w) for entry in vocabulary for w in _TOKEN.findall(entry)}):
+        self.for_codes = CodeModel(vocabulary)
+        self._table, self._listed = table, _LISTED * np.exp(table.word_costs * -STEP)
+        self._lists = [_WordList(table.words, self._listed)]
+        self._misspelt = lru_cache(1 << 16)(self._near_miss_odds)
+        if own := sorted({self._fold(w) for entry in vocabulary for w in TOKEN.findall(entry)}):
             self._lists.append(_WordList(own, np.full(len(own), 1 / len(own))))
         self._symbols = {letter: number for number, letter in enumerate(table.alphabet, 1)}
         self._letter_costs = table.letter_costs
@@ -101,11 +104,28 @@ class LanguageModel:
         """The score of a text that ends here."""
         return state.settled + (self._token(self._fold(state.token)).complete if state.token else 0)
 
-    def score(self, text: str) -> float:
+    def score(self, text: str, misspelling: float = 0.0) -> float:
+        """Score a whole text.
+
+        A string one edit from a listed word gets `misspelling` times that word's probability. Only
+        here does that count, since a prefix can't show it.
+        """
         state = State()
         for character in text:
             state = self.extend(state, character)
-        return self.finish(state)
+        tokens = map(self._fold, TOKEN.findall(text) if misspelling else ())
+        return self.finish(state) + sum(math.log1p(misspelling * self._misspelt(t)) for t in tokens)
+
+    @cached_property
+    def _near_misses(self) -> NearMisses:
+        words = dict(zip(self._table.words, self._listed.tolist(), strict=True))
+        return NearMisses(words, self._table.alphabet)
+
+    def _near_miss_odds(self, token: str) -> float:
+        """The probability of the words that are one edit from a token, over its own."""
+        if token.isdigit() or not (mass := self._near_misses.mass(token)):
+            return 0.0
+        return mass / math.exp(self._token(token).complete)
 
     def _fold(self, token: str) -> str:
         """Fold case as the word lists do, so that Straße finds strasse."""

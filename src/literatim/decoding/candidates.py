@@ -1,0 +1,89 @@
+"""Gathers the texts that a crop's views suggest, with the evidence of sight for each."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from literatim.decoding.beam import CLEAR_TOKEN_PROB, Hypothesis
+from literatim.decoding.constraint import Constraint
+from literatim.decoding.emissions import Views
+from literatim.decoding.scoring import score_views
+
+_TEXTS_PER_VIEW = 3
+# A view that cuts a letter off is sure of the rest, so a text pays this many nats for each letter
+# by which it is shorter than a rival.
+_SHORTNESS_COST = 0.25
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Texts with their probability by the network alone, averaged over the views."""
+
+    literal: str  # the best of all texts, allowed or not
+    probs: dict[str, float]
+    agreement: float | None = None  # the share of views that read `literal`, if there are several
+
+    def merit(self, text: str) -> float:
+        """What sight says for a text, when it is ranked against the others."""
+        if self.agreement is None:
+            return self.probs[text]
+        return self.probs[text] * _length_factor(text, self.literal)
+
+
+def by_sight(views: Views) -> Candidates:
+    """Pool the best texts of each view, and score each of them on every view."""
+    if len(views) == 1:
+        return Candidates(views[0].best.text, _summed(views[0].searched.hypotheses))
+    texts = (h.text for view in views for h in view.searched.hypotheses[:_TEXTS_PER_VIEW])
+    probs, first = _mean_probs(views, texts), views[0].best.text
+    literal = max(probs, key=lambda text: probs[text] * _length_factor(text, first))
+    return Candidates(literal, probs, sum(v.best.text == literal for v in views) / len(views))
+
+
+def extended(candidates: Candidates, views: Views, *searches: list[Hypothesis]) -> Candidates:
+    """Add the texts that further searches found."""
+    probs = dict(candidates.probs)
+    if len(views) > 1:
+        probs |= _mean_probs(views, (h.text for s in searches for h in s if h.text not in probs))
+    else:  # each search loses some alignments to pruning
+        for found in map(_summed, searches):
+            probs |= {text: max(prob, probs.get(text, 0)) for text, prob in found.items()}
+    return replace(candidates, probs=probs)
+
+
+def allowed_by(
+    constraint: Constraint,
+    candidates: Candidates,
+    views: Views,
+    count: int,
+    within: float = 1 - CLEAR_TOKEN_PROB,
+) -> Candidates:
+    """Replace the texts with the `count` best of each view that the constraint allows."""
+    probs: dict[str, float] = {}
+    for view in views:
+        for text, prob in constraint.best(view.probs, count, within):
+            probs[text] = probs.get(text, 0) + prob / len(views)
+    return replace(candidates, probs=probs)
+
+
+def _summed(hypotheses: list[Hypothesis]) -> dict[str, float]:
+    """Sum the hypotheses that differed only in spaces at their ends, or doubled ones."""
+    probs: dict[str, float] = {}
+    for text, optical, _ in hypotheses:
+        probs[text] = probs.get(text, 0) + optical
+    return probs
+
+
+def _mean_probs(views: Views, texts: Iterable[str]) -> dict[str, float]:
+    if not (distinct := list(dict.fromkeys(texts))):
+        return {}
+    return dict(
+        zip(distinct, np.exp(score_views(views, distinct)).mean(axis=0).tolist(), strict=True)
+    )
+
+
+def _length_factor(text: str, other: str) -> float:
+    longer = sum(map(str.isalnum, text)) - sum(map(str.isalnum, other))
+    return math.exp(_SHORTNESS_COST * longer)

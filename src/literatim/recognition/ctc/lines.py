@@ -1,0 +1,76 @@
+"""Cuts a long line's emissions into words, and joins other views of those into a line."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from literatim.decoding.beam import Probs
+from literatim.decoding.emissions import Emissions
+from literatim.imaging.load import Pixels
+from literatim.text.charset import BLANK
+
+UNSURE = 0.85  # a best text that is less likely than this by sight gets a second look
+_CLEAR_SPACE = 0.95
+
+
+class WordPart(NamedTuple):
+    """A stretch of a line between clear spaces."""
+
+    frames: tuple[int, int]
+    emissions: Emissions
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.emissions.best.optical < UNSURE
+
+
+def split_into_words(line: Emissions, pixels: Pixels) -> list[WordPart]:
+    """Cut a line of one row at its clear spaces. `pixels` are its input."""
+    cuts = [0, *_cuts(line, pixels), line.row_length]
+    return [WordPart(frames, _sliced(line, frames)) for frames in itertools.pairwise(cuts)]
+
+
+def joined(line: Emissions, words: Sequence[WordPart], views: Sequence[Emissions]) -> Emissions:
+    """Build a view of the whole line from a view of each of its words."""
+    space = np.zeros_like(line.probs[:1])
+    space[0, line.charset.index.get(" ", BLANK)] = 1
+    pieces: list[Probs] = []
+    knots = []
+    for word, view in zip(words, views, strict=True):
+        start = sum(map(len, pieces))
+        # A view may reach beyond its word, but no span may.
+        left, right = word.emissions.left, word.emissions.right
+        inside = np.interp((left, right), (view.left, view.right), (0, view.row_length))
+        knots += [(start + inside[0], left), (start + inside[1], right)]
+        pieces += [view.probs[: view.row_length], space]
+    probs = np.concatenate(pieces[:-1])
+    return replace(line, probs=probs, row_length=len(probs), knots=tuple(knots))
+
+
+def _cuts(line: Emissions, pixels: Pixels) -> list[int]:
+    """For each clear space, the frame with the least ink between the characters beside it."""
+    if (space := line.charset.index.get(" ")) is None:
+        return []
+    path = line.probs.argmax(axis=1)
+    characters = np.flatnonzero((path != BLANK) & (path != space))
+    ink = np.ptp(pixels[:, :, 1], axis=0).reshape(line.row_length, -1).mean(axis=1)
+    return [
+        int(before + 1 + ink[before + 1 : after].argmin())
+        for before, after in itertools.pairwise(characters)
+        if after > before + 1 and 1 - (1 - line.probs[before:after, space]).prod() > _CLEAR_SPACE
+    ]
+
+
+def _sliced(line: Emissions, part: tuple[int, int]) -> Emissions:
+    """Take a part's frames, with the spaces at its ends as blanks."""
+    probs = line.probs[slice(*part)].copy()
+    if (space := line.charset.index.get(" ")) is not None:
+        is_character = probs[:, BLANK] + probs[:, space] < 0.5
+        outside = (is_character.cumsum() == 0) | (is_character[::-1].cumsum() == 0)[::-1]
+        probs[outside, BLANK] += probs[outside, space]
+        probs[outside, space] = 0
+    left, right = line.x_of(part)
+    return Emissions(probs, line.charset, len(probs), left, right)

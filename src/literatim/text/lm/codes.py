@@ -1,0 +1,38 @@
+"""Codes: plates, serial numbers and amounts, whose spelling no knowledge of words can help."""
+
+import itertools
+import re
+from collections.abc import Collection
+
+TOKEN = re.compile(r"[^\W_]+")  # a run of letters and digits
+
+_LONG_RUN = re.compile(r"[^\W\d_]{4}")
+_MIN_DIGIT_SHARE, _SHORT = 0.25, 3
+_SWITCH = -0.7  # log-odds of going from letters to digits or back, within a token
+_LISTED = 10.0  # and of being one of the user's own words
+
+
+def is_code(text: str) -> bool:
+    """Whether a text is largely digits, with nothing in it that could be a word."""
+    digits = sum(map(str.isdigit, text))
+    if not digits or _LONG_RUN.search(text):
+        return False
+    if any(len(t) == _SHORT and t.isalpha() and t[1:].islower() for t in TOKEN.findall(text)):
+        return False
+    least = 1 if len(text) <= _SHORT else 2  # one digit in a longer text may be a misread letter
+    return digits >= max(_MIN_DIGIT_SHARE * sum(map(str.isalnum, text)), least)
+
+
+class CodeModel:
+    """The language model of codes. A letter and a digit cost alike, and length costs nothing."""
+
+    def __init__(self, vocabulary: Collection[str] = ()) -> None:
+        self._own = {token.casefold() for entry in vocabulary for token in TOKEN.findall(entry)}
+
+    def score(self, text: str, misspelling: float = 0.0) -> float:
+        """Score a whole text. Misspellings mean nothing here."""
+        return sum(map(self._token_score, TOKEN.findall(text)))
+
+    def _token_score(self, token: str) -> float:
+        switches = sum(a.isdigit() != b.isdigit() for a, b in itertools.pairwise(token))
+        return _SWITCH * switches + _LISTED * (token.casefold() in self._own)
