@@ -17,7 +17,8 @@ IMAGES = sorted((RELEASED / "datasets" / "folder" / "images").iterdir())
 @pytest.mark.parametrize("name", ["run", "parseq"])
 def test_a_model_folder_reads_as_it_did(name):
     text, confidence = json.loads((RELEASED / "readings.json").read_text())[name]
-    reading = Reader(RELEASED / name).read(IMAGES[0], effort="fast")
+    reader = Reader(RELEASED / name)
+    reading = reader.read(IMAGES[0], effort="fast", context=0 if reader.takes_context else None)
     assert reading.text == text
     assert reading.confidence == pytest.approx(confidence, rel=0.05)
 
