@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from literatim.decoding.emissions import Emissions
+from literatim.decoding.greedy import decode_greedily
 from literatim.decoding.scoring import score
 from literatim.text.charset import Charset
 
@@ -41,3 +42,13 @@ def test_a_long_unlikely_text_does_not_underflow():
 
 def test_a_text_that_is_too_long_or_outside_the_charset_is_impossible():
     assert score(emissions(2, 0), ["aa", "c", "ab"]).tolist()[:2] == [-np.inf, -np.inf]
+
+
+@given(st.lists(st.tuples(st.integers(1, 100), st.integers(0, 999)), min_size=1, max_size=5))
+def test_a_greedy_text_has_its_exact_score_in_any_batch(shapes):
+    batch = [emissions(frames, seed, sharpness=3) for frames, seed in shapes]
+    for seen, together in zip(
+        batch, decode_greedily([e.probs for e in batch], CHARSET), strict=True
+    ):
+        assert together.prob == seen.greedy.prob
+        assert np.log(together.prob) == pytest.approx(score(seen, [together.text])[0], abs=1e-5)

@@ -23,10 +23,10 @@ def align(
     """
     if not text:
         return ()
-    runs = _runs(emissions.probs.argmax(axis=1).tolist())
+    runs = _runs(path := emissions.greedy.path.tolist())
     if [class_id for class_id, _, _ in runs] != list(classes):
-        runs = _runs(_best_path(emissions, classes))
-    peaks = emissions.probs[:, classes].T.tolist()
+        runs = _runs(path := _best_path(emissions, classes))
+    peaks = emissions.probs[np.arange(len(path)), path].tolist()
     inferred = changed(literal, text)
     chars: list[Char] = []
     for row, group in itertools.groupby(runs, lambda run: run[1] // emissions.row_length):
@@ -36,9 +36,7 @@ def align(
         edges = [round(min(max(x, crop.left), crop.right)) for x in places]
         for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
             at = len(chars)
-            chars.append(
-                Char(text[at], min(max(peaks[at][start:end]), 1.0), at in inferred, span, row)
-            )
+            chars.append(Char(text[at], min(max(peaks[start:end]), 1.0), at in inferred, span, row))
     return tuple(chars)
 
 

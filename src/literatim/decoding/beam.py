@@ -14,6 +14,7 @@ from literatim.text.lm.language_model import LanguageModel, State
 CLEAR_TOKEN_PROB = 0.995
 MIN_TOKEN_PROB = 5e-4
 MAX_TOKENS_PER_FRAME = 10
+BEAM_WIDTH = 4
 PRUNE_RATIO = 0.02  # of the best hypothesis, by the network alone
 _LM_LOOKAHEAD = 3.0  # nats that the language model may yet make up, at a weight of 1
 
@@ -38,9 +39,8 @@ class _Beam:
 
 def steps_of(frames: Probs, charset: Charset) -> Steps:
     """List the tokens worth trying in each frame. A run of blank frames becomes one step."""
-    floors = np.where(frames.max(axis=1) >= CLEAR_TOKEN_PROB, 0.5, MIN_TOKEN_PROB).astype(
-        np.float32
-    )
+    is_clear = frames.max(axis=1) >= CLEAR_TOKEN_PROB
+    floors = np.where(is_clear, np.float32(0.5), np.float32(MIN_TOKEN_PROB))
     times, classes = np.divmod(np.flatnonzero(frames >= floors[:, None]), frames.shape[1])
     probs = frames[times, classes]
     order = np.lexsort((-probs, times))

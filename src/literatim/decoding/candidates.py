@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from literatim.decoding.beam import CLEAR_TOKEN_PROB, Hypothesis
+from literatim.decoding import beam
+from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.constraint import Constraint
 from literatim.decoding.emissions import Views
 from literatim.decoding.scoring import score_views
 
-_TEXTS_PER_VIEW = 3
+SURE = 0.85  # a greedy text that is this likely needs no search, and no second look
 # A view that cuts a letter off is sure of the rest, so a text pays this many nats for each letter
 # by which it is shorter than a rival.
 _SHORTNESS_COST = 0.25
@@ -33,13 +34,17 @@ class Candidates:
 
 
 def by_sight(views: Views) -> Candidates:
-    """Pool the best texts of each view, and score each of them on every view."""
+    """Pool the first view's best texts with each other view's best, and score all on every view."""
+    first = views[0].greedy
+    if len(views) == 1 and first.prob >= SURE:
+        return Candidates(first.text, {first.text: first.prob})
+    searched = _summed(beam.search(views[0].steps, BEAM_WIDTH))
     if len(views) == 1:
-        return Candidates(views[0].best.text, _summed(views[0].searched.hypotheses))
-    texts = (h.text for view in views for h in view.searched.hypotheses[:_TEXTS_PER_VIEW])
-    probs, first = _mean_probs(views, texts), views[0].best.text
-    literal = max(probs, key=lambda text: probs[text] * _length_factor(text, first))
-    return Candidates(literal, probs, sum(v.best.text == literal for v in views) / len(views))
+        probs = searched | {first.text: max(first.prob, searched.get(first.text, 0))}
+        return Candidates(max(probs, key=probs.__getitem__), probs)
+    probs = _mean_probs(views, [*searched, *(view.greedy.text for view in views)])
+    literal = max(probs, key=lambda text: probs[text] * _length_factor(text, first.text))
+    return Candidates(literal, probs, sum(v.greedy.text == literal for v in views) / len(views))
 
 
 def extended(candidates: Candidates, views: Views, *searches: list[Hypothesis]) -> Candidates:

@@ -8,12 +8,12 @@ from typing import NamedTuple, cast
 
 from literatim.decoding import beam
 from literatim.decoding.alignment import align
-from literatim.decoding.beam import CLEAR_TOKEN_PROB, PRUNE_RATIO, Hypothesis
+from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.candidates import Candidates, allowed_by, by_sight, extended
 from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
-from literatim.decoding.emissions import BEAM_WIDTH, Emissions, Views
+from literatim.decoding.emissions import Emissions, Views
 from literatim.decoding.scoring import log_probabilities
 from literatim.models.config import Calibration, ModelConfig
 from literatim.notices import no_match
@@ -25,7 +25,8 @@ from literatim.text.lm.language_model import LanguageModel, language_model_for
 
 BEAM_WIDTH_PER_LM_WEIGHT = 12  # a heavier language model brings fainter texts into play
 MISSPELLING_LOG_ODDS = -4.0  # of a string one edit from a word, against that word
-_FULL_MISSPELLING_WEIGHT, _MISSPELLING_FADE = 0.2, 25.0  # nats for each unit of weight beyond
+_LIGHT_WEIGHT = 0.2
+_MISSPELLING_FADE = 25.0  # nats for each unit of weight beyond that
 _MAX_LM_SWING = 16.0  # nats by which the language model prefers a word to a random string
 _LONG_TEXT = 24  # characters
 _RIVALS = 12  # allowed texts that are weighed against each other
@@ -96,9 +97,11 @@ class CtcDecoder:
             return allowed_by(constraint, found, views, _RIVALS)
         if self._lm_may_matter(found):
             width = BEAM_WIDTH + round(BEAM_WIDTH_PER_LM_WEIGHT * self.lm_weight)
-            steps = _clearest(views, found.literal).searched.steps
-            # The fused search knows no misspelt words, so a wide plain one must supply those.
-            lms = (None,) if is_code(found.literal) else (self.lm, None)
+            steps = _clearest(views, found.literal).steps
+            # A wide plain search finds all that a light weight could choose in a short text. It
+            # also supplies misspelt words, which the fused search does not know.
+            is_light = self.lm_weight <= _LIGHT_WEIGHT and len(found.literal) <= _LONG_TEXT
+            lms = (None,) if is_light or is_code(found.literal) else (self.lm, None)
             searches = (beam.search(steps, width, lm, self.lm_weight) for lm in lms)
             found = extended(found, views, *searches)
         if constraint:
@@ -128,7 +131,7 @@ class CtcDecoder:
     @property
     def _misspelling(self) -> float:
         """The odds of a misspelling. They fade at weights that are meant for ordinary words."""
-        beyond = max(self.lm_weight - _FULL_MISSPELLING_WEIGHT, 0)
+        beyond = max(self.lm_weight - _LIGHT_WEIGHT, 0)
         return math.exp(MISSPELLING_LOG_ODDS - _MISSPELLING_FADE * beyond)
 
     def _lm_for(self, literal: str) -> LanguageModel | CodeModel | None:
@@ -139,18 +142,17 @@ class CtcDecoder:
         return self.lm.for_codes if is_code(literal) else self.lm
 
     def _lm_may_matter(self, found: Candidates) -> bool:
-        """Whether a rival is near enough for the language model to put it first."""
+        """Whether a rival may be near enough for the language model to put it first."""
         if self._lm_for(found.literal) is None:
             return False
         best = found.probs[found.literal]
-        rivals = (prob for text, prob in found.probs.items() if text != found.literal)
         reach = max(math.exp(-_MAX_LM_SWING * self.lm_weight), 1 - CLEAR_TOKEN_PROB)
-        return max(rivals, default=min(1 - best, PRUNE_RATIO)) > reach * best
+        return 1 - best > reach * best
 
     def _chars(self, views: Views, text: str, literal: str) -> tuple[Char, ...]:
         """Align the text in the view that shows it best."""
         classes, crop = views[0].charset.encode(text), views[0]
-        if any(view.best.text == text for view in views):
+        if any(view.greedy.text == text for view in views):
             views = [_clearest(views, text)]
         if self.constraint:
             classes = self.constraint.encode(text)
@@ -195,4 +197,4 @@ def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
 
 def _clearest(views: Views, text: str) -> Emissions:
     """The view that is surest of this text, or else the first."""
-    return max(views, key=lambda view: view.best.optical * (view.best.text == text))
+    return max(views, key=lambda view: view.greedy.prob * (view.greedy.text == text))

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from literatim.decoding import beam
-from literatim.decoding.beam import Hypothesis, Probs, Steps
+from literatim.decoding.beam import Probs, Steps
+from literatim.decoding.greedy import Greedy, decode_greedily
 from literatim.text.charset import Charset
 
-BEAM_WIDTH = 4
 
+@dataclass
+class _Known:
+    """What has been worked out from the emissions so far."""
 
-class Searched(NamedTuple):
-    steps: Steps
-    hypotheses: list[Hypothesis]  # by the network alone, best first
+    greedy: Greedy | None = None
+    steps: Steps | None = None
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,21 @@ class Emissions:
     left: float  # the stretch of the image that a row's frames cover
     right: float
     knots: tuple[tuple[float, float], ...] = ()  # frames with their x, where they are not even
-    _searched: list[Searched] = field(default_factory=list, init=False, compare=False, repr=False)
+    _known: _Known = field(default_factory=_Known, init=False, compare=False, repr=False)
 
     @property
-    def searched(self) -> Searched:
-        """The beam search with no language model, which is run once."""
-        if not self._searched:
-            steps = beam.steps_of(self.probs, self.charset)
-            self._searched.append(Searched(steps, beam.search(steps, BEAM_WIDTH)))
-        return self._searched[0]
+    def greedy(self) -> Greedy:
+        if self._known.greedy is None:
+            decode_ahead([self])
+        assert self._known.greedy
+        return self._known.greedy
 
     @property
-    def best(self) -> Hypothesis:
-        return self.searched.hypotheses[0]
+    def steps(self) -> Steps:
+        """The tokens that a beam search tries."""
+        if self._known.steps is None:
+            self._known.steps = beam.steps_of(self.probs, self.charset)
+        return self._known.steps
 
     def x_of(self, frames: Sequence[float]) -> list[float]:
         """Locate points of a row, given in frames, in the image."""
@@ -52,3 +56,11 @@ class Emissions:
 
 
 Views: TypeAlias = Sequence[Emissions]  # of one crop; the first is the crop as it was given
+
+
+def decode_ahead(batch: Sequence[Emissions]) -> None:
+    """Work out `greedy` for many emissions together, which is far quicker than one by one."""
+    if batch:
+        found = decode_greedily([each.probs for each in batch], batch[0].charset)
+        for each, greedy in zip(batch, found, strict=True):
+            each._known.greedy = greedy

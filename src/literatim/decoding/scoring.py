@@ -45,9 +45,10 @@ def log_probabilities(
     alpha[0], log_scale = 1, np.zeros(alpha.shape[1:])
     for start in range(0, max(map(len, views)), _BLOCK):
         for time, probs in enumerate(_gathered(views, labels, start) * is_used, 1):
-            probs[2:] *= alpha[2:] + alpha[1:-1] + alpha[:-2] * can_skip
-            probs[:2] *= alpha[:2].cumsum(axis=0)
-            alpha = probs
+            skipping = alpha[:-2] * can_skip
+            alpha[1:] += alpha[:-1]  # NumPy reads overlapping operands before it writes
+            alpha[2:] += skipping
+            alpha *= probs
             if time % _RESCALE_EVERY == 0:
                 peak = alpha.max(axis=0)
                 alpha /= peak

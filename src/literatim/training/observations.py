@@ -43,7 +43,7 @@ class Observer:
     def literals(self, crops: Iterable[Pixels]) -> list[str]:
         """Read by sight, in one view."""
         pipeline = Pipeline(self.recogniser, resolve(effort="fast"))
-        return [first.best.text for [first] in pipeline.views_of(crops)]
+        return [first.greedy.text for [first] in pipeline.views_of(crops)]
 
 
 def decoder_at(config: ModelConfig, lm_weight: float) -> CtcDecoder:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.decoding.beam import Probs
-from literatim.decoding.emissions import Emissions
+from literatim.decoding.emissions import Emissions, decode_ahead
 from literatim.imaging.load import Pixels
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.recognition.ctc.graph import Graph
@@ -45,6 +45,7 @@ def infer(graph: Graph, crops: Sequence[Preprocessed]) -> list[Emissions]:
             rows = rows[:1]
         probs, (left, _, right, _) = rows.reshape(-1, rows.shape[2]), crop.box
         emissions.append(Emissions(probs, charset, rows.shape[1], left, right))
+    decode_ahead(emissions)
     return emissions
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from literatim.decoding.beam import Probs
-from literatim.decoding.emissions import Emissions
+from literatim.decoding.candidates import SURE
+from literatim.decoding.emissions import Emissions, decode_ahead
 from literatim.imaging.load import Pixels
 from literatim.text.charset import BLANK
 
-UNSURE = 0.85  # a best text that is less likely than this by sight gets a second look
 _CLEAR_SPACE = 0.95
 
 
@@ -24,13 +24,15 @@ class WordPart(NamedTuple):
 
     @property
     def is_unsure(self) -> bool:
-        return self.emissions.best.optical < UNSURE
+        return self.emissions.greedy.prob < SURE
 
 
 def split_into_words(line: Emissions, pixels: Pixels) -> list[WordPart]:
     """Cut a line of one row at its clear spaces. `pixels` are its input."""
     cuts = [0, *_cuts(line, pixels), line.row_length]
-    return [WordPart(frames, _sliced(line, frames)) for frames in itertools.pairwise(cuts)]
+    words = [WordPart(frames, _sliced(line, frames)) for frames in itertools.pairwise(cuts)]
+    decode_ahead([word.emissions for word in words])
+    return words
 
 
 def joined(line: Emissions, words: Sequence[WordPart], views: Sequence[Emissions]) -> Emissions:
@@ -54,7 +56,7 @@ def _cuts(line: Emissions, pixels: Pixels) -> list[int]:
     """For each clear space, the frame with the least ink between the characters beside it."""
     if (space := line.charset.index.get(" ")) is None:
         return []
-    path = line.probs.argmax(axis=1)
+    path = line.greedy.path
     characters = np.flatnonzero((path != BLANK) & (path != space))
     ink = np.ptp(pixels[:, :, 1], axis=0).reshape(line.row_length, -1).mean(axis=1)
     return [

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from literatim.decoding.candidates import SURE
 from literatim.decoding.emissions import Emissions
 from literatim.imaging.preprocessing import Preprocessed, Preprocessing
 from literatim.imaging.views import View, Viewer
 from literatim.recognition.base import Look
-from literatim.recognition.ctc.lines import UNSURE, joined, split_into_words
+from literatim.recognition.ctc.lines import joined, split_into_words
 from literatim.text.vocabulary import fold
 
 # Crop heights for each character. Below this the text does not fill the crop's height, so it is
@@ -32,7 +33,7 @@ def second_look(
     source: Image.Image, crop: Preprocessed, first: Emissions, preprocessing: Preprocessing
 ) -> Look[Emissions]:
     """Yield each round's inputs, take their emissions, and return all the crop's views."""
-    if first.best.optical >= UNSURE:
+    if first.greedy.prob >= SURE:
         return [first]
     left, top, right, bottom = crop.box
     aspect = (right - left) / (bottom - top)
@@ -41,14 +42,14 @@ def second_look(
     if aspect > _LONG_LINE:
         return (yield from _at_unsure_words(source, crop, first, preprocessing))
     viewer = Viewer(source, crop.box, preprocessing)
-    is_crowded = aspect < _CROWDED * len(first.best.text)
+    is_crowded = aspect < _CROWDED * len(first.greedy.text)
     opening = (TIGHTER, FALLING, RISING) if is_crowded else (NARROW, ROOMY)
     views = [first, *(yield list(map(viewer.render, opening)))]
     if _agree(views):
         return views
     further: Sequence[View] = (TIGHT, *SHEARS, RISING, LOOSE)
     if is_crowded:
-        falls = views[2].best.optical > views[3].best.optical
+        falls = views[2].greedy.prob > views[3].greedy.prob
         further = (ROOMY, UPPER, View(slope=0.5 if falls else -0.5), ARCHED, *SHEARS)
     return [*views, *(yield list(map(viewer.render, further)))]
 
@@ -77,4 +78,4 @@ def _at_unsure_words(
 
 
 def _agree(views: Sequence[Emissions]) -> bool:
-    return len({fold(view.best.text) for view in views}) == 1
+    return len({fold(view.greedy.text) for view in views}) == 1
