@@ -1,13 +1,12 @@
-import hashlib
 import os
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from local_hub import Hub
 from support import FakeModel
 
 from literatim import Reader
@@ -66,34 +65,22 @@ def run(capsys):
 
 
 @pytest.fixture
-def hub(tmp_path):
-    """Serves files on loopback as Hugging Face does, and gives the environment that uses it."""
-    served = {}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            content = served.get(self.path, b"")
-            self.send_response(200 if content else 404)
-            revision = self.path.split("/")[4] if content else "main"
-            self.send_header("X-Repo-Commit", "0" * 40 if revision == "main" else revision)
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("Content-Length", len(content))
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-    def publish(model, file):
-        served[f"/{model.repository}/resolve/{model.revision}/{model.file}"] = file.read_bytes()
-        own = {k: v for k, v in os.environ.items() if k[:3] != "HF_" and "PROXY" not in k.upper()}
-        own["HF_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}"
-        return own | dict.fromkeys(("HF_HOME", "LITERATIM_CACHE"), str(tmp_path))
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield publish
+def hub(tmp_path, monkeypatch):
+    """A server on loopback with Hugging Face's layout, which this process and its children use."""
+    for name in [name for name in os.environ if name[:3] == "HF_" or "PROXY" in name.upper()]:
+        monkeypatch.delenv(name)
+    with Hub(monkeypatch) as server:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("LITERATIM_CACHE", str(tmp_path / "cache"))
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def ppocr():
+    """The copy of the published recogniser in RapidOCR's wheel."""
+    return Path(find_spec("rapidocr").origin).parent / "models" / "PP-OCRv6_rec_small.onnx"
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from literatim.text.constraints.pattern import MAX_LENGTH
 from literatim.text.word_lists import WordSource, gather_words
 
 F = TypeVar("F", bound=Callable[..., Any])
+Effort = Literal["fast", "normal", "best"]
 
 MAX_ALTERNATIVES = 100
 WORDS = "Word knowledge and constraints"
@@ -38,13 +39,14 @@ class Options(TypedDict, total=False):
     """The keywords of every call that reads."""
 
     effort: Annotated[
-        Literal["fast", "normal"],
+        Effort,
         About(
-            "fast reads each crop once. normal reads an unsure one again, in other views.",
+            "fast reads each crop once. normal reads an unsure one again, in other views. "
+            "best then asks a second model, which is a download.",
             "normal",
             str,
-            choices=("fast", "normal"),
-            metavar="fast|normal",
+            choices=typing.get_args(Effort),
+            metavar="fast|normal|best",
         ),
     ]
     context: Annotated[
@@ -163,5 +165,5 @@ def _checked(name: str, value: Any, about: About) -> Any:
     if not isinstance(value, str):
         raise OptionError(f"{name} must be a string, not {value!r}")
     if about.choices and (value := value.lower()) not in about.choices:
-        raise OptionError(f"{name} is {' or '.join(about.choices)}, not {value!r}")
+        raise OptionError(f"{name} is one of {', '.join(about.choices)}, not {value!r}")
     return value

@@ -16,7 +16,7 @@ class Char:
     confidence: float
     """How clearly the network saw this character. No word knowledge is in it."""
     inferred: bool
-    """Context or a constraint put it here, or removed the character that sight had beside it."""
+    """Context, a constraint or a second model put it here, or removed its neighbour."""
     span: tuple[int, int]
     """Its left and right edge, in pixels of the image as it was read: upright."""
     row: int = 0
@@ -71,6 +71,8 @@ class Reading:
     """The degrees that `rotate` turned the image by, anticlockwise."""
     warning: str | None = None
     """Why the text may be incomplete, such as a character that the model does not know."""
+    models: tuple[str, ...] = ()
+    """The names of the models that took part."""
 
     @property
     def removed(self) -> tuple[Removed, ...]:
@@ -85,6 +87,7 @@ class Reading:
             "confidence": round(self.confidence, 4),
             "literal": self.literal,
             "rotation": self.rotation,
+            "models": list(self.models),
             "chars": [char.to_dict() for char in self.chars],
         }
         if min_confidence is not None:

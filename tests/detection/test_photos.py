@@ -1,7 +1,5 @@
 import json
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -14,7 +12,6 @@ from literatim import ModelError, PhotoWarning, Reader
 from literatim.detection.detector import lines_in
 from literatim.imaging.quads import reading_order
 from literatim.models.config import BUNDLED
-from literatim.models.hub import DETECTOR
 
 SIGN = photo(("OPEN", (320, 34)), ("UNIVERSITI", (20, 40)), ("Gate 47 East", (60, 200)))
 TEXT = "UNIVERSITI\nOPEN\nGate 47 East"
@@ -108,15 +105,8 @@ def test_another_graph_is_no_detector():
         Reader(detector=BUNDLED / "model.onnx")
 
 
-def test_the_detector_is_downloaded_once(hub, detector, tmp_path):
-    SIGN.save(path := tmp_path / "sign.png")
-    environment = hub(DETECTOR, detector)
-
-    def read(**more):
-        command = [sys.executable, "-m", "literatim", "read", path, "--detect"]
-        return subprocess.run(command, env=environment | more, capture_output=True, text=True)
-
-    offline = read(HF_HUB_OFFLINE="1")
-    assert offline.returncode == 2
-    assert "--detector inference.onnx" in offline.stderr
-    assert read().stdout.split() == read(HF_HUB_OFFLINE="1").stdout.split() == TEXT.split()
+def test_the_detector_is_downloaded_once(hub, detector):
+    hub.publish("ppocr-detector", detector.read_bytes(), b"{}")
+    assert Reader(detector="ppocr").read_photo(SIGN).text == TEXT
+    Reader(detector="ppocr")
+    assert len(hub.requests) == 2

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,6 @@ from support import draw
 
 from literatim import ModelError, Reader
 from literatim.models.config import ModelConfig
-from literatim.models.hub import RECOGNISERS
 from literatim.models.locate import model_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::literatim.TooLongWarning")
@@ -39,7 +39,10 @@ def test_a_lightning_checkpoint_gives_its_settings_and_runs_no_code(checkpoint, 
     assert decoding.mode == "nar"
     assert decoding.refinements == 3
     assert not marker.exists()
-    assert Reader(path, decode="ar").read(draw("a")) == Reader(checkpoint).read(draw("a"))
+    readings = (
+        reader.read(draw("a")) for reader in (Reader(path, decode="ar"), Reader(checkpoint))
+    )
+    assert len({(reading.chars, reading.confidence) for reading in readings}) == 1
     torch.load(path, weights_only=False)
     assert marker.exists()
 
@@ -61,28 +64,27 @@ def test_a_wrong_file_is_named_with_its_cause(tmp_path, content, cause):
         Reader(path)
 
 
-def test_a_download_with_no_known_revision_is_pinned_by_its_hash(checkpoint, monkeypatch):
-    monkeypatch.setattr("literatim.models.hub.Published.cached", lambda _: checkpoint)
-    with pytest.raises(ModelError, match=r"where e7a21b54… was expected.*--model "):
-        RECOGNISERS["parseq-tiny"].download("--model")
+def test_a_download_with_no_known_revision_is_pinned_by_its_hash(hub, checkpoint):
+    hub.publish("parseq-tiny", checkpoint.read_bytes(), pinned=False)
+    with pytest.raises(ModelError, match=r"where e7a21b54 was expected.*--model"):
+        Reader("parseq-tiny")
 
 
 def test_a_published_model_is_downloaded_once_and_then_needs_no_pytorch(hub, checkpoint, tmp_path):
     draw("abc").save(image := tmp_path / "crop.png")
-    own = hub(RECOGNISERS["parseq"], checkpoint)
-
-    def read(model, **more):
-        command = [sys.executable, "-m", "literatim", "read", image, "--model", model]
-        return subprocess.run(command, env=own | more, capture_output=True, text=True)
-
-    offline = read("parseq", HF_HUB_OFFLINE="1")
-    assert offline.returncode == 2
-    assert "--model pytorch_model.bin" in offline.stderr
-    expected = Reader(checkpoint).read(image).text + "\n"
-    assert read("parseq").stdout == expected
+    hub.publish("parseq", checkpoint.read_bytes())
+    expected = Reader(checkpoint).read(image).text
+    assert Reader("parseq").read(image).text == expected
     (tmp_path / "torch.py").write_text("raise ModuleNotFoundError('no torch', name='torch')")
-    assert read("parseq", PYTHONPATH=str(tmp_path), HF_HUB_OFFLINE="1").stdout == expected
-    assert "pip install" in read("parseq-tiny", PYTHONPATH=str(tmp_path)).stderr
+
+    def read(model):
+        command = [sys.executable, "-m", "literatim", "read", image, "--model", model]
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    assert read("parseq").stdout == expected + "\n"
+    assert "pip install" in read("parseq-tiny").stderr
+    assert len(hub.requests) == 1
 
 
 def test_a_checkpoint_can_be_fine_tuned_with_new_characters(checkpoint, run, tmp_path):

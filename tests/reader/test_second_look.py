@@ -87,5 +87,5 @@ def test_a_band_follows_its_slope_or_its_arch(view, middle_at):
 
 
 def test_an_unknown_effort_is_refused(reader):
-    with pytest.raises(OptionError, match="fast or normal"):
+    with pytest.raises(OptionError, match="fast, normal, best"):
         reader.read(draw("A"), effort="hard")

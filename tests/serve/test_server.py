@@ -145,7 +145,9 @@ def in_process(**request):
 
 
 def test_no_request_starts_a_download(monkeypatch):
-    monkeypatch.delattr("literatim.models.hub.Published.download")
+    monkeypatch.delattr("literatim.models.hub.Published.fetch")
+    best = in_process(files={"image": CROP}, data={"effort": "best"})
+    assert (best.status_code, "--second-model ppocr" in best.json()["error"]) == (503, True)
     answer = in_process(files={"image": CROP}, data={"detect": True})
     assert answer.status_code == 503
     assert "--detector ppocr" in answer.json()["error"]

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from PIL import Image
 
@@ -18,7 +18,7 @@ from literatim.data.layouts import samples_in
 from literatim.errors import OptionError
 from literatim.files import AnyPath, as_paths, optional_path
 from literatim.logs import log
-from literatim.options import Options
+from literatim.options import Effort, Options
 from literatim.output import new_output
 from literatim.progress import counted
 from literatim.reader.reader import Reader, reading_with
@@ -37,7 +37,9 @@ def audit(
     data: AnyPath | Iterable[AnyPath] = (),
     model: AnyPath | Iterable[AnyPath] = (),
     context: Amount | Iterable[Amount] = (),
-    effort: Literal["fast", "normal"] = "normal",
+    effort: Effort = "normal",
+    second_model: AnyPath | None = None,
+    device: str = "cpu",
     tesseract: bool = False,
     rapidocr: bool = False,
     trocr: str | Iterable[str] = (),
@@ -91,7 +93,12 @@ def audit(
     ours = [
         s
         for each in models
-        for s in _of_model(each, contexts or [None], Options(language=language, effort=effort))
+        for s in _of_model(
+            each,
+            contexts or [None],
+            Options(language=language, effort=effort),
+            partial(Reader, second_model=second_model, device=device),
+        )
     ]
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -130,15 +137,19 @@ def _split(line: str) -> list[str]:
 
 
 def _of_model(
-    model: Reader | AnyPath | None, contexts: list[Amount], options: Options
+    model: Reader | AnyPath | None,
+    contexts: list[Amount],
+    options: Options,
+    open_reader: Callable[[AnyPath | None], Reader],
 ) -> Iterator[Subject]:
     """One subject for each context."""
-    reader = model if isinstance(model, Reader) else Reader(model)
+    reader = model if isinstance(model, Reader) else open_reader(model)
     name = "literatim" if model is None or model is reader else str(model)
     language = options["language"] if reader.takes_context else "en"
     for context in map(_amount, contexts):
         own = options | Options(context=context, language=language)
-        suffix = "" if context is None else f", context {context:g}"
+        suffix = "" if options["effort"] == "normal" else f", {options['effort']}"
+        suffix += "" if context is None else f", context {context:g}"
         yield kinds.of_reader(name + suffix, reading_with(reader, own))
 
 

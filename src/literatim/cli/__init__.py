@@ -14,6 +14,7 @@ from literatim.cli import (
     calibrate,
     check,
     convert,
+    download,
     evaluate,
     export,
     fonts,
@@ -38,6 +39,7 @@ app = typer.Typer(
 app.command("read")(read.command)
 app.command("serve")(serve.command)
 app.command("bulk")(bulk.command)
+app.command("download")(download.command)
 app.command("eval")(evaluate.command)
 app.command("check")(check.command)
 app.command("convert")(convert.command)

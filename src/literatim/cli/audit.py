@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +12,7 @@ import literatim
 from literatim.cli import options
 from literatim.cli.console import print_table
 from literatim.cli.models import model_errors
+from literatim.options import Effort
 
 _who = partial(typer.Option, rich_help_panel="Subjects: any number. The bundled model, if none")
 _what = partial(typer.Option, rich_help_panel="Images")
@@ -19,13 +20,13 @@ _what = partial(typer.Option, rich_help_panel="Images")
 
 def command(
     data: options.RealData = None,
-    model: Annotated[list[str] | None, _who(help="A model folder, parseq or a checkpoint.")] = None,
+    model: Annotated[list[str] | None, _who(help="A folder, a file or a published name.")] = None,
     context: Annotated[
         list[str] | None, _who(help="From 0 to 1, or default. Each model runs at each.")
     ] = None,
-    effort: Annotated[
-        Literal["fast", "normal"], _who(case_sensitive=False, help="That of each model.")
-    ] = "normal",
+    effort: Annotated[Effort, _who(case_sensitive=False, help="That of each model.")] = "normal",
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
     tesseract: Annotated[bool, _who("--tesseract", help="The installed Tesseract.")] = False,
     rapidocr: Annotated[bool, _who("--rapidocr", help="Needs the package rapidocr.")] = False,
     trocr: Annotated[
@@ -64,6 +65,8 @@ def command(
             model=model or (),
             context=context or (["default"] if wants_figures else []),
             effort=effort,
+            second_model=second_model,
+            device=device,
             tesseract=tesseract,
             rapidocr=rapidocr,
             trocr=trocr or (),

@@ -9,6 +9,7 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors, open_reader
+from literatim.models.hub import SECOND_MODEL_NAME
 from literatim.models.locate import model_folder
 from literatim.options import Options, resolve
 from literatim.reader.reader import ReadAll, reading_with
@@ -26,6 +27,8 @@ def command(
     ] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
     model: options.Model = None,
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
     decode: options.Decode = None,
     refine: options.Refine = None,
     **reading: Unpack[Options],
@@ -37,10 +40,19 @@ def command(
 
     with model_errors():  # converted here once, and not by every worker
         folder = model and str(model_folder(model).absolute())
+        second_model = second_model or (
+            SECOND_MODEL_NAME if reading["effort"].lower() == "best" else None
+        )
+        second = second_model and model_folder(second_model, "--second-model").absolute()
     keywords = resolve(**reading)  # word lists are read here, and not on other machines
 
     def start_reading() -> ReadAll:
-        return reading_with(open_reader(folder, 1, decode, refine), keywords)
+        return reading_with(
+            open_reader(
+                folder, decode, refine=refine, second_model=second, device=device, threads=1
+            ),
+            keywords,
+        )
 
     start_reading()  # a wrong option is refused before Ray starts
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):

@@ -41,6 +41,8 @@ def command(
         Path | None, typer.Option(dir_okay=False, help="Write a page of the misread crops.")
     ] = None,
     model: options.Model = None,
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
     decode: options.Decode = None,
     refine: options.Refine = None,
     min_confidence: Annotated[
@@ -58,7 +60,9 @@ def command(
     """Score a model on labelled crops, set by set and pooled."""
     evaluation = literatim.evaluate(
         data,
-        model=open_reader(model, threads, decode, refine),
+        model=open_reader(
+            model, decode, refine=refine, second_model=second_model, device=device, threads=threads
+        ),
         charset=charset,
         report=report,
         min_confidence=min_confidence,

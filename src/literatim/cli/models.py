@@ -2,8 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from literatim.errors import ModelError, OptionError
 from literatim.models.config import ModelConfig
@@ -25,13 +24,8 @@ def config_of(model: str | None) -> ModelConfig:
         return ModelConfig.load(model_folder(model))
 
 
-def open_reader(
-    model: str | None,
-    threads: int | None = None,
-    decode: str | None = None,
-    refine: int | None = None,
-    detector: str | Path | None = None,
-) -> Reader:
+def open_reader(model: str | None, decode: str | None = None, **keywords: Any) -> Reader:
+    """Open a `Reader` with its keywords. A model that won't open is a wrong call."""
     mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
     with model_errors():
-        return Reader(model, threads=threads, decode=mode, refine=refine, detector=detector)
+        return Reader(model, decode=mode, **keywords)

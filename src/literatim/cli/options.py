@@ -13,8 +13,10 @@ from literatim.options import OPTIONS, About, F, keyword, with_parameters
 PHOTOS = "Whole photos"
 
 Model = Annotated[
-    str | None, Option(help="A model folder, parseq, parseq-tiny, or a PARSeq checkpoint file.")
+    str | None, Option(help="A folder or a file, or a published model such as ppocr or parseq.")
 ]
+SecondModel = Annotated[str | None, Option(help="The same, for --effort best. Default: ppocr.")]
+Device = Annotated[str, Option(help="Where ONNX Runtime runs the models, such as cuda.")]
 Decode = Annotated[
     str | None,
     Option(metavar="ar|nar", help="Left to right, or all at once.", rich_help_panel="PARSeq"),

@@ -31,6 +31,8 @@ def command(
     ],
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
     model: options.Model = None,
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
     decode: options.Decode = None,
     refine: options.Refine = None,
     min_confidence: Annotated[
@@ -58,9 +60,18 @@ def command(
         raise OptionError("--detector and --draw are for whole photos; add --detect")
     many = len(paths) > 1 or Path(paths[0]).is_dir()
     drawings = Drawings(draw, paths if many else None) if draw else None
-    reader = open_reader(model, threads, decode, refine, detector)
+    reader = open_reader(
+        model,
+        decode,
+        refine=refine,
+        second_model=second_model,
+        device=device,
+        threads=threads,
+        detector=detector,
+    )
     keywords = resolve(**reading)
-    read_all = reading_with(reader, keywords)
+    with model_errors():
+        read_all = reading_with(reader, keywords)
     results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
     if detect:
         results = _photos(paths, partial(reader.read_photo, **keywords), min_confidence, drawings)

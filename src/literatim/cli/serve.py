@@ -7,14 +7,17 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.cli.models import config_of, open_reader
-from literatim.models.hub import DETECTOR, DETECTOR_NAME
+from literatim.cli.models import open_reader
+from literatim.models.hub import DETECTOR_DOWNLOAD, DETECTOR_NAME, PUBLISHED, SECOND_MODEL_NAME
+from literatim.reader.reader import config_in
 
 
 def command(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     model: options.Model = None,
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
     decode: options.Decode = None,
     refine: options.Refine = None,
     detector: options.Detector = None,
@@ -27,14 +30,25 @@ def command(
         from literatim.serve.app import build_app
         from literatim.serve.limits import SHUTDOWN_SECONDS
 
-    # No request may start a download, so the detector is one that is here already.
-    detector = detector or (DETECTOR_NAME if DETECTOR.cached() else None)
-    if not detector:
-        say("whole photos can't be read; `--detector ppocr` downloads their detector")
-    reader, config = open_reader(model, threads, decode, refine, detector), config_of(model)
-    app = build_app(
-        reader, config.context.default if config.capabilities.context else None, bool(detector)
+    # No request may start a download, so only models that are here already are taken unasked.
+    if not (
+        detector := detector or (DETECTOR_NAME if PUBLISHED[DETECTOR_DOWNLOAD].is_here else None)
+    ):
+        say("whole photos can't be read; run `literatim download ppocr-detector` first")
+    if not second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
+        second_model = SECOND_MODEL_NAME
+    reader = open_reader(
+        model,
+        decode,
+        refine=refine,
+        second_model=second_model,
+        device=device,
+        threads=threads,
+        detector=detector,
     )
+    config = config_in(reader)
+    default = config.context.default if config.capabilities.context else None
+    app = build_app(reader, default, bool(detector), bool(second_model))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.

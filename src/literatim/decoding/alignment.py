@@ -32,9 +32,13 @@ def align(
     for row, group in itertools.groupby(runs, lambda run: run[1] // emissions.row_length):
         own = list(group)
         centres = [(start + end) / 2 - row * emissions.row_length for _, start, end in own]
-        places = emissions.x_of(edges_between(centres, _LONE_REACH))
+        if emissions.order is not None:
+            centres = [float(emissions.order[start:end].mean()) + 0.5 for _, start, end in own]
+        from_left = sorted(centres)
+        places = emissions.x_of(edges_between(from_left, _LONE_REACH))
         edges = [round(min(max(x, crop.left), crop.right)) for x in places]
-        for (_, start, end), span in zip(own, itertools.pairwise(edges), strict=True):
+        spans = dict(zip(from_left, itertools.pairwise(edges), strict=True))
+        for (_, start, end), span in zip(own, map(spans.__getitem__, centres), strict=True):
             at = len(chars)
             chars.append(Char(text[at], min(max(peaks[start:end]), 1.0), at in inferred, span, row))
     return tuple(chars)

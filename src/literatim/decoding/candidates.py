@@ -1,18 +1,20 @@
 """Gathers the texts that a crop's views suggest, with the evidence of sight for each."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from literatim.decoding import beam
 from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.constraint import Constraint
 from literatim.decoding.emissions import Views
 from literatim.decoding.scoring import score_views
+from literatim.results import Reading
 
-SURE = 0.85  # a greedy text that is this likely needs no search, and no second look
+SURE = 0.8  # a greedy text that is this likely needs no search, and no second look
 # A view that cuts a letter off is sure of the rest, so a text pays this many nats for each letter
 # by which it is shorter than a rival.
 _SHORTNESS_COST = 0.25
@@ -25,12 +27,27 @@ class Candidates:
     literal: str  # the best of all texts, allowed or not
     probs: dict[str, float]
     agreement: float | None = None  # the share of views that read `literal`, if there are several
+    is_fused: bool = False  # the probabilities are those of two models
 
     def merit(self, text: str) -> float:
         """What sight says for a text, when it is ranked against the others."""
-        if self.agreement is None:
+        if self.agreement is None or self.is_fused:
             return self.probs[text]
         return self.probs[text] * _length_factor(text, self.literal)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a second model makes of a crop."""
+
+    reading: Reading
+    probs: dict[str, float]  # of the texts that it suggests
+    score: Callable[[Sequence[str]], NDArray[np.float64]]  # NaN for a text that it can't spell
+
+
+def log_probs(views: Views, texts: Sequence[str]) -> NDArray[np.float64]:
+    """Score texts by their mean probability over the views."""
+    return np.logaddexp.reduce(score_views(views, texts)) - math.log(len(views))
 
 
 def by_sight(views: Views) -> Candidates:
@@ -84,9 +101,7 @@ def _summed(hypotheses: list[Hypothesis]) -> dict[str, float]:
 def _mean_probs(views: Views, texts: Iterable[str]) -> dict[str, float]:
     if not (distinct := list(dict.fromkeys(texts))):
         return {}
-    return dict(
-        zip(distinct, np.exp(score_views(views, distinct)).mean(axis=0).tolist(), strict=True)
-    )
+    return dict(zip(distinct, np.exp(log_probs(views, distinct)).tolist(), strict=True))
 
 
 def _length_factor(text: str, other: str) -> float:

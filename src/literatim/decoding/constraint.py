@@ -36,6 +36,17 @@ class Constraint:
         np.add.at(merged.T, np.array(list(self.merged.values()), np.intp), frames.T[sources])
         return merged
 
+    def over(self, live: Charset) -> "Constraint":
+        """The same constraint for emissions that hold only these of the model's classes."""
+        if live is self.charset or live == self.charset:
+            return self
+        classes = [BLANK, *self.charset.encode(live.characters)]
+        renumbered = {old: new for new, old in enumerate(classes)}
+        pairs = ((renumbered.get(a), renumbered.get(b)) for a, b in self.merged.items())
+        merged = {a: b for a, b in pairs if a is not None and b is not None}
+        automaton = self.automaton.over(live, classes)
+        return Constraint(automaton, live, merged, self.entries)
+
     def allows(self, text: str) -> bool:
         """Whether `text` is allowed as it stands."""
         if self.entries is not None:
@@ -56,9 +67,10 @@ class Constraint:
         for classes, chance in itertools.islice(texts, count):
             text = self.charset.decode(classes)
             spellings = [text] if self.entries is None else self.entries[text]
+            spellings = [each for each in spellings if not self.charset.unknown(each)]
             if len(spellings) == 1:
                 found.append((spellings[0], chance))
-            else:
+            elif spellings:
                 found += self._share_out(frames, spellings, chance)
         return sorted(found, key=lambda pair: -pair[1])
 

@@ -6,10 +6,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from literatim.decoding import beam
 from literatim.decoding.alignment import align
 from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
-from literatim.decoding.candidates import Candidates, allowed_by, by_sight, extended
+from literatim.decoding.candidates import (
+    Candidates,
+    Opinion,
+    allowed_by,
+    by_sight,
+    extended,
+    log_probs,
+)
 from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
@@ -68,28 +78,52 @@ class CtcDecoder:
     constraint: Constraint | None = None
     alternatives: int = 0
     second_look_calibration: Calibration | None = None
+    charset: Charset | None = None  # the model's, of which emissions may hold a part
 
     def decode(self, batch: Sequence[Views]) -> list[Reading]:
         return [self.read(views) for views in batch]
 
-    def read(self, views: Views) -> Reading:
-        candidates = self.candidates(views)
+    def read(
+        self, views: Views, candidates: Candidates | None = None, checked: bool = False
+    ) -> Reading:
+        """Read a crop. With `checked`, another model has seen that the best text is there."""
+        candidates = candidates or self.candidates(views)
         best = self.ranked(candidates)
         text, literal, evidence = best.text, best.literal, best.evidence
-        if self.constraint and (not evidence.optical or contradicts(views, text, literal)):
+        if self.constraint and not (
+            evidence.optical and (checked or not contradicts(views, text, literal))
+        ):
             return no_match(literal)
         confidence = self.confidence(evidence)
-        others = (
-            self._alternatives(views, candidates, text, confidence) if self.alternatives else ()
-        )
+        if self.alternatives and not candidates.is_fused:
+            best = best._replace(hypotheses=self._next_best(views, candidates))
+        others = self.others(best, confidence, text)
         return Reading(text, confidence, literal, self._chars(views, text, literal), others)
+
+    def opinion(self, views: Views) -> Opinion:
+        """Read a crop as a second model."""
+        candidates, spellable = self.candidates(views), self.charset or views[0].charset
+
+        def score(texts: Sequence[str]) -> NDArray[np.float64]:
+            lacking = [UNKNOWN in text or bool(spellable.unknown(text)) for text in texts]
+            return np.where(lacking, np.nan, log_probs(views, texts))
+
+        return Opinion(self.read(views, candidates), candidates.probs, score)
+
+    def others(self, best: BestTexts, confidence: float, text: str) -> tuple[Alternative, ...]:
+        """List as many alternatives to `text` as were asked for."""
+        if not self.alternatives:
+            return ()
+        return share_out(
+            text, confidence, {h.text: h.score for h in best.hypotheses}, self.alternatives
+        )
 
     def best_texts(self, views: Views) -> BestTexts:
         return self.ranked(self.candidates(views))
 
     def candidates(self, views: Views) -> Candidates:
         """Search for every text that could come first."""
-        found, constraint = by_sight(views), self.constraint
+        found, constraint = by_sight(views), self._constraint_for(views)
         # The exact search would drown in a long line's doubts, and one that fits has no need of it.
         if constraint and not (
             len(found.literal) > _LONG_TEXT and constraint.allows(found.literal)
@@ -136,8 +170,7 @@ class CtcDecoder:
 
     def _lm_for(self, literal: str) -> LanguageModel | CodeModel | None:
         """The language model, unless it could only harm a crop that reads like this."""
-        # It would turn a character of another script into the letter that makes a word.
-        if not self.lm or UNKNOWN in literal:
+        if not (self.lm and self.lm.suits(literal)):
             return None
         return self.lm.for_codes if is_code(literal) else self.lm
 
@@ -154,26 +187,26 @@ class CtcDecoder:
         classes, crop = views[0].charset.encode(text), views[0]
         if any(view.greedy.text == text for view in views):
             views = [_clearest(views, text)]
-        if self.constraint:
-            classes = self.constraint.encode(text)
-            views = [replace(view, probs=self.constraint.merge(view.probs)) for view in views]
+        if constraint := self._constraint_for(views):
+            classes = constraint.encode(text)
+            views = [replace(view, probs=constraint.merge(view.probs)) for view in views]
         if len(views) > 1:
             scores = log_probabilities([view.probs for view in views], [classes])
             views = [views[int(scores.argmax())]]
         return align(text, classes, literal, views[0], crop)
 
-    def _alternatives(
-        self, views: Views, candidates: Candidates, text: str, confidence: float
-    ) -> tuple[Alternative, ...]:
-        """Search exactly for the next best texts, which may differ from clear characters too."""
-        constraint = self.constraint or unconstrained(views[0].charset)
+    def _next_best(self, views: Views, candidates: Candidates) -> list[Hypothesis]:
+        """Search exactly for the best texts, which may differ from clear characters too."""
+        constraint = self._constraint_for(views) or unconstrained(views[0].charset)
         found = allowed_by(constraint, candidates, views, 2 * self.alternatives + _RIVALS, within=0)
-        scores = {
-            each.text: each.score
+        return [
+            each
             for each in self.ranked(found).hypotheses
             if self.constraint or each.text == " ".join(each.text.split())
-        }
-        return share_out(text, confidence, scores, self.alternatives)
+        ]
+
+    def _constraint_for(self, views: Views) -> Constraint | None:
+        return self.constraint and self.constraint.over(views[0].charset)
 
 
 def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
@@ -192,6 +225,7 @@ def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
         constraint_for(charset, options),
         options["alternatives"],
         config.second_look,
+        charset,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from literatim.decoding import beam
 from literatim.decoding.beam import Probs, Steps
@@ -30,6 +31,7 @@ class Emissions:
     left: float  # the stretch of the image that a row's frames cover
     right: float
     knots: tuple[tuple[float, float], ...] = ()  # frames with their x, where they are not even
+    order: NDArray[np.intp] | None = None  # where each frame was, if they are put in logical order
     _known: _Known = field(default_factory=_Known, init=False, compare=False, repr=False)
 
     @property

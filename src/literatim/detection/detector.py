@@ -10,7 +10,7 @@ from PIL import Image
 
 from literatim.errors import ModelError
 from literatim.imaging.quads import Quad
-from literatim.models.hub import DETECTOR, DETECTOR_NAME
+from literatim.models.hub import DETECTOR_DOWNLOAD, DETECTOR_NAME, PPOCR_GRAPH, PUBLISHED
 from literatim.models.session import open_session
 
 # These, and the input's scale of -1 to 1, are the settings that RapidOCR runs this model with.
@@ -22,11 +22,12 @@ _MIN_BOX_SIDE, _MAX_LINES = 3, 1000
 
 
 class Detector:
-    def __init__(self, file: str | os.PathLike[str] | None, threads: int) -> None:
+    def __init__(self, file: str | os.PathLike[str] | None, threads: int, device: str) -> None:
+        is_published = file is None or file == DETECTOR_NAME
         path = (
-            DETECTOR.download("--detector") if file is None or file == DETECTOR_NAME else Path(file)
+            PUBLISHED[DETECTOR_DOWNLOAD].fetch("--detector") if is_published else Path(file or "")
         )
-        self._session = open_session(path, threads)
+        self._session = open_session(path / PPOCR_GRAPH if path.is_dir() else path, threads, device)
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         if len(inputs) != 1 or inputs[0].shape[1:2] != [3] or len(outputs[0].shape) != 4:
             raise ModelError(f"{path}: not a DB text detector, which maps an image to one channel")

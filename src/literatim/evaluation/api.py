@@ -29,6 +29,8 @@ def evaluate(
     min_confidence: float | None = None,
     vocabulary_split: WordSource | None = None,
     labels_in_names: bool = False,
+    second_model: AnyPath | None = None,
+    device: str = "cpu",
     threads: int | None = None,
     decode: Literal["ar", "nar"] | None = None,
     refine: int | None = None,
@@ -38,7 +40,7 @@ def evaluate(
 
     Args:
         data: Labelled crops, in any layout.
-        model: A `Reader`, or what `Reader` takes, with `threads`, `decode` and `refine`.
+        model: A `Reader`, or what `Reader` takes, with its keywords.
         charset: What counts: 36 folds case, 62 keeps it, 94 adds punctuation; "letters" is 36 for
             any script, and "exact" forgives nothing.
         report: Write a page of the misread crops here.
@@ -51,7 +53,14 @@ def evaluate(
     page = report_file(Path(report), "evaluation") if report else None
     datasets = without_repeats(find_all(as_paths(data), labels_in_names))
     if not isinstance(model, Reader):
-        model = Reader(model, threads=threads, decode=decode, refine=refine)
+        model = Reader(
+            model,
+            second_model=second_model,
+            device=device,
+            threads=threads,
+            decode=decode,
+            refine=refine,
+        )
     read_all, known = reading_with(model, options), None
     if vocabulary_split is not None:
         known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))

@@ -12,8 +12,8 @@ from literatim.models.hub import RECOGNISERS
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
 
-def model_folder(model: str | os.PathLike[str] | None) -> Path:
-    """Find a model's folder, downloading or converting it if need be.
+def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") -> Path:
+    """Find a model's folder, or its lone ONNX file, downloading or converting it if need be.
 
     A published model's name wins over a folder of that name, which is `./parseq`.
     """
@@ -21,9 +21,11 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
         return BUNDLED
     published = RECOGNISERS.get(model) if isinstance(model, str) else None
     path = Path(model)
+    if published and published.weights.suffix == ".onnx":
+        return published.fetch(flag).parent
     if published:
         key = str(model)
-    elif path.is_dir():
+    elif path.is_dir() or (path.is_file() and path.suffix.lower() == ".onnx"):
         return path
     elif path.is_file() and path.suffix.lower() in _CHECKPOINTS:
         with path.open("rb") as file:
@@ -31,15 +33,19 @@ def model_folder(model: str | os.PathLike[str] | None) -> Path:
     else:
         raise ModelError(
             f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
-            f"folder, a PARSeq checkpoint ({', '.join(_CHECKPOINTS)}), {' or '.join(RECOGNISERS)}"
+            f"folder, a PP-OCR folder or .onnx file, a PARSeq checkpoint "
+            f"({', '.join(_CHECKPOINTS)}), or one of {', '.join(RECOGNISERS)}"
         )
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():
         try:
             from literatim.conversion.importing import convert
-
-            path = published.download("--model") if published else path
         except ModuleNotFoundError as error:
             raise missing_extra(f"converting {model}", "parseq", error) from None
-        convert(path, folder)
+        convert(published.fetch(flag) if published else path, folder)
     return folder
+
+
+def model_name(model: str | os.PathLike[str] | None) -> str:
+    """What a reading calls the model: its published name, or that of its file or folder."""
+    return "literatim" if model is None else Path(model).absolute().name

@@ -1,15 +1,12 @@
 """Takes images through loading, the network and the decoder, on several threads and in order."""
 
-import contextlib
 import contextvars
 import itertools
 import os
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Generic, TypeAlias
 
 from PIL import Image
@@ -25,7 +22,6 @@ from literatim.recognition.base import Output, Recogniser
 from literatim.results import Reading
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
-_SMALL_FILE = 50_000  # bytes; a larger one is mostly decoding, which threads do side by side
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
 
@@ -43,15 +39,12 @@ _Prepared: TypeAlias = list[LoadedCrop] | ImageError  # one crop for each turn t
 
 
 class Pipeline(Generic[Output]):
-    """A recogniser under one set of resolved options. It owns the threads and their lock."""
+    """A recogniser under one set of resolved options. It owns the threads."""
 
     def __init__(self, recogniser: Recogniser[Output], options: Options) -> None:
         self._recogniser, self._decoder = recogniser, recogniser.decoder(options)
         self._turns = _TURNS if options["rotate"] else _TURNS[:1]
         self._looks_again = options["effort"] != "fast"
-        # Small crops are many short native calls, and threads that make them at once spend a fifth
-        # of their time in passing the interpreter's lock around. So they take turns, by the chunk.
-        self._interpreting = threading.Lock()
 
     def read(self, image: ImageSource) -> Reading | ImageError:
         return self._read_chunk([self._prepare(image)])[0]
@@ -87,11 +80,9 @@ class Pipeline(Generic[Output]):
 
     def _read_chunk(self, items: Sequence[ImageSource | _Prepared]) -> list[Reading | ImageError]:
         check_deadline()
-        with self._interpreting:
-            items = [self._prepare(item) if _is_small_file(item) else item for item in items]
         prepared = list(map(self._prepare, items))
         crops = [self._best_turn(turns) for turns in prepared if isinstance(turns, list)]
-        readings = iter(self._recognise(crops))
+        readings = map(self._finished, self._recognise(crops), crops)
         return [next(readings) if isinstance(turns, list) else turns for turns in prepared]
 
     def _prepare(self, item: ImageSource | _Prepared) -> _Prepared:
@@ -102,22 +93,20 @@ class Pipeline(Generic[Output]):
             image = load_image(item)
         except ImageError as error:
             return error
-        turned = (image.rotate(turn, expand=True) if turn else image for turn in self._turns)
-        preprocessing, crops = self._recogniser.config.preprocessing, []
-        for each, turn in zip(turned, self._turns, strict=True):
-            crop = preprocessing.apply(each)
-            source = source_of(each, crop.box, preprocessing.height) if self._looks_again else None
+        crops = []
+        for turn in self._turns:
+            turned = image.rotate(turn, expand=True) if turn else image
+            crop = self._recogniser.preprocess(turned)
+            source = source_of(turned, crop.box, len(crop.pixels)) if self._looks_again else None
             crops.append(LoadedCrop(crop, source, turn))
         return crops
 
     def _recognise(self, crops: Sequence[LoadedCrop]) -> list[Reading]:
-        views = self._views(crops)
-        with self._interpreting:
-            readings = self._decoder.decode(views)
-        return [
-            with_notices(replace(r, rotation=crop.rotation) if crop.rotation else r, crop.input.box)
-            for r, crop in zip(readings, crops, strict=True)
-        ]
+        return self._decoder.decode(self._views(crops))
+
+    def _finished(self, reading: Reading, crop: LoadedCrop) -> Reading:
+        models = (self._recogniser.name, *reading.models)
+        return with_notices(replace(reading, rotation=crop.rotation, models=models), crop.input.box)
 
     def _views(self, crops: Sequence[LoadedCrop]) -> list[list[Output]]:
         """Run the network on each crop, and then on each round of views that the crops ask for."""
@@ -132,12 +121,11 @@ class Pipeline(Generic[Output]):
         while answers:
             check_deadline()
             wanted = {}
-            with self._interpreting:
-                for at, outputs in answers.items():
-                    try:
-                        wanted[at] = next(looks[at]) if outputs is None else looks[at].send(outputs)
-                    except StopIteration as end:
-                        views[at] = end.value
+            for at, outputs in answers.items():
+                try:
+                    wanted[at] = next(looks[at]) if outputs is None else looks[at].send(outputs)
+                except StopIteration as end:
+                    views[at] = end.value
             seen = iter(self._recogniser.infer([each for own in wanted.values() for each in own]))
             answers = {at: list(itertools.islice(seen, len(own))) for at, own in wanted.items()}
         return views
@@ -147,8 +135,7 @@ class Pipeline(Generic[Output]):
         if len(turns) == 1:
             return turns[0]
         outputs = self._recogniser.infer([turn.input for turn in turns])
-        with self._interpreting:
-            readings = self._recogniser.literal_decoder().decode([[each] for each in outputs])
+        readings = self._recogniser.literal_decoder().decode([[each] for each in outputs])
         # A word on its side can pass for one clear letter, so count letters, not just certainty.
         merits = [
             sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
@@ -156,10 +143,3 @@ class Pipeline(Generic[Output]):
         ]
         merits[0] += _UPRIGHT_FAVOUR
         return turns[merits.index(max(merits))]
-
-
-def _is_small_file(item: object) -> bool:
-    if isinstance(item, str | os.PathLike):
-        with contextlib.suppress(OSError, ValueError):  # the loader says what is wrong
-            return Path(item).stat().st_size < _SMALL_FILE
-    return isinstance(item, bytes) and len(item) < _SMALL_FILE

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
 import numpy as np
 from PIL import Image
@@ -17,12 +17,14 @@ from literatim.detection.layout import assemble
 from literatim.errors import ImageError, OptionError, missing_extra
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.quads import cut_out
-from literatim.models.config import CONFIG
-from literatim.models.hub import DETECTOR_NAME
-from literatim.models.locate import model_folder
+from literatim.models.config import ModelConfig
+from literatim.models.hub import RECOGNISERS, SECOND_MODEL_NAME
+from literatim.models.locate import model_folder, model_name
 from literatim.options import Options, resolve, takes_options
 from literatim.processes import usable_cores
+from literatim.reader.fused_pipeline import FusedPipeline
 from literatim.reader.pipeline import Pipeline
+from literatim.recognition.base import Recogniser
 from literatim.recognition.registry import open_recogniser
 from literatim.results import Photo, Reading
 
@@ -39,8 +41,10 @@ class Reader:
     """Reads crops of text. One reader may be shared by any number of threads, and pickled.
 
     Args:
-        model: A model folder, "parseq", "parseq-tiny", or a PARSeq checkpoint file. The bundled
-            model, unless given.
+        model: A model folder; a published model's name, such as "ppocr" or "parseq"; a PP-OCR
+            folder or ONNX file; or a PARSeq checkpoint. The bundled model, unless given.
+        second_model: The same, for `effort="best"`. "ppocr", downloaded on first use, unless given.
+        device: Where ONNX Runtime runs the models, such as "cuda". "cpu", unless given.
         threads: How many threads to work on. One for each core, up to four, unless given.
         decode: For PARSeq: "ar", from left to right, or "nar", all characters at once.
         refine: For PARSeq: how often the text is read again. 1 after "ar" and 2 after "nar",
@@ -56,6 +60,8 @@ class Reader:
         self,
         model: str | os.PathLike[str] | None = None,
         *,
+        second_model: str | os.PathLike[str] | None = None,
+        device: str = "cpu",
         threads: int | None = None,
         decode: Literal["ar", "nar"] | None = None,
         refine: int | None = None,
@@ -63,21 +69,22 @@ class Reader:
     ) -> None:
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
-        folder = model_folder(model).absolute()
-        if detector is not None and detector != DETECTOR_NAME:
-            detector = Path(detector).absolute()
-        given = {"threads": threads, "decode": decode, "refine": refine, "detector": detector}
-        self._made_from = folder, tuple(given.items())
+        given = {"device": device, "threads": threads, "decode": decode, "refine": refine}
+        models = {"model": model, "second_model": second_model, "detector": detector}
+        self._made_from = tuple((given | {k: _anchored(v) for k, v in models.items()}).items())
         threads = threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
-        self._recogniser = open_recogniser(folder, threads, decode, refine)
+        self._path = model_folder(model).absolute()
+        self._recogniser = open_recogniser(
+            self._path, model_name(model), threads, device, decode, refine
+        )
         self._threads = 1 if self._recogniser.threads_share_a_crop else threads
-        self._all_threads, self._opening = threads, threading.Lock()
-        self._detector = None if detector is None else _open_detector(detector, threads)
+        self._all_threads, self._device, self._opening = threads, device, threading.Lock()
+        self._second = None if second_model is None else self._open_second(second_model)
+        self._detector = None if detector is None else _open_detector(detector, threads, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle what the reader was made from. Each process opens the model once."""
-        folder, keywords = self._made_from
-        return _reopen, (folder, keywords, (folder / CONFIG).stat().st_mtime_ns)
+        return _reopen, (self._made_from, self._path.stat().st_mtime_ns)
 
     @property
     def takes_context(self) -> bool:
@@ -142,13 +149,29 @@ class Reader:
         """
         pipeline, photo = self._pipeline(options), load_image(image)
         with self._opening:
-            self._detector = self._detector or _open_detector(None, self._all_threads)
+            self._detector = self._detector or _open_detector(None, self._all_threads, self._device)
         regions = self._detector.find(photo)
         results = pipeline.stream((cut_out(photo, region) for region in regions), self._threads)
         return assemble(regions, [_of_region(result) for result in results], photo.size)
 
-    def _pipeline(self, options: Options) -> Pipeline[Any]:
-        return Pipeline(self._recogniser, resolve(**options))
+    def _pipeline(self, given: Options) -> Pipeline[Any]:
+        options = resolve(**given)
+        if options["effort"] != "best":
+            return Pipeline(self._recogniser, options)
+        if not self.takes_context:
+            raise OptionError("effort 'best' needs a CTC model first; this one can be second_model")
+        with self._opening:
+            self._second = self._second or self._open_second(SECOND_MODEL_NAME)
+        return FusedPipeline(self._recogniser, self._second, options)
+
+    def _open_second(self, model: str | os.PathLike[str]) -> Recogniser[Any]:
+        path = model_folder(model, "--second-model")
+        return open_recogniser(path, model_name(model), device=self._device)
+
+
+def config_in(reader: Reader) -> ModelConfig:
+    """The config of a reader's model, which is no part of the public interface."""
+    return reader._recogniser.config
 
 
 def reading_with(reader: Reader, options: Options) -> ReadAll:
@@ -159,15 +182,21 @@ def reading_with(reader: Reader, options: Options) -> ReadAll:
 
 
 @lru_cache(2)
-def _reopen(folder: Path, keywords: tuple[tuple[str, Any], ...], _written: int) -> Reader:
-    return Reader(folder, **dict(keywords))
+def _reopen(keywords: tuple[tuple[str, Any], ...], _written: int) -> Reader:
+    return Reader(**dict(keywords))
 
 
-def _open_detector(file: str | os.PathLike[str] | None, threads: int) -> "Detector":
+def _anchored(model: str | os.PathLike[str] | None) -> str | Path | None:
+    """Make a path absolute, and leave a published model's name as it is."""
+    is_name = isinstance(model, str) and model in RECOGNISERS
+    return cast(str | None, model) if model is None or is_name else Path(model).absolute()
+
+
+def _open_detector(file: str | os.PathLike[str] | None, threads: int, device: str) -> "Detector":
     try:
         from literatim.detection.detector import Detector
 
-        return Detector(file, threads)
+        return Detector(file, threads, device)
     except ModuleNotFoundError as error:
         raise missing_extra("finding text in photos", "detect", error) from None
 

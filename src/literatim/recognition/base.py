@@ -1,10 +1,11 @@
 """What the pipeline asks of every kind of model."""
 
 from collections.abc import Generator, Sequence
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from PIL import Image
 
+from literatim.decoding.candidates import Opinion
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.models.config import ModelConfig
 from literatim.options import Options
@@ -23,8 +24,18 @@ class Decoder(Protocol[Output_contra]):
         """Read each crop from the outputs of its views."""
 
 
+@runtime_checkable
+class Judge(Protocol[Output_contra]):
+    """A decoder that can score any text, and so serve a second model."""
+
+    def opinion(self, views: Sequence[Output_contra]) -> Opinion: ...
+
+
 class Recogniser(Protocol[Output]):
-    """A network, and the decoders for its outputs. It holds no locks, and starts no threads."""
+    """A network, and the decoders for its outputs. It starts no threads."""
+
+    @property
+    def name(self) -> str: ...
 
     @property
     def config(self) -> ModelConfig: ...
@@ -32,6 +43,8 @@ class Recogniser(Protocol[Output]):
     @property
     def threads_share_a_crop(self) -> bool:
         """Whether one crop is work for all threads. Otherwise each takes crops of its own."""
+
+    def preprocess(self, image: Image.Image) -> Preprocessed: ...
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Output]:
         """Run the network. Most of this is native code, which threads do side by side."""

@@ -73,10 +73,14 @@ class GreedyRecogniser:
 
     threads_share_a_crop = False
 
-    def __init__(self, folder: Path, config: ModelConfig) -> None:
+    def __init__(self, folder: Path, config: ModelConfig, name: str, device: str) -> None:
+        self.name = name
         self.config, self._charset = config, Charset(config.charset)
-        self._session = open_session(folder / GRAPH)
+        self._session = open_session(folder / GRAPH, device=device)
         require_classes(self._session, self._charset.classes, folder)
+
+    def preprocess(self, image: Image.Image) -> Preprocessed:
+        return self.config.preprocessing.apply(image)
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[GraphOutputs]:
         if not crops:

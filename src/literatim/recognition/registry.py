@@ -5,25 +5,37 @@ from typing import Any
 
 from literatim.errors import ModelError, OptionError
 from literatim.models.config import ModelConfig
+from literatim.models.hub import PPOCR_GRAPH
 from literatim.recognition.base import Recogniser
 from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.recognition.ctc.recogniser import CtcRecogniser
 from literatim.recognition.greedy import GREEDY_DECODERS, GreedyRecogniser
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.recognition.parseq.recogniser import ParseqRecogniser
+from literatim.recognition.ppocr.recogniser import PpocrRecogniser
 
 
 def open_recogniser(
-    folder: Path, threads: int = 1, decode: str | None = None, refine: int | None = None
+    path: Path,
+    name: str,
+    threads: int = 1,
+    device: str = "cpu",
+    decode: str | None = None,
+    refine: int | None = None,
 ) -> Recogniser[Any]:
-    config = ModelConfig.load(folder)
-    if not config.capabilities.modes and (decode is not None or refine is not None):
+    """Open what `model_folder` found."""
+    is_ppocr = path.is_file() or (path / PPOCR_GRAPH).exists()
+    config = None if is_ppocr else ModelConfig.load(path)
+    if not (config and config.capabilities.modes) and (decode is not None or refine is not None):
         raise OptionError("decode and refine apply to PARSeq models only")
+    if config is None:
+        return PpocrRecogniser(path, name, device)
     method = config.decoding.method
     if method == "ctc":
-        return CtcRecogniser(OnnxGraph(folder))
+        return CtcRecogniser(OnnxGraph(path, device), name)
     if method == "parseq":
-        return ParseqRecogniser(OnnxParseq(folder, config, threads), config, decode, refine)
+        graphs = OnnxParseq(path, config, threads, device)
+        return ParseqRecogniser(graphs, config, decode, refine, name)
     if method in GREEDY_DECODERS:
-        return GreedyRecogniser(folder, config)
-    raise ModelError(f"{folder}: decodes by {method!r}, which needs a later literatim")
+        return GreedyRecogniser(path, config, name, device)
+    raise ModelError(f"{path}: decodes by {method!r}, which needs a later literatim")

@@ -45,7 +45,12 @@ def _work(
     return list(reader.read_all(images, return_errors=True, **keywords))
 
 
-def build_app(reader: Reader, default_context: float | None, has_detector: bool) -> FastAPI:
+def build_app(
+    reader: Reader,
+    default_context: float | None,
+    has_detector: bool,
+    has_second_model: bool = False,
+) -> FastAPI:
     """Build the server. `default_context` is None for a model that has no dial."""
     version = metadata.version("literatim")
     app = FastAPI(title="literatim", version=version, redoc_url=None)
@@ -71,11 +76,13 @@ def build_app(reader: Reader, default_context: float | None, has_detector: bool)
         await refuse_stray_fields(request, inspect.signature(read).parameters.keys() - {"request"})
         if detect and not has_detector:
             raise ModelError("this server has no detector; start it with --detector ppocr")
+        if (is_best := fields["effort"].lower() == "best") and not has_second_model:
+            raise ModelError("this server has no second model; start it with --second-model ppocr")
         content = await image.read()
         if (pixels := pixels_in(content, "image")) > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
         keywords = as_options(fields)
-        searched = any(keywords[name] != DEFAULTS[name] for name in _SEARCHES)
+        searched = is_best or any(keywords[name] != DEFAULTS[name] for name in _SEARCHES)
         lane = photos if detect or pixels > _LARGE else searches if searched else plain
         result = await _while_connected(
             request, lane.read(_Settings(detect, tuple(keywords.items())), content)

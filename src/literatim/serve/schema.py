@@ -25,6 +25,7 @@ class CropAnswer:
     confidence: float
     literal: str
     rotation: int
+    models: list[str]
     chars: list[Char]
     alternatives: list[Alternative] | None = None
     removed: list[Removed] | None = None

@@ -22,9 +22,9 @@ class Graph(Protocol):
 class OnnxGraph:
     """A model folder's graph. It runs on its caller's thread, since crops are small."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.config = ModelConfig.load(folder)
-        self._session = open_session(folder / GRAPH)
+        self._session = open_session(folder / GRAPH, device=device)
         require_classes(self._session, len(self.config.charset) + 1, folder)
 
     def run(self, pixels: Pixels) -> NDArray[np.float32]:

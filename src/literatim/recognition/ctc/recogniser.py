@@ -17,8 +17,11 @@ from literatim.recognition.ctc.second_look import second_look
 class CtcRecogniser:
     threads_share_a_crop = False
 
-    def __init__(self, graph: Graph) -> None:
-        self.config, self._graph = graph.config, graph
+    def __init__(self, graph: Graph, name: str = "") -> None:
+        self.name, self.config, self._graph = name, graph.config, graph
+
+    def preprocess(self, image: Image.Image) -> Preprocessed:
+        return self.config.preprocessing.apply(image)
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Emissions]:
         return infer(self._graph, crops)

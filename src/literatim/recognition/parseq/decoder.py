@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from literatim.decoding.candidates import Opinion
 from literatim.decoding.confidence import share_out
 from literatim.decoding.constraint import Constraint, unconstrained
 from literatim.decoding.contradiction import is_far_behind, looks_the_same
@@ -53,6 +55,23 @@ class ParseqDecoder:
             self._read(crop, _greedy(outputs, row), _greedy(literal, row))
             for row, crop in enumerate(batch)
         ]
+
+    def opinion(self, views: Sequence[Encoded]) -> Opinion:
+        """Read a crop as a second model."""
+        [crop], [reading] = views, self.decode([views])
+        probs = {reading.text: reading.confidence} if reading.confidence else {}
+        return Opinion(reading, probs, lambda texts: self._score(crop, texts))
+
+    def _score(self, crop: Encoded, texts: Sequence[str]) -> NDArray[np.float64]:
+        """Score texts, less any spaces that the model lacks. One that it can't spell gets NaN."""
+        scores = np.full(len(texts), np.nan)
+        for at, text in enumerate(texts):
+            text = text if " " in self.charset.index else text.replace(" ", "")
+            if len(text) <= self.model.max_length and not self.charset.unknown(text):
+                scores[at] = modes.log_probability(
+                    self.model, crop.memory, self.charset.encode(text)
+                )
+        return scores
 
     def _read(self, crop: Encoded, best: "_Text", by_sight: "_Text") -> Reading:
         literal = self._spell(by_sight.tokens)

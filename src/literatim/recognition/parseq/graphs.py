@@ -20,10 +20,12 @@ def cache_names(kind: str, layers: int) -> list[str]:
 class OnnxParseq:
     """PARSeq's two graphs. One crop is work enough for all of the threads."""
 
-    def __init__(self, folder: Path, config: ModelConfig, threads: int) -> None:
+    def __init__(
+        self, folder: Path, config: ModelConfig, threads: int, device: str = "cpu"
+    ) -> None:
         self.classes, self.max_length = len(config.charset) + 1, config.decoding.max_length
-        self._encoder = open_session(folder / GRAPH, threads)
-        self._decoder = open_session(folder / DECODER_GRAPH, threads)
+        self._encoder = open_session(folder / GRAPH, threads, device)
+        self._decoder = open_session(folder / DECODER_GRAPH, threads, device)
         require_classes(self._decoder, self.classes, folder)
         # An int8 encoder takes one crop at a time: it scales activations by what it is given.
         self._at_once = 1 if self._encoder.get_inputs()[0].shape[0] == 1 else _AT_ONCE

@@ -91,6 +91,19 @@ def refine(model: ParseqModel, image: Any, draft: DecoderOutputs) -> DecoderOutp
     return model.decode_step(image, DecoderInputs(tokens, positions, positions, mask, mask))
 
 
+def log_probability(model: ParseqModel, image: Any, classes: list[int]) -> float:
+    """Score a text for one image from left to right, by teacher forcing."""
+    positions = np.arange(len(classes) + 1, dtype=np.int64)
+    tokens, mask = (
+        np.array([[model.classes, *classes]], np.int64),
+        np.tri(len(positions), dtype=bool)[None],
+    )
+    logits = model.decode_step(
+        image, DecoderInputs(tokens, positions, positions, mask, mask)
+    ).logits
+    return float(np.log(softmax(logits[0])[positions, [*classes, END]]).sum())
+
+
 def cloze_mask(positions: int) -> NDArray[np.bool_]:
     """Build the mask that hides from query i its own character, in context slot i + 1."""
     return ~np.eye(positions, k=1, dtype=bool)

@@ -23,14 +23,23 @@ class ParseqRecogniser:
     threads_share_a_crop = True
 
     def __init__(
-        self, model: ParseqModel, config: ModelConfig, decode: str | None, refine: int | None
+        self,
+        model: ParseqModel,
+        config: ModelConfig,
+        decode: str | None,
+        refine: int | None,
+        name: str,
     ) -> None:
         if decode not in (None, "ar", "nar"):
             raise OptionError(f"decode is 'ar' or 'nar', not {decode!r}")
         if refine is not None and not (isinstance(refine, int) and 0 <= refine <= _MAX_REFINEMENTS):
             raise OptionError(f"refine must be from 0 to {_MAX_REFINEMENTS}, not {refine!r}")
+        self.name = name
         self.config, self._model, self._refine = config, model, refine
         self._mode, self._charset = decode or config.decoding.mode, Charset(config.charset)
+
+    def preprocess(self, image: Image.Image) -> Preprocessed:
+        return self.config.preprocessing.apply(image)
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Encoded]:
         if not crops:

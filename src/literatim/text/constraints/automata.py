@@ -24,6 +24,9 @@ class Automaton(Protocol):
 
     def accepts(self, state: Any) -> bool: ...
 
+    def over(self, charset: Charset, classes: list[int]) -> "Automaton":
+        """Renumber it for a smaller charset, whose classes these were."""
+
 
 @dataclass(frozen=True, eq=False)
 class Dfa:
@@ -42,6 +45,9 @@ class Dfa:
         moves, kept = np.full_like(self.moves, DEAD), list(classes)
         moves[:, kept] = self.moves[:, kept]
         return Dfa(moves, self.final)
+
+    def over(self, charset: Charset, classes: list[int]) -> "Dfa":
+        return Dfa(self.moves[:, classes], self.final)
 
     def options(self, state: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.moves[state] != DEAD)
@@ -80,13 +86,19 @@ class Trie:
         self._words, self._charset = sorted(words), charset
         self._near_root: dict[str, NDArray[np.intp]] = {}
 
+    def over(self, charset: Charset, classes: list[int]) -> "Trie":
+        smaller = Trie((), charset)
+        smaller._words = self._words
+        return smaller
+
     def options(self, state: str) -> NDArray[np.intp]:
         if state in self._near_root:
             return self._near_root[state]
         words, depth, following = self._words, len(state), []
         at = bisect_left(words, state + "\0")
         while at < len(words) and words[at].startswith(state):
-            following.append(self._charset.index[words[at][depth]])
+            if class_id := self._charset.index.get(words[at][depth]):
+                following.append(class_id)
             at = bisect_left(words, words[at][: depth + 1] + "\U0010ffff", at)
         options = np.array(following, np.intp)
         if depth < 3:

@@ -6,6 +6,7 @@ random string, there is a limit to how much the model can hold against any readi
 """
 
 import math
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from literatim.errors import OptionError
-from literatim.text.charset import Charset
+from literatim.text.charset import UNKNOWN, Charset
 from literatim.text.lm.codes import TOKEN, CodeModel
 from literatim.text.lm.near_misses import NearMisses
 from literatim.text.lm.word_table import ORDER, STEP, SYMBOLS, WordTable, table_for
@@ -34,6 +35,7 @@ _MAX_UNSPELLABLE = 0.05  # of a language's words; every list holds some foreign 
 
 _table_for = lru_cache(4)(table_for)
 _USUAL_CASE, _TURKISH_CASE = str.maketrans("İ", "i"), str.maketrans("İI", "iı")
+_WITHOUT_SPACES = ("CJK", "HIRAGANA", "KATAKANA", "THAI")
 _HISTORIES = SYMBOLS ** (ORDER - 1)
 
 
@@ -73,6 +75,8 @@ class _WordList:
 class LanguageModel:
     def __init__(self, table: WordTable, vocabulary: Collection[str] = ()) -> None:
         self._case_pairs = _TURKISH_CASE if "ı" in table.alphabet else _USUAL_CASE
+        script = _script_of(table.alphabet[0])
+        self._script = None if script in _WITHOUT_SPACES else script
         self.for_codes = CodeModel(vocabulary)
         self._table, self._listed = table, _LISTED * np.exp(table.word_costs * -STEP)
         self._lists = [_WordList(table.words, self._listed)]
@@ -83,6 +87,14 @@ class LanguageModel:
         self._letter_costs = table.letter_costs
         self._probs = [math.exp(-STEP * cost) for cost in range(256)]
         self._token = lru_cache(1 << 14)(self._judge)
+
+    def suits(self, text: str) -> bool:
+        """Whether the text is in the language's script, and that script has spaces between words.
+
+        Otherwise the model would turn each character into whichever letter makes a word.
+        """
+        letters = filter(str.isalpha, text)
+        return UNKNOWN not in text and all(_script_of(c) == self._script for c in letters)
 
     def extend(self, state: State, character: str) -> State:
         _, settled, token = state
@@ -146,6 +158,12 @@ class LanguageModel:
             going_on += starting
             complete += exact
         return _Token(math.log(going_on), math.log(complete), word_like, history)
+
+
+@lru_cache(1024)
+def _script_of(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    return "LATIN" if letter in "ªºµ" else script
 
 
 @lru_cache(4)

@@ -1,0 +1,1 @@
+"""PaddlePaddle's PP-OCR recognisers, which are CTC models, read through our own decoder."""
