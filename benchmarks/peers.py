@@ -1,5 +1,6 @@
-"""Accuracy and speed beside RapidOCR and Tesseract: the same files, cores and run."""
+"""Accuracy and speed at each effort, beside the peers: the same files, cores and run."""
 
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,38 +17,58 @@ from benchmarks.common import (
     print_table,
     set_names,
 )
-from benchmarks.rivals import Rapid, tesseract
+from benchmarks.rivals import PPOCR, Rapid, tesseract
 from literatim import Reader
+from literatim.metrics.accuracy import Score
+from literatim.text.protocol import Protocol
 
 _SHARES = 4  # the recognisers take turns on each, so that the machine's drift is shared
+_OTHERS = ("codes/test.parquet", "plates/test.parquet", "field")
+_DISPLAYS = "seven_segment"  # on which the decimal point counts
 
 Read = Callable[[list[str]], list[str]]
 
 
-def main(data: Path) -> None:
+def main(data: Path, model: str | None = None) -> None:
     print_machine()
-    with tempfile.TemporaryDirectory() as scratch:
-        crops = as_files(data, Path(scratch))
-        headings = ["recogniser", *set_names(crops), "crops a second", "times RapidOCR"]
-        print_table(headings, _rows(crops))
-
-
-def _rows(crops: Sequence[Crop]) -> Iterator[list[object]]:
-    paths = [crop.path for crop in crops]
+    ours, ppocr = Reader(model, second_model=PPOCR, threads=CORES), Reader(PPOCR, threads=CORES)
     recognisers: dict[str, Read] = {
         "RapidOCR": Rapid().read,
-        "Tesseract": tesseract,
-        "literatim, context 0": _literatim(0),
-        "literatim, default": _literatim(None),
-        "literatim, context 1": _literatim(1),
+        "`fast`, context 0": _with(ours, effort="fast", context=0),
+        "`fast`": _with(ours, effort="fast"),
+        "`normal`, the default": _with(ours),
+        "`normal`, context 1": _with(ours, context=1),
+        "`best`": _with(ours, effort="best"),
+        "`best`, context 1": _with(ours, effort="best", context=1),
     }
+    more = {"PP-OCR as the model, context 0": _with(ppocr, context=0)}
+    if shutil.which("tesseract"):
+        more["Tesseract"] = tesseract
+    with tempfile.TemporaryDirectory() as scratch:
+        crops = as_files(data / "test", Path(scratch))
+        headings = ["recogniser", *set_names(crops), "crops a second", "times RapidOCR"]
+        print_table(headings, _timed(crops, recognisers | more))
+        sets: dict[str, list[Crop]] = {}
+        for name in _OTHERS:
+            (folder := Path(scratch, kind := name.split("/")[0])).mkdir()
+            for crop in as_files(data / name, folder):
+                sets.setdefault(kind if crop.set == "test" else crop.set, []).append(crop)
+        rows = (
+            [n, *(_accuracy(*each, read) for each in sets.items())]
+            for n, read in recognisers.items()
+        )
+        print_table(["recogniser", *sets], rows)
+
+
+def _timed(crops: Sequence[Crop], recognisers: dict[str, Read]) -> Iterator[list[object]]:
+    paths = [crop.path for crop in crops]
     texts = {name: [""] * len(paths) for name in recognisers}
     seconds = dict.fromkeys(recognisers, 0.0)
     for read in recognisers.values():
         read(paths[:8])
     for share in range(_SHARES):
         for name, read in recognisers.items():
-            time.sleep(0.5)  # until the last recogniser's threads have stopped spinning
+            time.sleep(0.3)  # until the last recogniser's threads have stopped spinning
             start = time.perf_counter()
             texts[name][share::_SHARES] = read(paths[share::_SHARES])
             seconds[name] += time.perf_counter() - start
@@ -56,9 +77,15 @@ def _rows(crops: Sequence[Crop]) -> Iterator[list[object]]:
         yield [name, *accuracies(crops, texts[name]), speed, ratio]
 
 
-def _literatim(context: float | None) -> Read:
-    reader = Reader(threads=CORES)
-    return lambda paths: [reading.text for reading in reader.read_all(paths, context=context)]
+def _accuracy(name: str, crops: Sequence[Crop], read: Read) -> float:
+    score = Score(Protocol.PUNCTUATED if name == _DISPLAYS else Protocol.FOLDED)
+    for crop, text in zip(crops, read([crop.path for crop in crops]), strict=True):
+        score.add(crop.label, text)
+    return score.accuracy
+
+
+def _with(reader: Reader, **options: object) -> Read:
+    return lambda paths: [reading.text for reading in reader.read_all(paths, **options)]
 
 
 if __name__ == "__main__":

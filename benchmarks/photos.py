@@ -1,70 +1,128 @@
-"""Words found and read in whole photos, and the time, beside RapidOCR's whole pipeline."""
+"""Whole images, beside RapidOCR's whole pipeline: real ones, drawn pages, and text-free tiles."""
 
-import json
+import io
+import itertools
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 import typer
+from PIL import Image
+from rapidfuzz.distance import Levenshtein
 
 from benchmarks.common import CORES, print_machine, print_table
-from benchmarks.rivals import DETECTOR, Rapid
+from benchmarks.drawn_pages import Typesetter
+from benchmarks.rivals import Rapid
 from literatim import Reader
-from literatim.metrics.correctness import is_right
-from literatim.text.protocol import Protocol
+from literatim.data.layouts import find_all
+from literatim.data.sample import Sample
+from literatim.imaging.load import load_image
+from literatim.metrics.words import WordScore
+from literatim.training.page_sources import Pages
 
-Lines = list[tuple[str, object]]  # each text with its polygon
+_SETS = ("photos", "pages/test/totaltext.parquet", "pages/test/receipts.parquet")
+_DPIS, _KINDS = (75, 100, 150, 200, 300), ("prose", "columns", "form")
+_TILE = 320
+
+Pipelines = dict[str, Callable[[bytes], str]]
 
 
-def main(data: Path) -> None:
+def main(
+    data: Path,
+    detector: str | None = None,
+    held_out: bool = False,
+    peers: bool = True,
+    pages: int = 2,
+) -> None:
+    """With --held-out, it reads pages that were set aside in training. Choose settings on those."""
     print_machine()
-    headings = ["pipeline", "words found", "found and read", "of RapidOCR's", "seconds a photo"]
-    print_table(headings, _rows(data))
+    reader = Reader(detector=detector, threads=CORES)
+    pipelines: Pipelines = {"literatim": lambda image: reader.read_photo(image).text}
+    if peers:
+        pipelines["RapidOCR"] = Rapid().read_photo
+    sets: dict[str, list[Sample]] = defaultdict(list)
+    if held_out:
+        for page in Pages.load(find_all([data / "pages/train"])).held_out:
+            sets[Path(page.origin).stem] += [page] * bool(page.transcript)
+    else:
+        sets |= {Path(name).stem: list(find_all([data / name])[0].pages()) for name in _SETS}
+    headings = [
+        "set",
+        "pipeline",
+        "labelled words read",
+        "right of those returned",
+        "seconds an image",
+    ]
+    print_table(
+        headings, (row for each in sets.items() if each[1] for row in _real(*each, pipelines))
+    )
+    headings = ["dpi", "pipeline", "words read", "character error rate"]
+    print_table(headings, _drawn(pipelines, Typesetter(2 if held_out else 1), pages))
+    tiles = [tile for name, own in sets.items() if name != "receipts" for tile in _text_free(own)]
+    print_table(
+        [f"{len(tiles)} text-free tiles", "nothing read"],
+        (
+            [name, 100 * np.mean([not read(tile) for tile in tiles])]
+            for name, read in pipelines.items()
+        ),
+    )
 
 
-def _rows(data: Path) -> Iterator[list[object]]:
-    photos = [json.loads(line) for line in (data / "gt.jsonl").read_text().splitlines()]
-    reader = Reader(detector=DETECTOR, threads=CORES)
-
-    def ours(context: float | None) -> Callable[[str], Lines]:
-        return lambda path: [
-            (line.reading.text, line.polygon)
-            for line in reader.read_photo(path, context=context).lines
+def _real(name: str, pages: list[Sample], pipelines: Pipelines) -> Iterator[list[object]]:
+    scores, seconds = defaultdict(WordScore), defaultdict(float)
+    for read in pipelines.values():
+        read(pages[0].content())
+    for page, (pipeline, read) in itertools.product(pages, pipelines.items()):
+        time.sleep(0.1 * (len(pipelines) > 1))  # until the last one's threads have stopped spinning
+        start = time.perf_counter()
+        text = read(page.content())
+        seconds[pipeline] += time.perf_counter() - start
+        scores[pipeline].add(page.transcript, text)
+    for pipeline, score in scores.items():
+        yield [
+            name,
+            pipeline,
+            score.recall,
+            score.precision,
+            f"{seconds[pipeline] / len(pages):.2f}",
         ]
 
-    pipelines = {
-        "RapidOCR": Rapid().read_photo,
-        "literatim, default": ours(None),
-        "literatim, context 1": ours(1),
-    }
-    totals = {name: np.zeros(4) for name in pipelines}  # words, found, read, seconds
-    for read in pipelines.values():
-        read(str(data / photos[0]["image"]))
-    for photo in photos:
-        words = [word for word in photo["words"] if not word["ignore"]]
+
+def _drawn(pipelines: Pipelines, typesetter: Typesetter, count: int) -> Iterator[list[object]]:
+    for dpi in _DPIS:
+        pages = [typesetter.page(kind, dpi) for kind in _KINDS * count]
         for name, read in pipelines.items():
-            time.sleep(0.2)  # until the last one's threads have stopped spinning
-            start = time.perf_counter()
-            lines = read(str(data / photo["image"]))
-            seconds = time.perf_counter() - start
-            totals[name] += (len(words), *_matches(words, lines), seconds)
-    for name, (words, found, right, seconds) in totals.items():
-        counts = (f"{n:.0f} of {words:.0f} ({100 * n / words:.1f})" for n in (found, right))
-        yield [name, *counts, 100 * right / totals["RapidOCR"][2], f"{seconds / len(photos):.2f}"]
+            score, edits = WordScore(), 0
+            for image, written in pages:
+                score.add(written, text := read(_png(image)))
+                edits += Levenshtein.distance(" ".join(written.split()), " ".join(text.split()))
+            yield [dpi, name, score.recall, f"{100 * edits / sum(len(t) for _, t in pages):.2f}"]
 
 
-def _matches(words: list[dict], lines: Lines) -> tuple[int, int]:
-    """A word is found if a line covers its centre, and read if it is one of that line's words."""
-    found = right = 0
-    for word in words:
-        centre = np.mean(word["polygon"], axis=0).tolist()
-        over = [t for t, p in lines if cv2.pointPolygonTest(np.float32(p), centre, False) >= 0]
-        found += bool(over)
-        parts = (part for text in over for part in (text, *text.split()))
-        right += any(is_right(word["text"], part, Protocol.FOLDED) for part in parts)
-    return found, right
+def _text_free(pages: list[Sample]) -> Iterator[bytes]:
+    """From each photo, the most varied tile that no labelled region touches, legible or not."""
+    for page in pages:
+        image = load_image(page.image)
+        boxes = [
+            (np.min(r.polygon, axis=0) - 20, np.max(r.polygon, axis=0) + 20) for r in page.regions
+        ]
+        corners = itertools.product(
+            *(range(0, side - _TILE + 1, _TILE // 4) for side in image.size)
+        )
+        free = [
+            image.crop((*at, *np.add(at, _TILE)))
+            for at in corners
+            if not any((low < np.add(at, _TILE)).all() and (high > at).all() for low, high in boxes)
+        ]
+        if free:
+            yield _png(max(free, key=Image.Image.entropy))
+
+
+def _png(image: Image.Image) -> bytes:
+    image.save(content := io.BytesIO(), "PNG", compress_level=1)
+    return content.getvalue()
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from rapidocr.ch_ppocr_rec import TextRecInput
 from benchmarks.common import CORES
 from literatim.imaging.load import Pixels
 
-DETECTOR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_det_small.onnx"
+PPOCR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_rec_small.onnx"
 
 
 class Rapid:
@@ -36,10 +36,9 @@ class Rapid:
         ]
         return list(self._engine.text_rec(TextRecInput(img=arrays)).txts)
 
-    def read_photo(self, path: str) -> list[tuple[str, object]]:
-        """Its whole pipeline, as it comes: each line's text and polygon."""
-        result = self._engine(path, use_det=True, use_cls=True, use_rec=True)
-        return list(zip(result.txts, result.boxes, strict=True)) if result.txts else []
+    def read_photo(self, image: bytes) -> str:
+        """Its whole pipeline, as it comes."""
+        return "\n".join(self._engine(image, use_det=True, use_cls=True, use_rec=True).txts or ())
 
 
 def tesseract(paths: Sequence[str]) -> list[str]:

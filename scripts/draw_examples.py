@@ -1,15 +1,20 @@
-"""Draws examples/ with the renderer. Needs `literatim fonts`."""
+"""Draws examples/, and those of the web page, with the renderer. Needs `literatim fonts`."""
 
+import shutil
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
 
+from literatim.synth.canvas import Canvas, Lettering
 from literatim.synth.fonts import Fonts
+from literatim.synth.layout import Spacing
 from literatim.synth.renderer import Materials, Renderer
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES, ON_THE_PAGE = ROOT / "examples", ROOT / "src/literatim/serve/page/examples"
 # Name, rows and seed. The seeds were picked by eye, for crops that a person can read.
 CROPS = (
     ("sign", ("UNIVERSITI",), 4),
@@ -20,12 +25,47 @@ CROPS = (
     ("two-rows", ("NORTH", "GATE"), 53),
 )
 
+LABEL = ("NORDVIK PUMPS", "Model XR-200", "Lot KB-40715", "Exp.Dt.:02/2029")
+NOTICE = ("Deliveries to the", "Universiti Library", "Ring Mr Jonhson on 555 0142")
+
+
+def board(rows: tuple[str, ...], ground: tuple[int, ...], ink: tuple[int, ...]) -> Image.Image:
+    face = next(f for f in Fonts.held_out().families["pt-sans"] if "700" in f.name)
+    block = Lettering.block([Lettering.row(row, face, Spacing(0.8)) for row in rows], 20, 22, 0)
+    canvas = Canvas(np.full((*block.mask.shape, 3), ground, np.uint8))
+    canvas.write(block, 0, 0, ink)
+    return Image.fromarray(canvas.pixels)
+
+
+def on_a_wall(sign: Image.Image, degrees: float) -> Image.Image:
+    wall = ImageOps.colorize(Image.linear_gradient("L").resize((720, 460)), "#9db4c4", "#dfe3dc")
+    turned = sign.convert("RGBA").rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+    wall.paste(turned, (360 - turned.width // 2, 230 - turned.height // 2), turned)
+    return wall.filter(ImageFilter.GaussianBlur(0.4))
+
+
+def worn() -> Image.Image:
+    word, patch = board(("Hospital",), (140, 42, 34), (255, 255, 255)), (52, 24, 76, 56)
+    word.paste(word.filter(ImageFilter.GaussianBlur(4.5)).crop(patch), patch)
+    return word
+
 
 def main() -> None:
     materials = Materials(Fonts.held_out(), Words.western(), Textures(None))
     for name, rows, seed in CROPS:
         crop = Renderer(materials, seed).sign(rows)
         Image.fromarray(crop.pixels).save(EXAMPLES / f"{name}.jpg", quality=95)
+    ON_THE_PAGE.mkdir(exist_ok=True)
+    pictures = {
+        "sign": board(("UNIVERSITI",), (20, 96, 63), (255, 255, 255)),
+        "worn": worn(),
+        "label": on_a_wall(board(LABEL, (246, 241, 226), (30, 32, 40)), 4),
+        "notice": on_a_wall(board(NOTICE, (29, 79, 145), (255, 255, 255)), -3),
+    }
+    for name, picture in pictures.items():
+        picture.save(ON_THE_PAGE / f"{name}.jpg", quality=90)
+    for name in ("label.jpg", "notice.jpg"):
+        shutil.copy(ON_THE_PAGE / name, EXAMPLES)
 
 
 if __name__ == "__main__":

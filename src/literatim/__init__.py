@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from literatim.checks import Difference, Match, Verification
 from literatim.errors import (
     DataError,
     ImageError,
@@ -32,9 +33,11 @@ __all__ = [
     "Alternative",
     "Char",
     "DataError",
+    "Difference",
     "ImageError",
     "Line",
     "LiteratimError",
+    "Match",
     "ModelError",
     "NoMatchWarning",
     "OptionError",
@@ -47,6 +50,7 @@ __all__ = [
     "TooLongWarning",
     "TrainingError",
     "UnknownCharacterWarning",
+    "Verification",
     "Word",
 ]
 

@@ -27,7 +27,8 @@ def with_notices(reading: Reading, box: Box) -> Reading:
     if UNKNOWN in reading.text:  # whatever the image says, it is not this
         chars = (replace(c, confidence=0.0) if c.text == UNKNOWN else c for c in reading.chars)
         reading = replace(reading, confidence=0.0, chars=tuple(chars), warning=UNKNOWN_CHARACTER)
-    return replace(reading, warning=PHOTO) if _is_photo(reading, box) else reading
+    is_unclear = reading.confidence < 0.8 or len(reading.text) < 3
+    return replace(reading, warning=PHOTO) if is_unclear and is_photo_sized(box) else reading
 
 
 def no_match(literal: str) -> Reading:
@@ -42,9 +43,8 @@ def warn_of(reading: Reading) -> None:
         warnings.warn(reading.warning, category, stacklevel=3)
 
 
-def _is_photo(reading: Reading, box: Box) -> bool:
-    """Whether the image is more likely a whole photo: large, squat, and with no clear word."""
+def is_photo_sized(box: Box) -> bool:
+    """Whether this part of an image is large and squat, as few crops are."""
     left, top, right, bottom = box
     short, long = sorted((right - left, bottom - top))
-    unclear = reading.confidence < 0.8 or len(reading.text) < 3
-    return short >= _PHOTO_SIDE and long < 2.5 * short and unclear
+    return short >= _PHOTO_SIDE and long < 2.5 * short

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from literatim.imaging.quads import Quad
+from literatim.imaging.ribbons import Quad
 from literatim.text.edits import removals
 
 
@@ -20,7 +20,7 @@ class Char:
     span: tuple[int, int]
     """Its left and right edge, in pixels of the image as it was read: upright."""
     row: int = 0
-    """0, or 1 in the lower row of a crop of two."""
+    """0, or 1 in the lower row of a crop of two. In a whole image, the number of its line."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -136,6 +136,8 @@ class Photo:
     """In reading order."""
     width: int
     height: int
+    page: int = 1
+    """Its number in a PDF or a TIFF, from 1."""
 
     @property
     def text(self) -> str:
@@ -164,6 +166,7 @@ class Photo:
             "literal": "\n".join(line.reading.literal for line in kept.lines),
             "width": self.width,
             "height": self.height,
+            "page": self.page,
             "lines": [line.to_dict() for line in kept.lines],
             "words": [
                 word.to_dict() | {"line": number}

@@ -49,13 +49,6 @@ def test_leading_rows_with_wrong_paths_are_rows_and_no_title(tmp_path, name, con
     ("name", "content", "cause"),
     [
         ("a.csv", 'file,text\na.png,"A\nb.png,B\nc.png,C"', r"a\.csv:2: a quote opens"),
-        ("Label.txt", f"a.png\t{json.dumps([REGION])}", "PaddleOCR's labels of regions"),
-        ("a.json", json.dumps([task({"x": 1, "text": ["A"]})]), "Label Studio's labels of regions"),
-        (
-            "a.json",
-            json.dumps({"data_list": [{"img_path": "a.png", "instances": [{"bbox": []}]}]}),
-            "MMOCR's labels of regions",
-        ),
         ("a.xlsx", "no workbook", "not a readable Excel workbook"),
     ],
 )

@@ -8,7 +8,7 @@ from support import CONFIG, draw, seen
 from literatim import OptionError, Reader
 from literatim.decoding.decoder import build_decoder
 from literatim.options import resolve
-from literatim.recognition.fusion import needs_second_opinion, read_with_opinion
+from literatim.recognition.fusion import fuse, needs_second_opinion
 from literatim.text.charset import Charset
 
 BLURRED = draw("Harbour", size=14).filter(ImageFilter.GaussianBlur(2.3))
@@ -21,7 +21,7 @@ def with_unknown(emissions):
 def fused(ours, theirs, **options):
     decoder = build_decoder(CONFIG, resolve(context=0, **options))
     opinion = replace(decoder, charset=theirs.charset).opinion([theirs])
-    return read_with_opinion(decoder, [ours], decoder.candidates([ours]), opinion, theirs.right)
+    return fuse(decoder, [ours], decoder.candidates([ours]), opinion, theirs.right).reading
 
 
 def test_the_second_model_settles_a_doubt_and_that_is_marked():

@@ -5,8 +5,8 @@ import pytest
 
 
 @pytest.fixture(scope="session")
-def url(detector):
-    command = [sys.executable, "-m", "literatim", "serve", "--port", "0", "--detector", detector]
+def url():
+    command = [sys.executable, "-m", "literatim", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             yield server.stderr.readline().split()[-1]

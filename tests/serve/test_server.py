@@ -137,7 +137,7 @@ def in_process(**request):
     """Post to a server of this process, which has no detector."""
 
     async def send():
-        transport = httpx.ASGITransport(build_app(Reader(), 0, has_detector=False))
+        transport = httpx.ASGITransport(build_app(Reader(), 0))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             return await client.post("/v1/read", **request)
 
@@ -148,9 +148,7 @@ def test_no_request_starts_a_download(monkeypatch):
     monkeypatch.delattr("literatim.models.hub.Published.fetch")
     best = in_process(files={"image": CROP}, data={"effort": "best"})
     assert (best.status_code, "--second-model ppocr" in best.json()["error"]) == (503, True)
-    answer = in_process(files={"image": CROP}, data={"detect": True})
-    assert answer.status_code == 503
-    assert "--detector ppocr" in answer.json()["error"]
+    assert in_process(files={"image": CROP}, data={"detect": True}).status_code == 200
 
 
 def test_a_stalled_upload_is_ended(monkeypatch):

@@ -64,7 +64,7 @@ def test_only_the_named_sets_are_loose_and_a_bundle_keeps_that(crops, tmp_path):
     (fonts / "sans.ttf").write_bytes(SANS.read_bytes())
     data = Data(real=(crops,), fonts=fonts, leaves_out={"Shout*": ("case",)})
     pack(data, CONFIG, tmp_path / "bundle.zip", lambda: None)
-    unpacked = unpack(Data(bundle=tmp_path / "bundle.zip"), CONFIG, tmp_path / "unpacked").real
+    unpacked = real_crops(unpack(Data(bundle=tmp_path / "bundle.zip"), tmp_path / "out")[0], CONFIG)
     for real in (real_crops(data, CONFIG), unpacked):
         loose = {c.label: c.omissions for part in Part for c in real.parts[part] if c.omissions}
         assert loose == {"LOUD": {"case"}}

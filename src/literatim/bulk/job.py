@@ -16,9 +16,12 @@ import pyarrow.dataset
 
 from literatim.bulk.shards import SHARDS, crops_of, find_shards
 from literatim.bulk.stores import new_folder, require_free_anywhere
-from literatim.errors import DataError, ImageError, OptionError
+from literatim.errors import DataError, ImageError, OptionError, SeveralPagesError
 from literatim.files import cache_folder
+from literatim.imaging.load import ImageSource
+from literatim.imaging.pages import pages_of
 from literatim.reader.reader import ReadAll
+from literatim.results import Photo, Reading
 
 _RESULTS = pa.schema(
     {
@@ -29,6 +32,7 @@ _RESULTS = pa.schema(
         "literal": pa.string(),
         "warning": pa.string(),
         "error": pa.string(),
+        "page": pa.int64(),
     }
 )
 
@@ -40,23 +44,42 @@ _CREDENTIALS = {
 }
 
 
+Readers = tuple[
+    ReadAll | None, Callable[[ImageSource], Photo]
+]  # with no first, all is whole images
+
+
 class Worker:
-    def __init__(self, open_reader: Callable[[], ReadAll]) -> None:
+    def __init__(self, open_reader: Callable[[], Readers]) -> None:
         warnings.simplefilter("ignore", UserWarning)  # they are a column
-        self._read_all = open_reader()
+        self._read_all, self._read_photo = open_reader()
 
     def __call__(self, shards: Any) -> Any:
         crops, ahead = itertools.tee(c for shard in shards.to_pylist() for c in crops_of(shard))
         rows = []
         images = (b"" if isinstance(c.image, ImageError) else c.image for c in ahead)
-        for crop, read in zip(crops, self._read_all(images), strict=True):
-            result = crop.image if isinstance(crop.image, ImageError) else read
-            if isinstance(result, ImageError):
-                found = {"error": _storable(str(result))}
+        results = self._read_all(images) if self._read_all else (None for _ in images)
+        for crop, read in zip(crops, results, strict=True):
+            if isinstance(crop.image, ImageError):
+                found = [_fields(crop.image)]
+            elif read is None or isinstance(read, SeveralPagesError):
+                found = [self._page(*each) for each in enumerate(pages_of(crop.image), 1)]
             else:
-                found = {name: getattr(result, name) for name in _RESULTS.names[2:-1]}
-            rows.append({"path": _storable(crop.path), "row": crop.row, **found})
+                found = [_fields(read)]
+            rows += [{"path": _storable(crop.path), "row": crop.row, **each} for each in found]
         return pa.Table.from_pylist(rows, _RESULTS)
+
+    def _page(self, number: int, page: ImageSource | ImageError) -> dict[str, object]:
+        result = page if isinstance(page, ImageError) else self._read_photo(page)
+        return _fields(result) | {"page": number}
+
+
+def _fields(result: Reading | Photo | ImageError) -> dict[str, object]:
+    if isinstance(result, ImageError):
+        return {"error": _storable(str(result))}
+    if isinstance(result, Photo):
+        return {name: result.to_dict()[name] for name in ("text", "confidence", "literal")}
+    return {name: getattr(result, name) for name in ("text", "confidence", "literal", "warning")}
 
 
 def _storable(text: str) -> str:
@@ -67,7 +90,7 @@ def _storable(text: str) -> str:
 def read_in_bulk(
     inputs: Sequence[str],
     out: str,
-    open_reader: Callable[[], ReadAll],
+    open_reader: Callable[[], Readers],
     address: str | None = None,
     workers: int | None = None,
 ) -> tuple[int, int]:
@@ -90,7 +113,7 @@ def read_in_bulk(
         return written.count_rows(), written.count_rows(pyarrow.dataset.field("error").is_valid())
 
 
-def _results(ray: Any, shards: Any, open_reader: Callable[[], ReadAll], workers: int | None) -> Any:
+def _results(ray: Any, shards: Any, open_reader: Callable[[], Readers], workers: int | None) -> Any:
     cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
     return ray.data.from_arrow([shards.take([at]) for at in range(len(shards))]).map_batches(
         Worker,

@@ -17,6 +17,7 @@ from literatim.cli import (
     download,
     evaluate,
     export,
+    find,
     fonts,
     pack,
     read,
@@ -24,6 +25,7 @@ from literatim.cli import (
     study,
     synth,
     train,
+    verify,
 )
 from literatim.cli.console import say
 from literatim.cli.process import as_a_program, expand_wildcards
@@ -37,6 +39,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("read")(read.command)
+app.command("verify")(verify.command)
+app.command("find")(find.command)
 app.command("serve")(serve.command)
 app.command("bulk")(bulk.command)
 app.command("download")(download.command)

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from functools import partial
 from typing import Annotated, Unpack
 
 import typer
@@ -9,10 +10,11 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors, open_reader
+from literatim.detection.registry import detector_path
 from literatim.models.hub import SECOND_MODEL_NAME
 from literatim.models.locate import model_folder
 from literatim.options import Options, resolve
-from literatim.reader.reader import ReadAll, reading_with
+from literatim.reader.reader import reading_with
 
 
 @options.with_reading_flags("alternatives")
@@ -31,11 +33,13 @@ def command(
     device: options.Device = "cpu",
     decode: options.Decode = None,
     refine: options.Refine = None,
+    detect: options.Detect = False,
+    detector: options.Detector = None,
     **reading: Unpack[Options],
 ) -> None:
-    """Read millions of crops on Ray, into Parquet. A bad image is a row with an error."""
+    """Read millions of images on Ray, into Parquet. A bad image is a row with an error."""
     with extra("ray"):
-        from literatim.bulk.job import read_in_bulk
+        from literatim.bulk.job import Readers, read_in_bulk
         from literatim.bulk.stores import is_url, open_store
 
     with model_errors():  # converted here once, and not by every worker
@@ -44,15 +48,21 @@ def command(
             SECOND_MODEL_NAME if reading["effort"].lower() == "best" else None
         )
         second = second_model and model_folder(second_model, "--second-model").absolute()
+        finder = detector and detector_path(detector).absolute()
     keywords = resolve(**reading)  # word lists are read here, and not on other machines
 
-    def start_reading() -> ReadAll:
-        return reading_with(
-            open_reader(
-                folder, decode, refine=refine, second_model=second, device=device, threads=1
-            ),
-            keywords,
+    def start_reading() -> Readers:
+        reader = open_reader(
+            folder,
+            decode,
+            refine=refine,
+            second_model=second,
+            device=device,
+            threads=1,
+            detector=finder,
         )
+        read_all = reading_with(reader, keywords)
+        return None if detect else read_all, partial(reader.read_photo, **keywords)
 
     start_reading()  # a wrong option is refused before Ray starts
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):

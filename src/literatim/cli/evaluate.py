@@ -14,6 +14,7 @@ from literatim.options import Options
 from literatim.text.protocol import Protocol
 
 _HEADINGS = {
+    "words": "words",
     "accuracy": "accuracy",
     "one_minus_ned": "1-NED",
     "character_error_rate": "CER",
@@ -55,19 +56,28 @@ def command(
     ] = None,
     threads: options.Threads = None,
     labels_in_names: options.LabelsInNames = False,
+    detect: options.Detect = False,
+    detector: options.Detector = None,
     **reading: Unpack[Options],
 ) -> None:
     """Score a model on labelled crops, set by set and pooled."""
     evaluation = literatim.evaluate(
         data,
         model=open_reader(
-            model, decode, refine=refine, second_model=second_model, device=device, threads=threads
+            model,
+            decode,
+            refine=refine,
+            second_model=second_model,
+            device=device,
+            threads=threads,
+            detector=detector,
         ),
         charset=charset,
         report=report,
         min_confidence=min_confidence,
         vocabulary_split=vocabulary_split,
         labels_in_names=labels_in_names,
+        detect=detect,
         **reading,
     )
     figures = evaluation.to_dict()
@@ -93,5 +103,5 @@ def _print(rows: list[dict[str, Any]], charset: Protocol) -> None:
     print(f"Percentages, at charset {charset.value}.")
     for reason, count in rows[-1]["skipped"].items():
         print(f"Skipped {count}: {reason}.")
-    if (threshold := rows[-1]["threshold_for_99"]) is not None:
+    if (threshold := rows[-1].get("threshold_for_99")) is not None:
         print(f"From a confidence of {threshold:.4f} up, 99% were exactly right.")

@@ -1,14 +1,17 @@
-"""How `read` prints: as text, JSON lines or CSV."""
+"""How commands print: as text, JSON lines or CSV, and `read` also as hOCR."""
 
 import csv
 import json
 import os
 import re
 import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from literatim.cli.console import printable
+from literatim.detection import hocr
 from literatim.errors import ImageError
 from literatim.results import Photo, Reading
 
@@ -24,26 +27,63 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+class ReadFormat(StrEnum):
+    TEXT = "text"
+    JSONL = "jsonl"
+    CSV = "csv"
+    HOCR = "hocr"
+
+
+def has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+class Records:
+    """Prints records as JSON lines, or these columns of them as CSV."""
+
+    def __init__(self, as_csv: bool, columns: Sequence[str]) -> None:
+        self._columns = columns
+        self._csv = csv.writer(sys.stdout, lineterminator="\n") if as_csv else None
+        if self._csv:
+            self._csv.writerow(columns)
+
+    def print(self, record: Mapping[str, object]) -> None:
+        if self._csv:
+            self._csv.writerow(_cell(record.get(column, "")) for column in self._columns)
+        else:
+            print(json.dumps(record, ensure_ascii=False))
+
+
 @dataclass
 class Printer:
-    format: Format
+    """Prints the results of `read`."""
+
+    format: ReadFormat
     with_paths: bool
+    with_pages: bool
     min_confidence: float | None
 
-    def __post_init__(self) -> None:
-        self._marks = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        self._csv = csv.writer(sys.stdout, lineterminator="\n")
-        if self.format is Format.CSV:
-            self._csv.writerow(_CSV_COLUMNS)
+    def __enter__(self) -> Self:
+        self._marks, self._count = has_colour(), 0
+        columns = (*_CSV_COLUMNS, "page") if self.with_pages else _CSV_COLUMNS
+        self._records = Records(self.format is ReadFormat.CSV, columns)
+        if self.format is ReadFormat.HOCR:
+            print(hocr.HEAD)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self.format is ReadFormat.HOCR and not kind:
+            print(hocr.TAIL)
 
     def print(self, path: str, result: Reading | Photo | ImageError) -> None:
-        if self.format is Format.JSONL:
-            print(json.dumps(self._record(path, result), ensure_ascii=False))
-        elif self.format is Format.CSV:
-            record = self._record(path, result)
-            self._csv.writerow(_cell(record.get(column, "")) for column in _CSV_COLUMNS)
+        if self.format in (ReadFormat.JSONL, ReadFormat.CSV):
+            self._records.print(self._record(path, result))
+        elif isinstance(result, Photo) and self.format is ReadFormat.HOCR:
+            self._count += 1
+            print(hocr.page_of(result, printable(path), self._count))
         elif not isinstance(result, ImageError):
-            name = [printable(path)] if self.with_paths else []
+            page = f"#page={result.page}" if self.with_pages and isinstance(result, Photo) else ""
+            name = [printable(path) + page] if self.with_paths else []
             print(*name, *self._texts(result), sep="\t")
 
     def _texts(self, result: Reading | Photo) -> list[str]:

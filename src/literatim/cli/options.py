@@ -27,9 +27,14 @@ Refine = Annotated[
 Detector = Annotated[
     str | None,
     Option(
-        metavar="FILE", help="A DB model in ONNX, or ppocr, a download.", rich_help_panel=PHOTOS
+        help="In place of the bundled one: a folder, a DB model in ONNX, or ppocr, a download.",
+        rich_help_panel=PHOTOS,
     ),
 ]
+Detect = Annotated[
+    bool, Option("--detect", help="Take every input for a whole image.", rich_help_panel=PHOTOS)
+]
+Paths = Annotated[list[str], Argument(help="Images, PDFs, folders, or - for standard input.")]
 LabelsInNames = Annotated[
     bool, Option("--labels-in-names", help="Take labels from file names, as in 12_label_345.jpg.")
 ]
@@ -52,6 +57,10 @@ def with_reading_flags(*but: str) -> Callable[[F], F]:
     """Give a command a flag for each option of reading, which it takes as `**reading`."""
     flags = [_flag(name, about) for name, _, about in OPTIONS if name not in but]
     return lambda command: with_parameters(command, flags)
+
+
+def with_only_flags(*names: str) -> Callable[[F], F]:
+    return with_reading_flags(*(option.name for option in OPTIONS if option.name not in names))
 
 
 def _flag(name: str, about: About) -> inspect.Parameter:

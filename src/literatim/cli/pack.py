@@ -29,7 +29,7 @@ def command(
         real=tuple(data) if data else None, fonts=fonts, backgrounds=backgrounds
     )
     with progress("packing fonts", None) as update:
-        real = pack(plan.data, starting_point(plan).config, out, update)
-    for line in real.describe():
+        lines = pack(plan.data, starting_point(plan).config, out, update)
+    for line in lines:
         say(line)
     print(f"{out}: {out.stat().st_size / 1e6:.1f} MB")

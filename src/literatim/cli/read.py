@@ -2,7 +2,8 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Unpack
@@ -11,25 +12,26 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import say
-from literatim.cli.formats import Format, Printer
+from literatim.cli.formats import Printer, ReadFormat
+from literatim.cli.inputs import Inputs
 from literatim.cli.models import model_errors, open_reader
 from literatim.detection.drawing import Drawings
-from literatim.errors import ImageError, OptionError
-from literatim.imaging.files import files_to_read
-from literatim.imaging.load import ImageSource, load_image
+from literatim.errors import ImageError, OptionError, SeveralPagesError
+from literatim.imaging.load import ImageSource
+from literatim.imaging.pages import pages_of
 from literatim.notices import NO_MATCH
 from literatim.options import Options, resolve
 from literatim.progress import progress
 from literatim.reader.reader import ReadAll, reading_with
 from literatim.results import Photo, Reading
 
+Result = tuple[str, Reading | Photo | ImageError]
+
 
 @options.with_reading_flags()
 def command(
-    paths: Annotated[
-        list[str], typer.Argument(help="Images, folders, or - for an image on standard input.")
-    ],
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    paths: options.Paths,
+    output: Annotated[ReadFormat, typer.Option("--format", case_sensitive=False)] = ReadFormat.TEXT,
     model: options.Model = None,
     second_model: options.SecondModel = None,
     device: options.Device = "cpu",
@@ -40,9 +42,10 @@ def command(
         typer.Option(callback=options.check_share, help="Leave the text empty below this."),
     ] = None,
     threads: options.Threads = None,
-    detect: Annotated[
-        bool, typer.Option("--detect", help="Find the text first.", rich_help_panel=options.PHOTOS)
+    frames: Annotated[
+        bool, typer.Option("--frames", help="Make one reading of all inputs, which show one text.")
     ] = False,
+    detect: options.Detect = False,
     detector: options.Detector = None,
     draw: Annotated[
         Path | None,
@@ -53,13 +56,18 @@ def command(
     ] = None,
     **reading: Unpack[Options],
 ) -> None:
-    """Read the text in crops or photos. A terminal underlines what was inferred, not seen."""
-    if reading["alternatives"] and (output is Format.CSV or (detect and output is Format.TEXT)):
+    """Read crops, photos and PDFs. A terminal underlines what was inferred, not seen."""
+    inputs, detect = Inputs(paths), detect or bool(draw) or output is ReadFormat.HOCR
+    if (
+        reading["alternatives"]
+        and output is not ReadFormat.JSONL
+        and (detect or output is ReadFormat.CSV)
+    ):
         raise OptionError("this format has no place for alternatives; use --format jsonl")
-    if (detector or draw) and not detect:
-        raise OptionError("--detector and --draw are for whole photos; add --detect")
-    many = len(paths) > 1 or Path(paths[0]).is_dir()
-    drawings = Drawings(draw, paths if many else None) if draw else None
+    if frames and detect:
+        raise OptionError("--frames takes crops, and --detect, --draw and hocr whole images")
+    has_pages = not frames and inputs.have_pages
+    drawings = Drawings(draw, paths if inputs.are_many or has_pages else None) if draw else None
     reader = open_reader(
         model,
         decode,
@@ -72,12 +80,19 @@ def command(
     keywords = resolve(**reading)
     with model_errors():
         read_all = reading_with(reader, keywords)
-    results: Iterator[tuple[str, Reading | Photo | ImageError]] = _crops(paths, read_all)
-    if detect:
-        results = _photos(paths, partial(reader.read_photo, **keywords), min_confidence, drawings)
-    printer = Printer(output, many, min_confidence)
-    failed = False
-    with progress("reading", None, wanted=many and not sys.stdout.isatty()) as update:
+    pages = partial(_pages, partial(reader.read_photo, **keywords), min_confidence, drawings)
+    results: Iterable[Result]
+    if frames:
+        results = [(" ".join(paths), reader.read_frames(_sources(inputs), **keywords))]
+    elif detect:
+        results = (each for name, source in inputs for each in pages(name, source))
+    else:
+        results = _crops(inputs, read_all, pages)
+    many, failed = has_pages or (inputs.are_many and not frames), False
+    with (
+        Printer(output, many, has_pages, min_confidence) as printer,
+        progress("reading", None, wanted=many and not sys.stdout.isatty()) as update,
+    ):
         for name, result in results:
             if isinstance(result, ImageError):
                 say(f"error: {result}")
@@ -98,60 +113,46 @@ def _warning(reading: Reading) -> str:
     return f"{reading.warning}{seen}"
 
 
-def _crops(paths: list[str], read_all: ReadAll) -> Iterator[tuple[str, Reading | ImageError]]:
-    waiting: deque[tuple[str, ImageError | None]] = deque()
+def _sources(inputs: Inputs) -> Iterator[ImageSource]:
+    for _, source in inputs:
+        if isinstance(source, ImageError):
+            raise source
+        yield source
+
+
+def _crops(
+    inputs: Inputs, read_all: ReadAll, pages: Callable[[str, ImageSource], Iterator[Result]]
+) -> Iterator[Result]:
+    waiting: deque[tuple[str, ImageSource | ImageError]] = deque()
 
     def sources() -> Iterator[ImageSource]:
-        for name, source in _inputs(paths):
-            known = source if isinstance(source, ImageError) else None
-            waiting.append((name, known))
+        for name, source in inputs:
+            waiting.append((name, source))
             yield b"" if isinstance(source, ImageError) else source  # holds its place in the order
 
     for result in read_all(sources()):
-        name, known = waiting.popleft()
-        yield name, known or result
+        name, source = waiting.popleft()
+        if isinstance(source, ImageError):
+            yield name, source
+        elif isinstance(result, SeveralPagesError):
+            yield from pages(name, source)
+        else:
+            yield name, result
 
 
-def _photos(
-    paths: list[str],
+def _pages(
     read_photo: Callable[[ImageSource], Photo],
     min_confidence: float | None,
     drawings: Drawings | None,
-) -> Iterator[tuple[str, Photo | ImageError]]:
-    for name, source in _inputs(paths):
-        try:
-            if isinstance(source, ImageError):
-                raise source
-            with model_errors():
-                photo = read_photo(image := load_image(source)).at_least(min_confidence or 0)
-        except ImageError as error:
-            yield name, error
+    name: str,
+    source: ImageSource | ImageError,
+) -> Iterator[Result]:
+    pages = [source] if isinstance(source, ImageError) else pages_of(source, name)
+    for number, page in enumerate(pages, 1):
+        if isinstance(page, ImageError):
+            yield name, page
             continue
+        photo = replace(read_photo(page), page=number).at_least(min_confidence or 0)
         if drawings:
-            drawings.add(name, image, photo)
+            drawings.add(name, page, photo)
         yield name, photo
-
-
-def _inputs(paths: list[str]) -> Iterator[tuple[str, ImageSource | ImageError]]:
-    for name in paths:
-        if name == "-":
-            try:
-                yield name, load_image(sys.stdin.buffer.read(), "standard input")
-            except ImageError as error:
-                yield name, error
-        elif name and Path(name).is_dir():
-            yield from _folder(name)
-        else:
-            yield name, name
-
-
-def _folder(name: str) -> Iterator[tuple[str, ImageSource | ImageError]]:
-    closed: list[OSError] = []
-    empty = True
-    for path in files_to_read(name, closed.append):
-        empty = False
-        yield path, path
-    for error in closed:
-        yield str(error.filename), ImageError(f"{error.filename}: {error.strerror}")
-    if empty and not closed:
-        yield name, ImageError(f"{name}: no images in this folder")

@@ -8,7 +8,7 @@ import typer
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.cli.models import open_reader
-from literatim.models.hub import DETECTOR_DOWNLOAD, DETECTOR_NAME, PUBLISHED, SECOND_MODEL_NAME
+from literatim.models.hub import PUBLISHED, SECOND_MODEL_NAME
 from literatim.reader.reader import config_in
 
 
@@ -23,18 +23,14 @@ def command(
     detector: options.Detector = None,
     threads: options.Threads = None,
 ) -> None:
-    """Serve a web page to try it on, and POST /v1/read."""
+    """Serve a web page to try it on, and an API to read, verify and find."""
     with extra("serve"):
         import uvicorn
 
         from literatim.serve.app import build_app
         from literatim.serve.limits import SHUTDOWN_SECONDS
 
-    # No request may start a download, so only models that are here already are taken unasked.
-    if not (
-        detector := detector or (DETECTOR_NAME if PUBLISHED[DETECTOR_DOWNLOAD].is_here else None)
-    ):
-        say("whole photos can't be read; run `literatim download ppocr-detector` first")
+    # No request may start a download, so only a model that is here already is taken unasked.
     if not second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
         second_model = SECOND_MODEL_NAME
     reader = open_reader(
@@ -48,7 +44,7 @@ def command(
     )
     config = config_in(reader)
     default = config.context.default if config.capabilities.context else None
-    app = build_app(reader, default, bool(detector), bool(second_model))
+    app = build_app(reader, default, bool(second_model))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.

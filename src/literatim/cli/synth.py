@@ -78,5 +78,5 @@ def command(
                 Image.fromarray(crop.pixels).save(png, "PNG", compress_level=1)
                 yield Record(png.getvalue(), crop.text, crop.boxes.astype(float).round(1).tolist())
 
-        write_dataset(out, drawn(), with_boxes=True)
+        write_dataset(out, drawn(), ["text", "boxes"])
         say(f"wrote {count} crops to {out}")

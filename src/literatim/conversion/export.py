@@ -40,9 +40,10 @@ def write_model(
     if isinstance(network, Parseq):  # it alone is two graphs
         graphs = _parseq_graphs(network, pixels, int8 is not None)
     else:
-        graphs = {GRAPH: _graph(network, pixels, preprocessing.fixed, int8)}
-    scores = graphs.get(DECODER_GRAPH, graphs[GRAPH]).graph.output[0]
-    scores.type.tensor_type.shape.dim[-1].dim_value = len(config.charset) + 1
+        graphs = {GRAPH: _graph(network, pixels, config, int8)}
+    if not config.capabilities.detects:
+        scores = graphs.get(DECODER_GRAPH, graphs[GRAPH]).graph.output[0]
+        scores.type.tensor_type.shape.dim[-1].dim_value = len(config.charset) + 1
     tensors = {name: value.cpu().contiguous() for name, value in weights.items()}
     write_atomically(folder / WEIGHTS, safetensors.torch.save(tensors))
     for name, graph in graphs.items():
@@ -51,12 +52,15 @@ def write_model(
 
 
 def _graph(
-    network: Network, pixels: Tensor, fixed: bool, int8: Sequence[Pixels] | None
+    network: Network, pixels: Tensor, config: ModelConfig, int8: Sequence[Pixels] | None
 ) -> onnx.ModelProto:
-    batch = {0: "batch"}
-    inputs = {"pixels": batch if fixed else batch | {2: "width"}}
-    outputs = dict.fromkeys(network.outputs, batch if fixed else batch | {2: "frames"})
-    graph = _trace(_Reading(network), (pixels,), inputs, outputs)
+    given, returned = {0: "batch"}, {0: "batch"}
+    if config.capabilities.detects:
+        given, returned = given | {1: "height", 2: "width"}, returned | {2: "rows", 3: "columns"}
+    elif not config.preprocessing.fixed:
+        given, returned = given | {2: "width"}, returned | {2: "frames"}
+    outputs = dict.fromkeys(network.outputs, returned)
+    graph = _trace(_Reading(network), (pixels,), {"pixels": given}, outputs)
     return graph if int8 is None else quantise_statically(graph, int8)
 
 

@@ -1,4 +1,4 @@
-"""One set of labelled crops, and what its name says about it."""
+"""One set of labelled images, and what its name says about it."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeAlias
 
+from literatim.data.regions import crops_of
 from literatim.data.sample import Sample
 from literatim.errors import DataError
 from literatim.logs import log
@@ -42,15 +43,33 @@ class Dataset:
     omissions: Omissions = NONE  # what its labels leave out
 
     def __iter__(self) -> Iterator[Sample]:
+        """Yield crops. Those of whole images are cut out."""
         for sample in self.layout(self.path):
-            label = unicodedata.normalize("NFC", sample.label).replace("\N{NO-BREAK SPACE}", " ")
-            yield replace(sample, label=label, omissions=self.omissions)
+            for crop in [sample] if sample.regions is None else crops_of(sample):
+                yield replace(crop, label=_plain(crop.label), omissions=self.omissions)
+
+    def pages(self) -> Iterator[Sample]:
+        """Yield whole images, each with its regions."""
+        for page in self.layout(self.path):
+            if page.regions is None:
+                raise DataError(f"{page.origin}: expected a whole image with regions, not a crop")
+            regions = (replace(r, text=r.text and _plain(r.text)) for r in page.regions)
+            yield replace(page, regions=tuple(regions))
+
+    @property
+    def has_pages(self) -> bool:
+        first = next(self.layout(self.path), None)
+        return first is not None and first.regions is not None
 
     def is_called(self, name: str) -> bool:
         """Whether `name`, which may hold wildcards, is that of its file or of its folder."""
         path = self.path.absolute()
         own = (path.name,) if path.is_dir() else (path.name, path.stem, path.parent.name)
         return any(fnmatchcase(each.casefold(), name.casefold()) for each in own)
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFC", label).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def role_of(path: Path, given: Path) -> Role:

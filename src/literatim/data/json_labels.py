@@ -3,14 +3,17 @@
 import itertools
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from literatim.data.columns import find_columns, is_our_output, names_an_image, names_both, plain
+from literatim.data.regions import label_studio_regions, listed_regions
 from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.text_list import numbered_lines
 from literatim.errors import DataError
 
+_REGIONS = "regions"
 _LOOK_AHEAD = 1000  # records, among which one must name an image
 
 
@@ -35,6 +38,10 @@ def _samples(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Sample]
     del ahead  # or every later row would be kept for it
     for count, (number, fields) in enumerate(rows):
         origin, values = f"{path}:{number}", list(fields.values())
+        if isinstance(regions := fields.get(_REGIONS), tuple):
+            name = next(filter(names_an_image, values), "")
+            yield replace(Sample.listed(path, number, name, ""), regions=regions)
+            continue
         image, label = find_columns(list(fields), values, origin)
         if label >= len(values) or not isinstance(values[label], str):
             kind = DataError if count or None in values else NoLabelsError
@@ -54,27 +61,36 @@ def _fields(record: object, origin: str) -> dict[str, Any]:
     if "data" in fields and isinstance(fields.get("annotations"), list):
         return _label_studio(fields, origin)
     if isinstance(instances := fields.pop("instances", None), list):
-        if len(instances) > 1 or any(
-            _lower(each).keys() & {"bbox", "polygon"} for each in instances
-        ):
-            raise OtherContentError.regions(origin, "MMOCR's")
-        fields["text"] = _lower(instances[0]).get("text") if instances else None
+        is_crop = len(instances) == 1 and not _lower(instances[0]).keys() & {"bbox", "polygon"}
+        if not is_crop:
+            return fields | {_REGIONS: listed_regions(instances, origin)}
+        fields["text"] = _lower(instances[0]).get("text")
+    for name in (_REGIONS, "words"):
+        if isinstance(listed := fields.get(name), list) and all(map(_has_polygon, listed)):
+            return fields | {_REGIONS: listed_regions(listed, origin)}
     return fields
 
 
+def _has_polygon(region: object) -> bool:
+    return "polygon" in _lower(region)
+
+
 def _label_studio(task: dict[str, Any], origin: str) -> dict[str, Any]:
-    """A task whose whole image has one transcription."""
+    """A task whose image has regions, or one transcription."""
     kept = [each for each in map(_lower, task["annotations"]) if not each.get("wascancelled")]
     results = kept[-1].get("result") if kept else []
     values = [_lower(_lower(each).get("value")) for each in results or ()]
-    if any(value.keys() & {"x", "points"} for value in values):
-        raise OtherContentError.regions(origin, "Label Studio's")
-    rows = [row for value in values for row in value.get("text", ())]
-    if not rows:
-        raise DataError(f"{origin}: this Label Studio task has no transcription")
     image = task.get("fileupload") or next(
         filter(names_an_image, _lower(task["data"]).values()), ""
     )
+    if any(value.keys() & {"x", "points"} for value in values):
+        return {
+            "image": image,
+            _REGIONS: label_studio_regions(list(map(_lower, results or ())), origin),
+        }
+    rows = [row for value in values for row in value.get("text", ())]
+    if not rows:
+        raise DataError(f"{origin}: this Label Studio task has no transcription")
     return {"image": image, "text": " ".join(map(str, rows))}
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from literatim.data.dataset import Dataset, Layout, role_of, without_repeats
+from literatim.data.icdar_pages import is_icdar_page, read_icdar_pages
 from literatim.data.json_labels import read_json, read_json_lines
 from literatim.data.lmdb_set import DATABASE, read_lmdb
 from literatim.data.loose_files import BESIDE, read_beside, read_names
@@ -28,8 +29,11 @@ _LAYOUTS: dict[str, Layout] = {
 }
 
 
-def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:
-    """The dataset that `path` is, or those in that folder, or else those in its subfolders."""
+def find_datasets(path: Path, labels_in_names: bool = False, whole: bool = False) -> list[Dataset]:
+    """The dataset that `path` is, or those in that folder, or else those in its subfolders.
+
+    `whole` says that whole images are wanted, where a folder holds both those and their crops.
+    """
     if not path.exists():
         raise DataError(f"{path}: no such file or folder")
     if labels_in_names and not path.is_dir():
@@ -50,14 +54,23 @@ def find_datasets(path: Path, labels_in_names: bool = False) -> list[Dataset]:
         )
     for refusal in refusals:
         log.warning("passed over %s", refusal)
-    return [replace(dataset, role=role_of(dataset.path, path)) for dataset in found]
+    # PPOCRLabel saves each region twice: in its image, and as a crop.
+    names = {(each.path.parent, each.path.name.lower()) for each in found}
+    wanted, other = ("label.txt", "rec_gt.txt")[:: 1 if whole else -1]
+    return [
+        replace(each, role=role_of(each.path, path))
+        for each in found
+        if not (each.path.name.lower() == other and (each.path.parent, wanted) in names)
+    ]
 
 
-def find_all(paths: Iterable[Path], labels_in_names: bool = False) -> list[Dataset]:
+def find_all(
+    paths: Iterable[Path], labels_in_names: bool = False, whole: bool = False
+) -> list[Dataset]:
     """The datasets at all these paths. One that is reached twice is listed once."""
     found: dict[Path, Dataset] = {}
     for path in paths:
-        for dataset in find_datasets(path, labels_in_names):
+        for dataset in find_datasets(path, labels_in_names, whole):
             found.setdefault(dataset.path.resolve(), dataset)
     return list(found.values())
 
@@ -69,8 +82,12 @@ def samples_in(paths: Iterable[Path], labels_in_names: bool = False) -> Iterator
 
 
 def _as_file(path: Path) -> list[Dataset]:
-    layout = _LAYOUTS.get(path.suffix.lower())
+    layout = read_icdar_pages if _is_icdar_page(path) else _LAYOUTS.get(path.suffix.lower())
     return [Dataset(path, layout)] if layout else []
+
+
+def _is_icdar_page(path: Path) -> bool:
+    return path.suffix.lower() == ".txt" and is_icdar_page(path)
 
 
 def _named_parts(folder: Path) -> list[Dataset]:
@@ -102,6 +119,8 @@ def _in_folder(folder: Path, refusals: list[OtherContentError]) -> list[Dataset]
                 subfolders.append(Path(entry.path))
             elif name.endswith(tuple(_LAYOUTS)):
                 files.append(Path(entry.path))
+    if any(map(_is_icdar_page, files)):
+        return [Dataset(folder, read_icdar_pages)]
     candidates = (dataset for file in sorted(files) for dataset in _as_file(file))
     found = [dataset for dataset in candidates if _has_labels(dataset, refusals)]
     return found or [each for below in sorted(subfolders) for each in _in_folder(below, refusals)]
@@ -109,7 +128,7 @@ def _in_folder(folder: Path, refusals: list[OtherContentError]) -> list[Dataset]
 
 def _has_labels(dataset: Dataset, refusals: list[OtherContentError]) -> bool:
     try:
-        next(iter(dataset), None)
+        next(dataset.layout(dataset.path), None)
     except OtherContentError as error:
         refusals.append(error)
         return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from literatim.errors import DataError, ImageError
+from literatim.imaging.ribbons import Point
 from literatim.text.omissions import NONE, Omissions
 
 
@@ -16,13 +17,6 @@ class OtherContentError(NoLabelsError):
     """A file that looks like labels of crops, and is not. In a folder, a warning names it."""
 
     @classmethod
-    def regions(cls, origin: str | Path, tool: str) -> "OtherContentError":
-        return cls(
-            f"{origin}: {tool} labels of regions in whole images are not read; "
-            "export the regions as crops"
-        )
-
-    @classmethod
     def results(cls, origin: str | Path) -> "OtherContentError":
         return cls(
             f"{origin}: this is the output of literatim, which is never taken for labels. "
@@ -31,11 +25,23 @@ class OtherContentError(NoLabelsError):
 
 
 @dataclass(frozen=True, slots=True)
+class Region:
+    """A word or a line in a whole image."""
+
+    polygon: tuple[Point, ...]
+    text: str | None  # None where the labels give only its place
+    ignore: bool = False  # it is illegible, and counts neither as text nor as ground
+
+
+@dataclass(frozen=True, slots=True)
 class Sample:
+    """A crop with its label, or a whole image with its regions."""
+
     image: Path | bytes  # not yet opened: a bad image must not end the dataset
     label: str
     origin: str  # the file, with the line or row
     omissions: Omissions = NONE  # what the label leaves out
+    regions: tuple[Region, ...] | None = None
 
     @classmethod
     def listed(cls, labels: Path, place: int | str, image: str, label: str) -> "Sample":
@@ -47,6 +53,11 @@ class Sample:
         beside, below = labels.parent / name, labels.parent / "images" / name
         found = below if not os.path.exists(beside) and os.path.exists(below) else beside  # noqa: PTH110 (pathlib raises on odd names)
         return cls(found, label, f"{labels}:{place}")
+
+    @property
+    def transcript(self) -> str:
+        """The texts of its legible regions, one on each line."""
+        return "\n".join(r.text for r in self.regions or () if r.text and not r.ignore)
 
     @property
     def name(self) -> str:
@@ -64,8 +75,9 @@ class Sample:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """A crop that is ready to be written."""
+    """A sample that is ready to be written."""
 
     content: bytes  # of an image file
     label: str
     boxes: list[list[float]] | None = None  # for each character: left, top, right, bottom
+    regions: tuple[Region, ...] | None = None

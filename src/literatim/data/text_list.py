@@ -1,12 +1,15 @@
 """Label files with a crop on each line: text lists, ICDAR's ground truth, and CSV."""
 
 import itertools
+import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from literatim.data.columns import IMAGE_NAME, SUFFIX, is_our_output, names_both
+from literatim.data.regions import listed_regions
 from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.table import Lines, read_table, separator_of
 from literatim.errors import DataError
@@ -16,7 +19,7 @@ _SPACED = re.compile(rf"\s*({_PATH})(?:\s(.*))?", re.IGNORECASE)
 _ICDAR = re.compile(rf'\s*({_PATH}),\s*"(.*)"\s*', re.IGNORECASE)
 _LABELLED = re.compile(rf"{SUFFIX}\s+\S", re.IGNORECASE)
 _MISTYPED_ROW = re.compile(r'"?[^\s,;"]*[\d/\\.][^\s,;"]*"?[\s,;]+[^\s,;]')
-_REGIONS = re.compile(r'\t\s*\[\s*\{.*"(?:points|transcription)"')
+_REGIONS = re.compile(r'\t\s*\[\s*(?:\]\s*$|\{.*"(?:points|transcription)")')
 _MJSYNTH = re.compile(r"\d+_(.*)_(\d+)")
 _FORM = "expected an image's path, then a tab, comma, semicolon or space, then the label"
 
@@ -33,8 +36,8 @@ def read_rows(path: Path, all_lines: Callable[[], Lines]) -> Iterator[Sample]:
     if is_our_output(re.split("[\t;,]", above)):
         raise OtherContentError.results(path)
     if _REGIONS.search(first):
-        raise OtherContentError.regions(path, "PaddleOCR's")
-    if path.suffix.lower() != ".csv" and _ICDAR.fullmatch(first) and ', "' in first:
+        yield from (_with_regions(path, number, line) for number, line in lines if line.strip())
+    elif path.suffix.lower() != ".csv" and _ICDAR.fullmatch(first) and ', "' in first:
         yield from _read_lines(path, lines, _ICDAR, lambda text: re.sub(r'\\(["\\])', r"\1", text))
     elif separator := separator_of(above, first):
         yield from read_table(path, above, first, lines, separator)
@@ -76,6 +79,18 @@ def _read_lines(
             yield Sample.listed(path, number, match[1], decode(match[2] or ""))
         elif line.strip():
             raise DataError(f"{path}:{number}: {_FORM}, as on the first line; found {line[:60]!r}")
+
+
+def _with_regions(path: Path, number: int, line: str) -> Sample:
+    """Read a line of PaddleOCR. PPOCRLabel starts each path with the name of the folder."""
+    name, _, listed = line.partition("\t")
+    try:
+        regions = listed_regions(json.loads(listed), f"{path}:{number}")
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"{path}:{number}: the regions are not valid JSON ({error})") from None
+    page = Sample.listed(path, number, name, "")
+    beside = Sample.listed(path, number, PureWindowsPath(name).name, "")
+    return replace(page if os.path.exists(page.image) else beside, regions=regions)  # noqa: PTH110
 
 
 def _without_index(sample: Sample) -> Sample:

@@ -1,7 +1,7 @@
 """What a CTC network saw of one crop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -47,6 +47,12 @@ class Emissions:
         if self._known.steps is None:
             self._known.steps = beam.steps_of(self.probs, self.charset)
         return self._known.steps
+
+    def moved(self, offset: float, scale: float) -> "Emissions":
+        """The same emissions, in an image where each x is `offset + scale * x`."""
+        knots = tuple((frame, offset + scale * x) for frame, x in self.knots)
+        left, right = offset + scale * self.left, offset + scale * self.right
+        return replace(self, left=left, right=right, knots=knots)
 
     def x_of(self, frames: Sequence[float]) -> list[float]:
         """Locate points of a row, given in frames, in the image."""

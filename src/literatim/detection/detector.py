@@ -1,71 +1,104 @@
-"""Finds lines of text with a DB model (Liao et al., 2020), which marks each line's shrunk core."""
+"""Finds lines of text with our own detector, at every size and in an image of any extent."""
 
-import os
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from literatim.deadline import check_deadline
+from literatim.detection.base import MAX_REGIONS, Found
+from literatim.detection.components import Cells, components
+from literatim.detection.cores import END_INSET, GRID, STRIDE, THICKEST, UNIT_THICKNESS
+from literatim.detection.fitting import fit_core
 from literatim.errors import ModelError
-from literatim.imaging.quads import Quad
-from literatim.models.hub import DETECTOR_DOWNLOAD, DETECTOR_NAME, PPOCR_GRAPH, PUBLISHED
+from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
 
-# These, and the input's scale of -1 to 1, are the settings that RapidOCR runs this model with.
-PIXEL_THRESHOLD = 0.3
-BOX_THRESHOLD = 0.5  # for the mean probability inside a region
-UNCLIP_RATIO = 1.6
-_SHORT_SIDE, _LONG_SIDE, _MAX_ZOOM, _GRID = 736, 1920, 2, 32  # of the network's input
-_MIN_BOX_SIDE, _MAX_LINES = 3, 1000
+Plane = NDArray[np.float32]
+
+THRESHOLD = 0.4  # of a core's cells
+END_MARGIN, SIDE_MARGIN = 0.25, 0.15  # thicknesses
+_MIN_SCORE, _MIN_CELLS = 0.5, 2
+_TANGLED, _STRICTER = 0.24, 0.15  # a core that spreads so far is two, and is cut at a higher level
+_TILE, _OVERLAP = 1280, 64  # pixels
+_STEP = 3  # from one level of the pyramid to the next
+_HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
+_PLAIN = 6  # grey levels, within which a tile is blank
 
 
-class Detector:
-    def __init__(self, file: str | os.PathLike[str] | None, threads: int, device: str) -> None:
-        is_published = file is None or file == DETECTOR_NAME
-        path = (
-            PUBLISHED[DETECTOR_DOWNLOAD].fetch("--detector") if is_published else Path(file or "")
-        )
-        self._session = open_session(path / PPOCR_GRAPH if path.is_dir() else path, threads, device)
-        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
-        if len(inputs) != 1 or inputs[0].shape[1:2] != [3] or len(outputs[0].shape) != 4:
-            raise ModelError(f"{path}: not a DB text detector, which maps an image to one channel")
+class CoreDetector:
+    """Tiles and levels are joined as maps, so no line is lost or doubled between them."""
 
-    def find(self, image: Image.Image) -> list[Quad]:
-        zoom = min(max(_SHORT_SIDE / min(image.size), 1), _MAX_ZOOM, _LONG_SIDE / max(image.size))
-        width, height = (max(int(side * zoom / _GRID + 0.5), 1) * _GRID for side in image.size)
-        rgb = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))
-        bgr = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
-        probs = self._session.run(None, {self._session.get_inputs()[0].name: bgr})[0][0, 0]
-        scale = np.divide(image.size, probs.shape[::-1])
-        return [_clockwise((corners * scale).clip(0, image.size)) for corners in lines_in(probs)]
+    def __init__(self, folder: Path, threads: int, device: str) -> None:
+        if not ModelConfig.load(folder).capabilities.detects:
+            raise ModelError(f"{folder}: this is a recogniser, and no detector; give it as --model")
+        self._session = open_session(folder / GRAPH, threads, device)
+
+    def find(self, image: Image.Image) -> list[Found]:
+        cores, thickness = self._maps(image)
+        parts = sorted(components(cores > THRESHOLD), key=len, reverse=True)[:MAX_REGIONS]
+        return [each for cells in parts for each in _lines(cells, cores, thickness, THRESHOLD)]
+
+    def _maps(self, image: Image.Image) -> tuple[Plane, Plane]:
+        """The cores' probability and the thickness in pixels, from this level and the coarser."""
+        cores, thickness = self._tiled(image)
+        if min(image.size) < 0.8 * THICKEST:
+            return cores, thickness
+        cores *= ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
+        coarse, thick = self._maps(image.reduce(_STEP))
+        coarse *= ((thick - _HANDOVER[0]) / (_HANDOVER[1] - _HANDOVER[0])).clip(0, 1)
+        if coarse.max() > THRESHOLD:
+            coarse, thick = (_enlarged(plane, cores.shape) for plane in (coarse, _STEP * thick))
+            np.copyto(thickness, thick, where=coarse > cores)
+            np.maximum(cores, coarse, out=cores)
+        return cores, thickness
+
+    def _tiled(self, image: Image.Image) -> tuple[Plane, Plane]:
+        width, height = (-(-side // GRID) * GRID for side in image.size)
+        cores, thickness = np.zeros((2, height // STRIDE, width // STRIDE), np.float32)
+        for top, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
+            check_deadline()
+            x, y = max(left - _OVERLAP, 0), max(top - _OVERLAP, 0)
+            right, bottom = np.minimum(np.add((left, top), _TILE + _OVERLAP), image.size).tolist()
+            tile = np.asarray(image.crop((x, y, right, bottom)))
+            if tile.max() - tile.min() < _PLAIN:
+                continue
+            padded = np.pad(tile, (*((0, -side % GRID) for side in tile.shape[:2]), (0, 0)), "edge")
+            maps = self._session.run(None, {"pixels": padded[None]})[0][0]
+            size = _TILE // STRIDE
+            logits, logs = maps[:, (top - y) // STRIDE :, (left - x) // STRIDE :][:, :size, :size]
+            place = np.s_[
+                top // STRIDE : (top + _TILE) // STRIDE, left // STRIDE : (left + _TILE) // STRIDE
+            ]
+            cores[place] = 0.5 + 0.5 * np.tanh(logits / 2)
+            thickness[place] = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
+        inside = np.s_[: -(-image.height // STRIDE), : -(-image.width // STRIDE)]
+        return cores[inside], np.maximum(thickness[inside], 1)
 
 
-def lines_in(probs: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """Turn DB's probability map into the corners (4, 2) of a rectangle around each line."""
-    cores = cv2.dilate((probs > PIXEL_THRESHOLD).astype(np.uint8), np.ones((2, 2), np.uint8))
-    contours, _ = cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    lines = []
-    for contour in sorted(contours, key=cv2.contourArea, reverse=True)[:_MAX_LINES]:
-        centre, (width, height), angle = cv2.minAreaRect(contour)
-        left, top, across, down = cv2.boundingRect(contour)
-        inside = np.zeros((down, across), np.uint8)
-        cv2.fillPoly(inside, [contour], 1, offset=(-left, -top))
-        mean = probs[top : top + down, left : left + across][inside > 0].mean()
-        if min(width, height) >= _MIN_BOX_SIDE and mean >= BOX_THRESHOLD:
-            # Each side moves out by area over perimeter, as it was moved in for training.
-            growth = UNCLIP_RATIO * width * height / (width + height)
-            corners = cv2.boxPoints((centre, (width + growth, height + growth), angle))
-            lines.append(np.asarray(corners, np.float32))
-    return lines
+def _enlarged(plane: Plane, shape: tuple[int, ...]) -> Plane:
+    box = (0, 0, shape[1] / _STEP, shape[0] / _STEP)
+    return np.asarray(
+        Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box)
+    )
 
 
-def _clockwise(corners: NDArray[np.float64]) -> Quad:
-    """Order corners clockwise, from the one whose next edge points most to the right."""
-    outward = corners - corners.mean(0)
-    corners = corners[np.argsort(np.arctan2(outward[:, 1], outward[:, 0]))]
-    edges = np.roll(corners, -1, 0) - corners
-    first = int((edges[:, 0] / np.maximum(np.hypot(*edges.T), 1e-6)).argmax())
-    a, b, c, d = ((x, y) for x, y in np.roll(corners, -first, 0).round(1).tolist())
-    return a, b, c, d
+def _lines(cells: Cells, cores: Plane, thickness: Plane, threshold: float) -> Iterator[Found]:
+    columns, rows = cells.T
+    weights = cores[rows, columns].astype(np.float64)
+    if len(cells) < _MIN_CELLS or weights.max() < _MIN_SCORE:
+        return
+    sizes = thickness[rows, columns].astype(np.float64)
+    line, spread = fit_core((cells + 0.5) * STRIDE, weights, sizes, STRIDE)
+    if spread > _TANGLED and (threshold := threshold + _STRICTER) < weights.max():
+        corner = cells.min(axis=0)
+        mask = np.zeros(np.ptp(cells, axis=0)[::-1] + 1, np.bool_)
+        mask[rows - corner[1], columns - corner[0]] = weights > threshold
+        for part in components(mask):
+            yield from _lines(part + corner, cores, thickness, threshold)
+        return
+    score = float(np.average(weights, weights=weights))
+    yield Found(line.grown(END_INSET + END_MARGIN, SIDE_MARGIN), score)

@@ -8,7 +8,6 @@ from pathlib import Path
 from PIL import Image
 
 from literatim.errors import OptionError
-from literatim.imaging.quads import size_of
 from literatim.output import new_output, require_free
 from literatim.results import Photo
 
@@ -48,7 +47,7 @@ def draw(image: Image.Image, photo: Photo) -> Image.Image:
     for word in photo.words:
         pen.polygon(word.polygon, None, _SURE if word.confidence >= 0.5 else _UNSURE, unit)
     for line in photo.lines:
-        size = min(max(0.6 * size_of(line.polygon)[1], 7 * unit), 14 * unit)
+        size = min(max(0.6 * math.dist(line.polygon[0], line.polygon[3]), 7 * unit), 14 * unit)
         font, (x, y) = ImageFont.load_default(size), line.polygon[0]
         x = max(min(x, image.width - font.getlength(line.reading.text) - unit), unit)
         place = x, max(y - 1.2 * size, 0)

@@ -1,39 +1,143 @@
-"""Joins the readings of a photo's regions into lines and words."""
+"""Puts the pieces of a page in reading order: rows are joined, and columns of prose kept apart."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from literatim.imaging.quads import Quad, part_of, reading_order, size_of, turned
-from literatim.results import Line, Photo, Reading, Word
+import numpy as np
 
-_MARGIN = 0.12  # of a row's height; spans are estimates, and would cut wide letters
+from literatim.decoding.sighting import Lines, Sighting
+
+# In thicknesses, margins included:
+_SPACE = 0.6  # the widest gap within a run of words
+_SAME_ROW = 0.38
+_PROSE = 7.0  # the least length of a line of prose
+_SECTION_GAP = 2.0
+_UNLIKE = 1.9  # the ratio of thicknesses from which two pieces share no line
+_ASKEW = 0.9  # the cosine of the angle to the page, from which a piece stands alone
+_DRIFT = 0.008  # by which a row may stray from the page's slant
+_MIN_PROSE_LINES = 3
 
 
-def assemble(regions: Sequence[Quad], readings: Sequence[Reading], size: tuple[int, int]) -> Photo:
-    """Join readings into a photo. A region in which nothing was read is no line."""
-    lines = [
-        _line(turned(region, reading.rotation), reading)
-        for region, reading in zip(regions, readings, strict=True)
-        if reading.text
-    ]
-    return Photo(tuple(lines[n] for n in reading_order([line.polygon for line in lines])), *size)
+@dataclass(eq=False)
+class _Run:
+    """Pieces of one row, on the page once it is turned upright."""
+
+    pieces: list[Sighting]
+    left: float
+    right: float
+    start_y: float
+    end_y: float
+    size: float
+    is_level: bool
+
+    @property
+    def y(self) -> float:
+        return (self.start_y + self.end_y) / 2
+
+    @property
+    def is_prose(self) -> bool:
+        text = " ".join(piece.reading.text for piece in self.pieces)
+        is_long = self.right - self.left > _PROSE * self.size and text.count(" ") >= 2
+        return is_long and sum(map(str.isalpha, text)) > 0.6 * len(text)
+
+    def misfit(self, following: "_Run") -> float:
+        """How far another run is from carrying this one on. Below 1, it does."""
+        small, large = sorted((self.size, following.size))
+        gap = following.left - self.right
+        if not (self.is_level and following.is_level) or large > _UNLIKE * small or gap < -small:
+            return np.inf
+        return abs(following.start_y - self.end_y) / (_SAME_ROW * large + _DRIFT * abs(gap))
 
 
-def _line(polygon: Quad, reading: Reading) -> Line:
-    width, rows = max(size_of(polygon)[0], 1), 1 + max(char.row for char in reading.chars)
-    margin = _MARGIN * size_of(polygon)[1] / rows
-    runs = [
-        list(run)
-        for blank, run in itertools.groupby(reading.chars, lambda c: c.text == " ")
-        if not blank
-    ]
-    # The line is right if all its words are. They share its doubt as their characters do.
-    doubts = [sum(1.001 - char.confidence for char in run) for run in runs]
-    words = []
-    for run, doubt in zip(runs, doubts, strict=True):
-        edges = (run[0].span[0] - margin, run[-1].span[1] + margin)
-        left, right = (min(max(x / width, 0), 1) for x in edges)
-        part = part_of(polygon, left, run[0].row / rows, right, (run[0].row + 1) / rows)
-        confidence = reading.confidence ** (doubt / sum(doubts))
-        words.append(Word("".join(char.text for char in run), confidence, part))
-    return Line(reading, polygon, tuple(words))
+def arrange(pieces: Sequence[Sighting], join: bool = True) -> Lines:
+    """Group pieces into lines, in reading order. Without `join`, each is a line of its own."""
+    if not pieces:
+        return ()
+    axes = _axes(pieces)
+    runs = _joined([_run(piece, axes) for piece in pieces], _SPACE)
+    lines = [run.pieces for block in _blocks(runs) for run in _by_rows(_joined(block, np.inf))]
+    return tuple(map(tuple, lines)) if join else tuple((p,) for line in lines for p in line)
+
+
+def _axes(pieces: Sequence[Sighting]) -> np.ndarray:
+    """The direction that most of the text has, and the one down from it."""
+    regions = [piece.region for piece in pieces if not piece.is_column]
+    directions = np.array([region.direction for region in regions] or [np.array((1.0, 0.0))])
+    weights = [(region.length / region.thickness) ** 2 for region in regions] or [1]
+    across, down = directions[((directions @ directions.T) @ np.sqrt(weights)).argmax()]
+    angles = np.arctan2(directions @ (-down, across), directions @ (across, down))
+    order = np.argsort(angles)
+    shares = np.cumsum(np.take(weights, order))
+    angle = np.arctan2(down, across) + angles[order[np.searchsorted(shares, shares[-1] / 2)]]
+    return np.array(((np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))))
+
+
+def _run(piece: Sighting, axes: np.ndarray) -> _Run:
+    region = piece.region
+    (xs, _), (_, ys) = axes @ region.outline.T, axes @ region.centre.T
+    is_level = bool(region.direction @ axes[0] > _ASKEW) and not piece.is_column
+    start_y, end_y = (ys[0], ys[-1]) if is_level else (ys.min(), ys.min())
+    return _Run([piece], xs.min(), xs.max(), start_y, end_y, region.thickness, is_level)
+
+
+def _joined(runs: Sequence[_Run], widest_gap: float) -> list[_Run]:
+    rows: list[_Run] = []
+    ends = np.empty(len(runs))  # each row's `end_y`
+    for run in sorted(runs, key=lambda each: each.left):
+        near = np.flatnonzero(np.abs(ends[: len(rows)] - run.start_y) < 2 * run.size).tolist()
+        fitting = (n for n in near if run.left - rows[n].right < widest_gap * run.size)
+        misfit, at = min(((rows[n].misfit(run), n) for n in fitting), default=(np.inf, 0))
+        if misfit < 1:
+            row = rows[at]
+            row.pieces, row.right, row.end_y = row.pieces + run.pieces, run.right, run.end_y
+        else:
+            at = len(rows)
+            rows.append(run)
+        ends[at] = run.end_y
+    return rows
+
+
+def _by_rows(runs: Sequence[_Run]) -> list[_Run]:
+    rows: list[list[_Run]] = []
+    for run in sorted(runs, key=lambda each: each.y):
+        if rows and run.y - rows[-1][0].y < _SAME_ROW * min(run.size, rows[-1][0].size):
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    return [run for row in rows for run in sorted(row, key=lambda each: each.left)]
+
+
+def _blocks(runs: list[_Run]) -> Iterator[list[_Run]]:
+    """Cut the page at each gutter that has prose on both sides. Tables stay whole."""
+    prose = {run for run in runs if run.is_prose}
+    if len(prose) >= 2 * _MIN_PROSE_LINES:
+        size = float(np.median([run.size for run in prose]))
+        for x in sorted({round(2 * run.left / size + 0.5) * size / 2 for run in prose}):
+            for band in _bands(runs, x, size):
+                right = [run for run in band if run.right > x]
+                left = [run for run in band if run.right <= x]
+                starting = [run for run in right if run.left < x + 2 * size]
+                if all(_is_column(side, prose) for side in (left, starting)):
+                    inside, top = set(band), band[0].y
+                    above = [run for run in runs if run.y < top and run not in inside]
+                    below = [run for run in runs if run.y >= top and run not in inside]
+                    for part in (above, left, right, below):
+                        yield from _blocks(part)
+                    return
+    yield runs
+
+
+def _bands(runs: list[_Run], x: float, size: float) -> list[list[_Run]]:
+    """The stretches of the page in which nothing crosses a gutter just left of `x`."""
+    bands: list[list[_Run]] = [[]]
+    for run in sorted(runs, key=lambda each: each.y):
+        crosses = run.left < x - size and run.right > x
+        if crosses or (bands[-1] and run.y - bands[-1][-1].y > (1 + _SECTION_GAP) * size):
+            bands.append([])
+        if not crosses:
+            bands[-1].append(run)
+    return bands
+
+
+def _is_column(runs: list[_Run], prose: set[_Run]) -> bool:
+    return len(prose.intersection(runs)) >= max(_MIN_PROSE_LINES, 0.55 * len(runs))

@@ -8,10 +8,10 @@ from typing import Literal, Unpack
 from literatim.data.dataset import without_repeats
 from literatim.data.layouts import find_all
 from literatim.errors import OptionError
-from literatim.evaluation.scores import Evaluation, score_datasets
+from literatim.evaluation.scores import Evaluation, score_datasets, score_pages
 from literatim.files import AnyPath, as_paths
 from literatim.logs import log
-from literatim.options import Options, takes_options
+from literatim.options import Options, resolve, takes_options
 from literatim.reader.reader import Reader, reading_with
 from literatim.reports.pages import render_page, report_file
 from literatim.text.protocol import Protocol
@@ -29,6 +29,8 @@ def evaluate(
     min_confidence: float | None = None,
     vocabulary_split: WordSource | None = None,
     labels_in_names: bool = False,
+    detect: bool = False,
+    detector: AnyPath | None = None,
     second_model: AnyPath | None = None,
     device: str = "cpu",
     threads: int | None = None,
@@ -47,11 +49,14 @@ def evaluate(
         min_confidence: Also score accepting from this confidence up.
         vocabulary_split: Also score apart the labels that are among these words.
         labels_in_names: Take labels from the images' names.
+        detect: Score whole images with labelled regions, by the words that are found and read.
     """
     if str(charset).lower() not in tuple(Protocol):
         raise OptionError(f"charset is one of {', '.join(Protocol)}, not {charset!r}")
+    if detect and (report or vocabulary_split is not None):
+        raise OptionError("report and vocabulary_split are for crops; leave out detect")
     page = report_file(Path(report), "evaluation") if report else None
-    datasets = without_repeats(find_all(as_paths(data), labels_in_names))
+    datasets = without_repeats(find_all(as_paths(data), labels_in_names, detect))
     if not isinstance(model, Reader):
         model = Reader(
             model,
@@ -60,11 +65,20 @@ def evaluate(
             threads=threads,
             decode=decode,
             refine=refine,
+            detector=detector,
         )
-    read_all, known = reading_with(model, options), None
+    reader, options, protocol = model, resolve(**options), Protocol(str(charset).lower())
+    read_all, known = reading_with(reader, options), None
     if vocabulary_split is not None:
         known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
-    evaluation = score_datasets(read_all, datasets, Protocol(str(charset).lower()), known)
+    if detect:
+        evaluation = score_pages(
+            lambda image: reader.read_photo(image, **options).at_least(min_confidence or 0),
+            datasets,
+            protocol,
+        )
+    else:
+        evaluation = score_datasets(read_all, datasets, protocol, known)
     for failure in evaluation.failures:
         log.error("%s", failure)
     if page:

@@ -1,19 +1,21 @@
 """Scores a reader on labelled sets, each alone and all pooled."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from literatim.data.dataset import Dataset
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
+from literatim.imaging.load import ImageSource
 from literatim.metrics.accuracy import Score
 from literatim.metrics.calibration import accepted_at, calibration_error
 from literatim.metrics.correctness import CONFIDENCE_FORGIVES, is_right
+from literatim.metrics.words import WordScore
 from literatim.progress import counted
 from literatim.reader.reader import ReadAll
-from literatim.results import Reading
+from literatim.results import Photo, Reading
 from literatim.text.omissions import NONE
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
@@ -39,6 +41,7 @@ class SetResult:
     _confidences: list[float] = field(default_factory=list)
     _exactly_right: list[bool] = field(default_factory=list)
     _worded: int = 0
+    words: WordScore | None = None  # in place of all those, for whole images
 
     @classmethod
     def empty(cls, name: str, protocol: Protocol, vocabulary: Vocabulary | None) -> "SetResult":
@@ -68,6 +71,18 @@ class SetResult:
 
     def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
         """The figures, as percentages but for counts and the threshold."""
+        if words := self.words:
+            counts = {
+                "samples": words.images,
+                "skipped": dict(self.score.skipped),
+                "words": words.labelled,
+            }
+            return {
+                "name": self.name,
+                **counts,
+                "accuracy": words.recall,
+                "precision": words.precision,
+            }
         score, confidences, right = self.score, self._confidences, self._exactly_right
         share, threshold = accepted_at(0.99, confidences, right) if right else (None, None)
         figures = {
@@ -105,8 +120,8 @@ class Evaluation:
 
     @property
     def accuracy(self) -> float | None:
-        """The percentage of all scored crops that were read right."""
-        return self.pooled.score.accuracy
+        """The percentage of all scored crops, or of whole images' words, that were read right."""
+        return self.pooled.words.recall if self.pooled.words else self.pooled.score.accuracy
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -133,4 +148,33 @@ def score_datasets(
             evaluation.pooled.add(sample, result)
             if isinstance(result, ImageError):
                 evaluation.failures.append(f"{sample.origin}: {result}")
+    return evaluation
+
+
+def score_pages(
+    read_photo: Callable[[ImageSource], Photo], datasets: Iterable[Dataset], protocol: Protocol
+) -> Evaluation:
+    """Score detection and reading together."""
+
+    def empty(name: str) -> SetResult:
+        return SetResult(name, Score(protocol), words=WordScore(protocol))
+
+    evaluation = Evaluation([], empty("pooled"), [])
+    for dataset in datasets:
+        evaluation.sets.append(own := empty(str(dataset.path)))
+        for page in counted("reading", dataset.pages()):
+            text, reason = (
+                "",
+                "regions have no text" if page.regions and not page.transcript else "",
+            )
+            try:
+                text = read_photo(page.image).text if not reason else ""
+            except ImageError as error:
+                evaluation.failures.append(f"{page.origin}: {error}")
+                reason = UNREADABLE
+            for result in (own, evaluation.pooled):
+                if reason:
+                    result.score.skipped[reason] += 1
+                elif result.words:
+                    result.words.add(page.transcript, text)
     return evaluation

@@ -20,6 +20,12 @@ def find_images(folder: str | Path) -> Iterator[str]:
     return (path for path in _walk(folder, None) if suffix_of(path) in SUFFIXES)
 
 
+def find_documents(path: str) -> Iterator[str]:
+    """The file `path`, or those below it, that are named like a PDF or a TIFF."""
+    files = _walk(path, lambda _: None) if Path(path).is_dir() else [path] * Path(path).is_file()
+    return (file for file in files if suffix_of(file) in (".pdf", ".tif", ".tiff"))
+
+
 def files_to_read(
     folder: str | Path, on_error: Callable[[OSError], None] | None = None
 ) -> Iterator[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
-from literatim.errors import ImageError
+from literatim.errors import ImageError, PdfError, SeveralPagesError
 from literatim.imaging.colour import to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -41,7 +41,7 @@ _UPRIGHT_BY = {  # for each EXIF orientation
 
 def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
     """Decode any source. Raises `ImageError`, with its name (or `name`) and the cause."""
-    with _explained(source, name):
+    with explained(source, name):
         image = _open(source)
         if image.format == "EPS":  # Pillow would run it in Ghostscript
             raise ValueError("PostScript is a program, and is not read")
@@ -50,7 +50,9 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         if image.width > MAX_ASPECT * image.height and _orientation(image, Image.Image) < 5:
             raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
         if image is not source and _has_more_pages(image):
-            raise ValueError("it has several pages or frames; save each as an image of its own")
+            if image.format == "TIFF":
+                raise SeveralPagesError("it has several pages, which read_pages reads")
+            raise ValueError("it has several frames; save each as an image of its own")
         image.load()
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
             image = image.transpose(turn)
@@ -67,7 +69,7 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
         head = opened.read(32)
         opened.seek(0)
     if head.startswith(b"%PDF"):
-        raise ValueError("a PDF is not read; save its pages as images")
+        raise PdfError("a PDF has pages, which read_pages reads")
     if head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS and b"avif" not in head:
         from pi_heif import HeifImageFile
 
@@ -77,7 +79,7 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
 
 def pixels_in(content: bytes, name: str) -> int:
     """Count an image's pixels from its header alone."""
-    with _explained(content, name):
+    with explained(content, name):
         try:
             return math.prod(_open(content).size)
         except Image.DecompressionBombError:
@@ -85,17 +87,20 @@ def pixels_in(content: bytes, name: str) -> int:
 
 
 @contextlib.contextmanager
-def _explained(source: ImageSource, name: str | None) -> Iterator[None]:
+def explained(source: ImageSource, name: str | None) -> Iterator[None]:
+    """Turn whatever decoding raises into an `ImageError` that names the image and the cause."""
     try:
         yield
         return
+    except SeveralPagesError as error:
+        raise type(error)(f"{name or describe(source)}: {error}") from None
     except Image.DecompressionBombError:
         cause = _TOO_LARGE
     except UnidentifiedImageError:
         cause = "the file is empty" if _is_empty(source) else "not an image, or a damaged one"
     except Exception as error:  # decoders raise whatever damaged bytes lead them to
         cause = getattr(error, "strerror", None) or str(error).strip() or "the image is damaged"
-    raise ImageError(f"{name or _describe(source)}: {cause}") from None
+    raise ImageError(f"{name or describe(source)}: {cause}") from None
 
 
 def _orientation(image: Image.Image, as_class: type[Image.Image]) -> int:
@@ -113,11 +118,13 @@ def _has_more_pages(image: Image.Image) -> bool:
     if image.format != "TIFF":
         return True
     further = itertools.islice(ImageSequence.Iterator(image), 1, None)
-    more = any(
-        not page.getexif().get(ExifTags.Base.NewSubfileType, 0) & _REDUCED for page in further
-    )
+    more = not all(map(is_thumbnail, further))
     image.seek(0)
     return more
+
+
+def is_thumbnail(page: Image.Image) -> bool:
+    return bool(page.getexif().get(ExifTags.Base.NewSubfileType, 0) & _REDUCED)
 
 
 def _open(source: ImageSource) -> Image.Image:
@@ -160,7 +167,7 @@ def _is_empty(source: ImageSource) -> bool:
     return isinstance(source, bytes) and not source
 
 
-def _describe(source: object) -> str:
+def describe(source: object) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     if isinstance(source, np.ndarray):

@@ -15,6 +15,8 @@ FORMAT_VERSION = 2  # version 1 lacks some keys of the calibration, whose defaul
 CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
 DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
 BUNDLED = Path(__file__).parent.parent / "model"
+BUNDLED_DETECTOR = BUNDLED.with_name("detector")
+DETECTION = "detection"  # the `method` of a detector, whose charset is empty
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Capabilities:
 
     context: bool = False  # a language model is fused in, and its confidence is calibrated
     modes: bool = False  # it takes `decode` and `refine`
+    detects: bool = False  # it finds text, and reads none
     static_int8: bool = True  # quantising it needs sample inputs
     fine_tuning: str = "fine-tune"  # the recipe that suits its weights
 
@@ -61,6 +64,7 @@ class Capabilities:
 _CAPABILITIES = {
     "ctc": Capabilities(context=True),
     "parseq": Capabilities(modes=True, static_int8=False, fine_tuning="fine-tune-parseq"),
+    DETECTION: Capabilities(detects=True, fine_tuning="fine-tune-detector"),
 }
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from literatim.errors import ModelError, missing_extra
 from literatim.files import cache_folder
-from literatim.models.config import BUNDLED
-from literatim.models.hub import RECOGNISERS
+from literatim.models.config import BUNDLED, BUNDLED_DETECTOR
+from literatim.models.hub import OWN_DETECTOR_NAME, RECOGNISERS
 
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
@@ -19,6 +19,8 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
     """
     if model is None:
         return BUNDLED
+    if model == OWN_DETECTOR_NAME:
+        return BUNDLED_DETECTOR
     published = RECOGNISERS.get(model) if isinstance(model, str) else None
     path = Path(model)
     if published and published.weights.suffix == ".onnx":

@@ -1,29 +1,39 @@
 """Takes images through loading, the network and the decoder, on several threads and in order."""
 
 import contextvars
+import copy
 import itertools
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Generic, TypeAlias
+from functools import partial
+from typing import Generic, Self, TypeAlias
 
 from PIL import Image
 
 from literatim.deadline import check_deadline
-from literatim.errors import ImageError
+from literatim.decoding.candidates import Opinion
+from literatim.decoding.emissions import Emissions
+from literatim.decoding.sighting import Sighting
+from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource, load_image
+from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.imaging.views import source_of
 from literatim.notices import with_notices
 from literatim.options import Options
-from literatim.recognition.base import Output, Recogniser
+from literatim.recognition.base import Judge, Output, Recogniser
 from literatim.results import Reading
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
+_MIN_PAGE_HEIGHT = 36  # pixels, for three lines
+_LARGE = 150_000  # pixels, from which an image is not held until its chunk is full
+
+Reconsider: TypeAlias = Callable[[Image.Image, Sighting, Box], Sighting]
 
 
 @dataclass(frozen=True)
@@ -32,39 +42,52 @@ class LoadedCrop:
 
     input: Preprocessed
     source: Image.Image | None  # our own copy of what `input` shows, if views may need it
+    size: tuple[int, int]  # before it was turned
     rotation: int = 0
+    whole: Image.Image | None = None  # if it may turn out to be no crop
 
 
-_Prepared: TypeAlias = list[LoadedCrop] | ImageError  # one crop for each turn that is tried
+Result: TypeAlias = Sighting | ImageError
+_Prepared: TypeAlias = list[LoadedCrop] | Result  # one crop for each turn that is tried
+
+
+def merit(reading: Reading) -> float:
+    """Count the clear characters, less the unclear. A word on its side can pass for one letter."""
+    return sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
 
 
 class Pipeline(Generic[Output]):
     """A recogniser under one set of resolved options. It owns the threads."""
 
     def __init__(self, recogniser: Recogniser[Output], options: Options) -> None:
-        self._recogniser, self._decoder = recogniser, recogniser.decoder(options)
+        self._recogniser, self.decoder = recogniser, recogniser.decoder(options)
         self._turns = _TURNS if options["rotate"] else _TURNS[:1]
         self._looks_again = options["effort"] != "fast"
+        self._reconsider: Reconsider | None = None
 
-    def read(self, image: ImageSource) -> Reading | ImageError:
-        return self._read_chunk([self._prepare(image)])[0]
+    def reconsidering(self, reconsider: Reconsider) -> Self:
+        """The same pipeline, which passes each image that is tall enough to `reconsider`."""
+        other = copy.copy(self)
+        other._reconsider = reconsider
+        return other
+
+    def read(self, image: ImageSource) -> Result:
+        return self._read_chunk([image])[0]
 
     def views_of(self, images: Iterable[ImageSource]) -> Iterator[list[Output]]:
         """Yield the network's outputs for all views of each image, and decode nothing."""
         remaining = iter(images)
-        while chunk := list(map(self._prepare, itertools.islice(remaining, _CHUNK))):
-            for error in (turns for turns in chunk if isinstance(turns, ImageError)):
-                raise error
-            yield from self._views([self._best_turn(t) for t in chunk if isinstance(t, list)])
+        while chunk := [self._turned(load_image(i)) for i in itertools.islice(remaining, _CHUNK)]:
+            yield from self._views(list(map(self._best_turn, chunk)))
 
-    def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Reading | ImageError]:
+    def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Result]:
         """Read lazily and in order, holding at most a chunk for each thread and one more."""
         # A caller may reuse an array, or close an image or a file, as soon as we ask for the next.
         items = (
             image if isinstance(image, str | bytes | os.PathLike) else self._prepare(image)
             for image in images
         )
-        pending: deque[Future[list[Reading | ImageError]]] = deque()
+        pending: deque[Future[list[Result]]] = deque()
         pool = ThreadPoolExecutor(threads, "literatim")
         sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
         try:
@@ -78,35 +101,53 @@ class Pipeline(Generic[Output]):
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _read_chunk(self, items: Sequence[ImageSource | _Prepared]) -> list[Reading | ImageError]:
+    def _read_chunk(self, items: Sequence[ImageSource | _Prepared]) -> list[Result]:
         check_deadline()
         prepared = list(map(self._prepare, items))
         crops = [self._best_turn(turns) for turns in prepared if isinstance(turns, list)]
-        readings = map(self._finished, self._recognise(crops), crops)
-        return [next(readings) if isinstance(turns, list) else turns for turns in prepared]
+        seen = map(self._finished, self._recognise(crops), crops)
+        return [next(seen) if isinstance(turns, list) else turns for turns in prepared]
 
     def _prepare(self, item: ImageSource | _Prepared) -> _Prepared:
         """Load an image and preprocess each turn of it, unless that has been done."""
-        if isinstance(item, list | ImageError):
+        if isinstance(item, list | Sighting | ImageError):
             return item
         try:
             image = load_image(item)
         except ImageError as error:
             return error
+        if not self._reconsider or image.height < _MIN_PAGE_HEIGHT:
+            return self._turned(image)
+        if image.width * image.height > _LARGE:
+            return self._read_chunk([self._turned(image, image)])[0]
+        return self._turned(image, image.copy() if image is item else image)
+
+    def _turned(self, image: Image.Image, whole: Image.Image | None = None) -> list[LoadedCrop]:
         crops = []
         for turn in self._turns:
             turned = image.rotate(turn, expand=True) if turn else image
             crop = self._recogniser.preprocess(turned)
             source = source_of(turned, crop.box, len(crop.pixels)) if self._looks_again else None
-            crops.append(LoadedCrop(crop, source, turn))
+            crops.append(LoadedCrop(crop, source, image.size, turn, whole))
         return crops
 
-    def _recognise(self, crops: Sequence[LoadedCrop]) -> list[Reading]:
-        return self._decoder.decode(self._views(crops))
+    def _recognise(self, crops: Sequence[LoadedCrop]) -> list[Sighting]:
+        batch = self._views(crops)
+        return [
+            Sighting(reading, partial(self._opinion, views), only_emissions(views))
+            for reading, views in zip(self.decoder.decode(batch), batch, strict=True)
+        ]
 
-    def _finished(self, reading: Reading, crop: LoadedCrop) -> Reading:
-        models = (self._recogniser.name, *reading.models)
-        return with_notices(replace(reading, rotation=crop.rotation, models=models), crop.input.box)
+    def _opinion(self, views: Sequence[Output]) -> Opinion:
+        if not isinstance(self.decoder, Judge):
+            raise OptionError("this needs a model that can score a text: a CTC model, or PARSeq")
+        return self.decoder.opinion(views)
+
+    def _finished(self, seen: Sighting, crop: LoadedCrop) -> Sighting:
+        models, box = (self._recogniser.name, *seen.reading.models), crop.input.box
+        reading = with_notices(replace(seen.reading, rotation=crop.rotation, models=models), box)
+        seen = replace(seen, reading=reading, size=crop.size)
+        return self._reconsider(crop.whole, seen, box) if self._reconsider and crop.whole else seen
 
     def _views(self, crops: Sequence[LoadedCrop]) -> list[list[Output]]:
         """Run the network on each crop, and then on each round of views that the crops ask for."""
@@ -136,10 +177,10 @@ class Pipeline(Generic[Output]):
             return turns[0]
         outputs = self._recogniser.infer([turn.input for turn in turns])
         readings = self._recogniser.literal_decoder().decode([[each] for each in outputs])
-        # A word on its side can pass for one clear letter, so count letters, not just certainty.
-        merits = [
-            sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
-            for reading in readings
-        ]
+        merits = list(map(merit, readings))
         merits[0] += _UPRIGHT_FAVOUR
         return turns[merits.index(max(merits))]
+
+
+def only_emissions(outputs: Sequence[object]) -> list[Emissions]:
+    return [each for each in outputs if isinstance(each, Emissions)]

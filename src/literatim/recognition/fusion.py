@@ -1,5 +1,6 @@
 """Fuses two models' scores of the texts that either of them suggests."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,45 +26,57 @@ def needs_second_opinion(candidates: Candidates) -> bool:
     return UNKNOWN in literal or candidates.probs.get(literal, 0) < STILL_UNSURE
 
 
-def read_with_opinion(
-    decoder: CtcDecoder, views: Views, own: Candidates, opinion: Opinion, source_width: int
-) -> Reading:
+def fuse(
+    decoder: CtcDecoder, views: Views, own: Candidates, second: Opinion, source_width: int
+) -> Opinion:
     """Read a crop from both models' scores.
 
     `literal` stays the first model's, so whatever the second changes is marked as inferred.
     `source_width` is that of the image which the second model saw.
     """
-    texts = list(dict.fromkeys([*own.probs, *opinion.probs]))
-    if not texts:  # neither found an allowed text
-        return decoder.read(views, own)
-    charset, theirs = views[0].charset, opinion.reading.text
-    first = _with_listed(log_probs(views, [as_read(t, charset) for t in texts]), texts, own.probs)
-    second = _with_listed(opinion.score(texts), texts, opinion.probs)
-    is_foreign = np.array([bool(charset.unknown(text)) for text in texts])
-    # Only the second model can place such a text, and it has placed its own best alone.
-    is_placeable = (~is_foreign & np.isfinite(first)) | np.equal(texts, theirs)
-    if UNKNOWN in own.literal and UNKNOWN in as_read(theirs, charset) and UNKNOWN not in theirs:
-        first[is_foreign] = np.nan  # both see another script, and the second can spell it
-        is_placeable &= [UNKNOWN not in text for text in texts]
-    fused = _fused(first, second)
+    charset, theirs = views[0].charset, second.reading.text
+    # Where both see another script and the second can spell it, the first has no say in it.
+    defers = (
+        UNKNOWN in own.literal and UNKNOWN in as_read(theirs, charset) and UNKNOWN not in theirs
+    )
+
+    def scores(texts: Sequence[str]) -> tuple[Doubles, Doubles]:
+        ours = log_probs(views, [as_read(text, charset) for text in texts])
+        ours[[defers and bool(charset.unknown(text)) for text in texts]] = np.nan
+        return with_listed(ours, texts, own.probs), with_listed(
+            second.score(texts), texts, second.probs
+        )
+
+    def opinion(reading: Reading, probs: dict[str, float]) -> Opinion:
+        return Opinion(reading, probs, lambda texts: _fused(*scores(texts)))
+
+    if not (texts := list(dict.fromkeys([*own.probs, *second.probs]))):  # no allowed text
+        return opinion(decoder.read(views, own), {})
+    both = scores(texts)
+    can_align = np.isfinite(both[0]) & [not charset.unknown(text) for text in texts]
+    # Only the second model can place the other texts, and it has placed its own best alone.
+    is_placeable = can_align | np.equal(texts, theirs)
+    is_placeable &= [not (defers and UNKNOWN in text) for text in texts]
+    if not is_placeable.any():
+        return opinion(decoder.read(views, own), own.probs)
+    fused = _fused(*both)
     weights = np.exp(fused - fused[is_placeable].max()) * is_placeable
     # The texts together are as likely as the surer model finds them.
-    mass = min(max(np.nansum(np.exp(scores[is_placeable])) for scores in (first, second)), 1)
-    probs = {
-        t: p for t, p in zip(texts, (mass * weights / weights.sum()).tolist(), strict=True) if p
-    }
+    mass = min(max(np.nansum(np.exp(each[is_placeable])) for each in both), 1)
+    shares = (mass * weights / weights.sum()).tolist()
+    probs = {text: share for text, share in zip(texts, shares, strict=True) if share}
     agreement = (float(theirs == own.literal) + (own.agreement or 1)) / 2
     best = decoder.ranked(candidates := Candidates(own.literal, probs, agreement, is_fused=True))
-    at = texts.index(best.text)
-    if not is_foreign[at] and np.isfinite(first[at]):
-        return decoder.read(views, candidates, checked=best.text == theirs)
+    if not probs or can_align[texts.index(best.text)]:
+        return opinion(decoder.read(views, candidates, checked=best.text == theirs), probs)
     scale = (views[0].right - views[0].left) / source_width
-    chars = _moved(opinion.reading.chars, views[0].left, scale, changed(own.literal, theirs))
+    chars = _moved(second.reading.chars, views[0].left, scale, changed(own.literal, theirs))
     confidence = decoder.confidence(best.evidence)
-    return Reading(theirs, confidence, own.literal, chars, decoder.others(best, confidence, theirs))
+    others = decoder.others(best, confidence, theirs)
+    return opinion(Reading(theirs, confidence, own.literal, chars, others), probs)
 
 
-def _with_listed(scores: Doubles, texts: list[str], listed: dict[str, float]) -> Doubles:
+def with_listed(scores: Doubles, texts: Sequence[str], listed: dict[str, float]) -> Doubles:
     """Take a model's own probability where it is higher, as where a lexicon forgives case."""
     with np.errstate(divide="ignore"):
         own = np.log([listed.get(text, 0) for text in texts])

@@ -26,6 +26,8 @@ def open_recogniser(
     """Open what `model_folder` found."""
     is_ppocr = path.is_file() or (path / PPOCR_GRAPH).exists()
     config = None if is_ppocr else ModelConfig.load(path)
+    if config and config.capabilities.detects:
+        raise ModelError(f"{path}: this is a detector, which reads nothing; give it as --detector")
     if not (config and config.capabilities.modes) and (decode is not None or refine is not None):
         raise OptionError("decode and refine apply to PARSeq models only")
     if config is None:

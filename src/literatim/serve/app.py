@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import FastAPI, File, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -14,93 +14,162 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
+from literatim.checks import Verification
+from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, PdfError
 from literatim.imaging.load import pixels_in
 from literatim.options import DEFAULTS
-from literatim.reader.reader import Reader
-from literatim.results import Photo, Reading
-from literatim.serve import limits, schema
+from literatim.reader.reader import Reader, remember_regions
+from literatim.recognition.verifying.verdicts import MAX_CLAIM
+from literatim.serve import jobs, limits, schema
 from literatim.serve.fields import as_options, refuse_stray_fields, with_reading_fields
+from literatim.serve.jobs import Job
 from literatim.serve.lane import Lane
 
 T = TypeVar("T")
+Upload = Annotated[UploadFile, File(description="A crop, a whole image, a PDF or a TIFF.")]
+Detect = Annotated[bool, Form(description="Take it for a whole image.")]
+Page = Annotated[int | None, Form(ge=1, le=10**6, description="Of a PDF or a TIFF, from 1.")]
 
 _PAGE = Path(__file__).with_name("page")
-_ONLY_OURS = "default-src 'self'; img-src 'self' blob: data:"
+_ONLY_OURS = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
 _SEARCHES = ("language", "vocabulary", "lexicon", "pattern", "allow", "alternatives")
-_LARGE = 1_000_000  # pixels, from which decoding alone would hold up a batch
+_LARGE = 250_000  # pixels, from which an image may be a whole one, and would hold up a batch
 
 
-class _Settings(NamedTuple):
-    detect: bool
-    keywords: tuple[tuple[str, Any], ...]
+class _Desk:
+    """Takes each request to its lane. Photos and searches must not hold up plain crops."""
 
+    def __init__(self, reader: Reader, has_second_model: bool) -> None:
+        work, self._has_second_model = partial(jobs.run, reader), has_second_model
+        self._plain = Lane(work, limits.MAX_CROPS, 64, limits.MAX_CROP_SECONDS)
+        self._searches = Lane(work, limits.MAX_CROPS, 1, limits.MAX_CROP_SECONDS)
+        self._photos = Lane(work, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
 
-def _work(
-    reader: Reader, settings: _Settings, images: list[bytes]
-) -> list[Reading | Photo | ImageError]:
-    keywords = dict(settings.keywords)
-    if settings.detect:
-        return [reader.read_photo(image, **keywords) for image in images]
-    return list(reader.read_all(images, return_errors=True, **keywords))
+    async def answer(
+        self, request: Request, image: UploadFile, job: Job, **fields: Any
+    ) -> JSONResponse:
+        known = inspect.signature(request.scope["endpoint"]).parameters.keys() - {"request"}
+        await refuse_stray_fields(request, known)
+        is_best = fields.get("effort", "").lower() == "best"
+        if is_best and not self._has_second_model:
+            raise ModelError("this server has no second model; start it with --second-model ppocr")
+        content, keywords = await image.read(), as_options(fields)
+        try:
+            pixels = pixels_in(content, "image")
+        except PdfError:
+            pixels = limits.MAX_PIXELS
+        if pixels > limits.MAX_PIXELS:
+            raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
+        is_search = is_best or any(keywords.get(n, DEFAULTS[n]) != DEFAULTS[n] for n in _SEARCHES)
+        lane = self._searches if is_search or job.work is not jobs.read else self._plain
+        lane = self._photos if job.detect or job.page or pixels > _LARGE else lane
+        job = job._replace(keywords=tuple(keywords.items()))
+        result = await _while_connected(request, lane.read(job, content))
+        if isinstance(result, ImageError):
+            raise result
+        return JSONResponse(result)
 
 
 def build_app(
-    reader: Reader,
-    default_context: float | None,
-    has_detector: bool,
-    has_second_model: bool = False,
+    reader: Reader, default_context: float | None, has_second_model: bool = False
 ) -> FastAPI:
     """Build the server. `default_context` is None for a model that has no dial."""
     version = metadata.version("literatim")
-    app = FastAPI(title="literatim", version=version, redoc_url=None)
+    app = FastAPI(title="literatim", version=version, docs_url=None, redoc_url=None)
     app.add_middleware(limits.UploadLimits)
     for kind in (HTTPException, RequestValidationError, LiteratimError):
         app.add_exception_handler(kind, _as_error)
-    # Photos and searches take long, and must not hold up plain crops, or each other.
-    work = partial(_work, reader)
-    plain = Lane(work, limits.MAX_CROPS, 64, limits.MAX_CROP_SECONDS)
-    searches = Lane(work, limits.MAX_CROPS, 1, limits.MAX_CROP_SECONDS)
-    photos = Lane(work, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
-
-    @app.post("/v1/read", responses=schema.RESPONSES)
-    @with_reading_fields
-    async def read(
-        request: Request,
-        image: Annotated[UploadFile, File(description="A crop, or with `detect` a whole photo.")],
-        detect: bool = Form(False, description="Find the text first."),
-        min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
-        **fields: Any,
-    ) -> JSONResponse:
-        """Read an uploaded image. The answer is that of `literatim read --format jsonl`."""
-        await refuse_stray_fields(request, inspect.signature(read).parameters.keys() - {"request"})
-        if detect and not has_detector:
-            raise ModelError("this server has no detector; start it with --detector ppocr")
-        if (is_best := fields["effort"].lower() == "best") and not has_second_model:
-            raise ModelError("this server has no second model; start it with --second-model ppocr")
-        content = await image.read()
-        if (pixels := pixels_in(content, "image")) > limits.MAX_PIXELS:
-            raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
-        keywords = as_options(fields)
-        searched = is_best or any(keywords[name] != DEFAULTS[name] for name in _SEARCHES)
-        lane = photos if detect or pixels > _LARGE else searches if searched else plain
-        result = await _while_connected(
-            request, lane.read(_Settings(detect, tuple(keywords.items())), content)
-        )
-        if isinstance(result, ImageError):
-            raise result
-        return JSONResponse(result.to_dict(min_confidence))
+    remember_regions(reader)
+    desk = _Desk(reader, has_second_model)
+    _add_api(app, desk)
+    _add_page(app, desk, has_second_model)
 
     @app.get("/health")
     async def health() -> schema.Health:
+        """Say that the server is up."""
         return schema.Health("ok", version, default_context)
 
+    return app
+
+
+def _add_api(app: FastAPI, desk: _Desk) -> None:
+    @app.post("/v1/read", responses=schema.responses(schema.CropAnswer | schema.PhotoAnswer))
+    @with_reading_fields(*DEFAULTS)
+    async def read(
+        request: Request,
+        image: Upload,
+        detect: Detect = False,
+        page: Page = None,
+        min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
+        **fields: Any,
+    ) -> JSONResponse:
+        """Read an image. The answer is that of the command, as JSON."""
+        job = Job(jobs.read, page=page, detect=detect, min_confidence=min_confidence)
+        return await desk.answer(request, image, job, **fields)
+
+    @app.post("/v1/verify", responses=schema.responses(Verification))
+    @with_reading_fields("effort", "rotate")
+    async def verify(
+        request: Request,
+        image: Upload,
+        text: Annotated[str, Form(max_length=MAX_CLAIM, description="What it is claimed to say.")],
+        ignore_case: Annotated[bool, Form(description="Forgive case.")] = False,
+        ignore_punctuation: Annotated[bool, Form(description="Forgive punctuation.")] = False,
+        detect: Detect = False,
+        page: Page = None,
+        **fields: Any,
+    ) -> JSONResponse:
+        """Say whether an image really shows a text, and where it differs."""
+        fields |= {
+            "text": text,
+            "ignore_case": ignore_case,
+            "ignore_punctuation": ignore_punctuation,
+        }
+        return await desk.answer(
+            request, image, Job(jobs.verify, page=page, detect=detect), **fields
+        )
+
+    @app.post("/v1/find", responses=schema.responses(schema.Matches))
+    @with_reading_fields("pattern", "lexicon", "effort", "rotate")
+    async def find(
+        request: Request, image: Upload, detect: Detect = False, page: Page = None, **fields: Any
+    ) -> JSONResponse:
+        """Find a pattern, or a lexicon's entries, inside the lines of an image."""
+        return await desk.answer(request, image, Job(jobs.find, page=page, detect=detect), **fields)
+
+
+def _add_page(app: FastAPI, desk: _Desk, has_second_model: bool) -> None:
+    """Add the web page and its own routes, which are no part of the API."""
+
+    @app.post("/page/picture", include_in_schema=False)
+    async def picture(request: Request, image: Upload, page: Page = 1) -> JSONResponse:
+        return await desk.answer(request, image, Job(jobs.show, page=page))
+
+    @app.post("/page/lines", include_in_schema=False)
+    @with_reading_fields("effort", "context")
+    async def lines(
+        request: Request,
+        image: Upload,
+        page: Page = 1,
+        box: Annotated[str | None, Form(pattern=r"^\d{1,6}(,\d{1,6}){3}$")] = None,
+        **fields: Any,
+    ) -> JSONResponse:
+        edges = tuple(map(int, box.split(","))) if box else None
+        return await desk.answer(request, image, Job(jobs.lines, page=page, box=edges), **fields)
+
+    @app.get("/page/efforts", include_in_schema=False)
+    async def efforts() -> list[str]:
+        return ["fast", "normal", *["best"] * has_second_model]
+
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _ONLY_OURS})
+    async def index() -> FileResponse:
+        return FileResponse(_PAGE / "index.html", headers=_ONLY_OURS)
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> FileResponse:
+        return FileResponse(_PAGE / "docs.html", headers=_ONLY_OURS)
 
     app.mount("/page", StaticFiles(directory=_PAGE))
-    return app
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

@@ -1,7 +1,7 @@
 """The form fields of a request: one for each option of reading, and none that is unknown."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 from fastapi import Form, Request
@@ -10,14 +10,15 @@ from literatim.errors import OptionError
 from literatim.options import OPTIONS, About, F, keyword, with_parameters
 
 
-def with_reading_fields(route: F) -> F:
-    """Give a route a field for each option of reading, which it takes as `**fields`."""
-    return with_parameters(route, [_field(name, about) for name, _, about in OPTIONS])
+def with_reading_fields(*names: str) -> Callable[[F], F]:
+    """Give a route a field for each of these options of reading, which it takes as `**fields`."""
+    fields = [_field(name, about) for name, _, about in OPTIONS if name in names]
+    return lambda route: with_parameters(route, fields)
 
 
 def as_options(fields: dict[str, Any]) -> dict[str, Any]:
     """Split word lists into their lines, so that no field is ever taken for a path."""
-    lists = (name for name, _, about in OPTIONS if about.is_word_list and fields[name])
+    lists = (name for name, _, about in OPTIONS if about.is_word_list and fields.get(name))
     return fields | {name: tuple(fields[name].splitlines()) for name in lists}
 
 

@@ -7,9 +7,9 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BYTES = 20_000_000  # of one request
-MAX_HELD_BYTES = 300_000_000  # of all requests in hand
-MAX_PIXELS = 50_000_000
+MAX_BYTES = 40_000_000  # of one request
+MAX_HELD_BYTES = 400_000_000  # of all requests in hand
+MAX_PIXELS = 65_000_000
 MAX_CROPS, MAX_PHOTOS = 256, 32  # waiting in one lane
 MAX_STALL_SECONDS, MIN_BYTES_A_SECOND = 10.0, 100_000  # of an upload
 MAX_CROP_SECONDS, MAX_PHOTO_SECONDS = 10.0, 60.0  # of work on one request

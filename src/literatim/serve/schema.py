@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from literatim.imaging.quads import Quad
+from literatim.checks import Match
+from literatim.imaging.ribbons import Quad
 from literatim.results import Alternative, Char, Removed, Word
 
 
@@ -50,15 +51,22 @@ class PhotoAnswer:
     literal: str
     width: int
     height: int
+    page: int
     lines: list[LineAnswer]
     words: list[WordAnswer]
 
 
-RESPONSES: dict[int | str, dict[str, Any]] = {
-    200: {"model": CropAnswer | PhotoAnswer},
-    408: {"model": Problem, "description": "The upload stalled"},
-    413: {"model": Problem, "description": "Too many bytes or pixels"},
-    422: {"model": Problem, "description": "A bad image or option"},
-    503: {"model": Problem, "description": "The queue is full, or the detector is missing"},
-    504: {"model": Problem, "description": "Reading took too long"},
-}
+@dataclass(frozen=True)
+class Matches:
+    matches: list[Match]
+
+
+def responses(answer: object) -> dict[int | str, dict[str, Any]]:
+    return {
+        200: {"model": answer},
+        408: {"model": Problem, "description": "The upload stalled"},
+        413: {"model": Problem, "description": "Too many bytes or pixels"},
+        422: {"model": Problem, "description": "A bad image or option"},
+        503: {"model": Problem, "description": "The queue is full, or the second model is missing"},
+        504: {"model": Problem, "description": "Reading took too long"},
+    }

@@ -14,7 +14,10 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 
 from literatim.data.holdout import Part
+from literatim.data.layouts import find_all
 from literatim.data.parquet import write_parquet
+from literatim.data.sample import Record, Sample
+from literatim.data.writers import write_dataset
 from literatim.errors import DataError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
@@ -22,22 +25,26 @@ from literatim.logs import quietened
 from literatim.models.config import ModelConfig
 from literatim.output import new_output
 from literatim.synth.fonts import find_families
-from literatim.synth.languages import load_languages
+from literatim.synth.languages import Languages, load_languages
 from literatim.synth.rare_strings import rare_characters
 from literatim.synth.words import Words
-from literatim.training.real import RealCrop, RealCrops
+from literatim.text.charset import WESTERN
+from literatim.training.page_sources import Pages
+from literatim.training.real import RealCrop
 from literatim.training.recipe import Data
-from literatim.training.sources import Sources, load_sources, real_crops
+from literatim.training.sources import real_crops
 
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
+_PAGE_QUALITY = 45
 _REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
 
 
-def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -> RealCrops:
-    """Write the bundle. `tick` is called for each font, which is where the time goes."""
-    real = real_crops(data, config)
+def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -> list[str]:
+    """Write the bundle, and describe its real data. `tick` is called for each font."""
+    detects = config.capabilities.detects
+    real = Pages.load(find_all(data.real, whole=True)) if detects else real_crops(data, config)
     languages = load_languages() if data.rare_share else {}
-    characters = config.charset + (rare_characters(languages) if languages else "")
+    characters = (config.charset or WESTERN) + (rare_characters(languages) if languages else "")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as bundle:
         bundle.writestr(_WORDS, json.dumps(Words.western().weights))
@@ -48,17 +55,20 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
         if data.backgrounds:
             for number, path in enumerate(find_images(data.backgrounds)):
                 bundle.writestr(f"{_BACKGROUNDS}/{number:05}.jpg", _jpeg(load_image(path), 512))
-        # A run that trains on no real crop needs only those that it is judged by.
-        parts = Part if data.real_share else (Part.VALIDATION, Part.CALIBRATION)
-        _add_real(bundle, (crop for part in parts for crop in real.parts[part]))
+        if isinstance(real, Pages):
+            _add_pages(bundle, real)
+        else:  # a run that trains on no real crop needs only those that it is judged by
+            parts = Part if data.real_share else (Part.VALIDATION, Part.CALIBRATION)
+            _add_real(bundle, (crop for part in parts for crop in real.parts[part]))
     with new_output(out) as partial:
         partial.write_bytes(buffer.getvalue())
-    return real
+    return real.describe()
 
 
-def unpack(data: Data, config: ModelConfig, scratch: Path) -> Sources:
-    """Load the sources of `data.bundle`. Its fonts are read from `scratch` as they are used."""
-    assert data.bundle
+def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | None]:
+    """Unpack `data.bundle`, if there is one. The data that is returned points into `scratch`."""
+    if not data.bundle:
+        return data, None, None
     try:
         with zipfile.ZipFile(data.bundle) as bundle:
             words = Words(json.loads(bundle.read(_WORDS)))
@@ -73,7 +83,7 @@ def unpack(data: Data, config: ModelConfig, scratch: Path) -> Sources:
     real = tuple(sorted(scratch.glob(f"{_REAL}*.parquet")))
     leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
     unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=real, leaves_out=leaves_out)
-    return load_sources(unpacked, config, words, {code: Words(w) for code, w in weights.items()})
+    return unpacked, words, {code: Words(w) for code, w in weights.items()}
 
 
 def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop]) -> None:
@@ -85,6 +95,18 @@ def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop]) -> None:
         for name, rows in files.items():
             write_parquet(Path(scratch, name), rows)
             bundle.write(Path(scratch, name), name)
+
+
+def _add_pages(bundle: zipfile.ZipFile, pages: Pages) -> None:
+    def smaller(page: Sample) -> Record:
+        load_image(page.image).save(content := io.BytesIO(), "WEBP", quality=_PAGE_QUALITY)
+        return Record(content.getvalue(), "", regions=page.regions)
+
+    sets = {f"{_REAL}-{number}-train": own for number, own in enumerate(pages.training)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, own in (sets | {f"{_REAL}-val": pages.held_out}).items():
+            write_dataset(path := Path(scratch, f"{name}.parquet"), map(smaller, own), ["regions"])
+            bundle.write(path, path.name)
 
 
 def _fonts(folder: Path | None, characters: str) -> Iterator[tuple[str, bytes]]:

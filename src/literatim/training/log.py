@@ -11,6 +11,7 @@ LOG, CURVE = "log.jsonl", "curve.png"
 _SCORES = {
     "exact": "held-out crops, exact",
     "accuracy": "held-out crops, charset 36",
+    "overlap": "held-out pages, overlap of cores",
     "words": "rendered words",
     "gap": "words minus near misses",
 }

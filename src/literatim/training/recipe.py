@@ -12,7 +12,7 @@ from literatim import settings
 from literatim.errors import OptionError
 from literatim.files import built_in_or_file
 from literatim.imaging.preprocessing import Preprocessing
-from literatim.models.hub import RECOGNISERS
+from literatim.models.hub import OWN_DETECTOR_NAME, RECOGNISERS
 from literatim.output import write_atomically
 from literatim.text.charset import WESTERN, Charset
 from literatim.text.omissions import Omissions, parse_omissions
@@ -152,7 +152,9 @@ class Recipe:
         A path is made absolute, so that the run resumes from any working directory.
         """
         path = (folder / Path(model).expanduser()).resolve()
-        return replace(self, start=model if model in RECOGNISERS else str(path))
+        return replace(
+            self, start=model if model in (*RECOGNISERS, OWN_DETECTOR_NAME) else str(path)
+        )
 
     def save(self, run: Path) -> None:
         """Keep it with its run, so that resuming needs no other argument."""

@@ -16,12 +16,15 @@ from literatim.progress import Update, progress
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+from literatim.training.detection_task import DetectionTask
 from literatim.training.hardware import build_accelerator
 from literatim.training.outcome import Comparison, compare, verdict
+from literatim.training.page_sources import load_page_sources
 from literatim.training.recipe import RECIPE, Recipe
 from literatim.training.recognition_task import RecognitionTask
 from literatim.training.sources import Sources, load_sources
 from literatim.training.start import starting_model, starting_point, with_characters
+from literatim.training.task import Task
 from literatim.training.trainer import Status, Trainer
 
 
@@ -54,12 +57,19 @@ def run_recipe(recipe: Recipe, out: Path, resume: bool = False) -> Training:
         require_free(out, "--resume goes on with a run there, and --from starts from a model")
     start = Checkpoint.load(out / CHECKPOINT) if resuming else starting_point(recipe)
     with tempfile.TemporaryDirectory() as scratch:
-        data, config = recipe.data, start.config
-        sources = unpack(data, config, Path(scratch)) if data.bundle else load_sources(data, config)
-        for line in sources.describe():
-            say(line)
-        start = _with_new_characters(start, sources, data.adapt and not resuming, say)
-        task = RecognitionTask(recipe, start, sources)
+        task: Task
+        data, words, languages = unpack(recipe.data, Path(scratch))
+        if start.config.capabilities.detects:
+            pages, materials = load_page_sources(data, words)
+            for line in (*pages.describe(), materials.fonts.describe()):
+                say(line)
+            task, sources = DetectionTask(recipe, start, pages, materials), None
+        else:
+            sources = load_sources(data, start.config, words, languages)
+            for line in sources.describe():
+                say(line)
+            start = _with_new_characters(start, sources, data.adapt and not resuming, say)
+            task = RecognitionTask(recipe, start, sources)
         trainer = Trainer(task, recipe, start, out, accelerator)
         accelerator.wait_for_everyone()  # all have seen `out` before one writes to it
         if is_main:
@@ -74,7 +84,7 @@ def run_recipe(recipe: Recipe, out: Path, resume: bool = False) -> Training:
         comparisons: tuple[Comparison, ...] = ()
         if is_main:
             task.export(end, out)
-            comparisons = _compare_with_start(recipe, out, sources)
+            comparisons = _compare_with_start(recipe, out, sources) if sources else ()
     samples, minutes = end.position.samples, end.position.seconds / 60
     return Training(out, samples, minutes, finished, is_main, comparisons)
 

@@ -1,127 +1,189 @@
-// Sends the image with the controls' settings, and shows the answer.
+// Holds the page's state, and ties its controls to the server and the picture.
 
+import { $ } from "./dom.js";
+import { save } from "./saving.js";
+import { Refusal, cancel, get, post } from "./server.js";
 import { Stage } from "./stage.js";
+import { matchesView, readingView, verificationView } from "./views.js";
 
-const $ = (id) => document.getElementById(id);
-const stage = new Stage($("canvas"), () => choose("box"));
-let [file, mode, text] = [null, "whole", ""];
-let [reading, outdated] = [false, false];
+const PAUSE = 300; // milliseconds of quiet before typing or sliding is acted on
 
-function element(tag, className, content = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: content });
+// For each mode: the route and its fields, or else what is still needed; and the answer's view.
+const MODES = {
+  read: {
+    request: () => ["page/lines", { box: stage.box, context: $("context").disabled ? null : $("context").value }],
+    view: readingView,
+  },
+  verify: {
+    needs: [$("claim"), "Paste a text, to see where the image differs from it."],
+    request: () => ["v1/verify", { text: $("claim").value, ignore_case: $("lenient").checked, ignore_punctuation: $("lenient").checked }],
+    view: verificationView,
+  },
+  find: {
+    needs: [$("pattern"), "Type a pattern, to see its matches."],
+    request: () => ["v1/find", { pattern: $("pattern").value }],
+    view: matchesView,
+  },
+};
+
+const stage = new Stage($("picture"), { point, box: () => setMode("read") });
+let [file, mode, result, timer, opened] = [null, "read", null, null, 0];
+let [isShown, defaultContext] = [false, 0];
+
+function say(message, tone = "") {
+  Object.assign($("message"), { textContent: message, className: tone });
+  $("result").ariaBusy = tone === "working";
 }
 
-function lineOf(line) {
-  const chars = element("div", "chars");
-  chars.role = "img";
-  chars.ariaLabel = line.text;
-  for (const char of line.chars) {
-    const cell = element(char.inferred ? "mark" : "span", "char", char.text);
-    cell.dataset.seen = Math.floor(100 * char.confidence);
-    cell.classList.toggle("doubtful", char.confidence < 0.8);
-    cell.classList.toggle("space", char.text === " ");
-    chars.append(cell);
-  }
-  const seen = line.literal === line.text ? "" : `; by sight alone: ${line.literal}`;
-  const item = element("li", "");
-  item.append(chars, element("p", "note", `${Math.floor(100 * line.confidence)}% sure${seen}`));
-  return item;
+// Whatever is shown can be copied and saved, and nothing else.
+function show(view, message = view.message, tone = view?.tone) {
+  result = view;
+  const items = view?.items ?? [];
+  items.forEach(({ node }, number) => {
+    node.tabIndex = 0;
+    node.onpointerenter = node.onfocus = () => point(number, false);
+  });
+  $("items").replaceChildren(...items.map(({ node }) => node));
+  stage.mark(items, view?.words);
+  enableOutputs();
+  say(message, tone);
 }
 
-function say(message, fault = false) {
-  $("message").textContent = message;
-  $("message").classList.toggle("fault", fault);
+function enableOutputs() {
+  for (const button of $("outputs").querySelectorAll("button")) button.disabled = !result?.text;
 }
 
-function show(answer) {
-  const lines = answer.lines ?? (answer.text ? [answer] : []);
-  text = answer.text ?? "";
-  $("lines").replaceChildren(...lines.map(lineOf));
-  $("copy").disabled = !text;
-  if (answer.words) {
-    stage.mark(null, answer.words.map((w) => w.polygon.map(([x, y]) => [x / answer.width, y / answer.height])));
-  }
-  const warning = answer.warning?.includes("--detect") ? "This looks like a whole photo. Find all text, or drag a box." : answer.warning;
-  const count = ["No text was read.", "One line."][lines.length] ?? `${lines.length} lines.`;
-  say(answer.error ?? warning ?? count, "error" in answer);
+function point(number, reveals = true) {
+  if (number === undefined && stage.isBoxing) return say("Drag across the text, to draw a box around it.");
+  stage.highlight(number);
+  [...$("items").children].forEach((node, at) => node.classList.toggle("active", at === number));
+  const node = $("items").children[number];
+  if (reveals) node?.scrollIntoView({ block: "nearest" });
 }
 
-async function ask() {
-  const form = new FormData();
-  form.append("detect", mode === "detect");
-  if (!$("context").disabled) form.append("context", $("context").value);
-  if ($("pattern").value) form.append("pattern", $("pattern").value);
+function update({ delay = 0, isTyping = false } = {}) {
+  clearTimeout(timer);
+  if (!isShown) return;
+  cancel();
+  const [field, prompt] = MODES[mode].needs ?? [];
+  if (field && !field.value.trim()) return show(null, prompt);
+  result = null;
+  enableOutputs();
+  say("Reading…", "working");
+  timer = setTimeout(ask, delay, isTyping);
+}
+
+async function ask(isTyping) {
+  const [route, fields] = MODES[mode].request();
   try {
-    form.append("image", mode === "box" ? await stage.cutOut() : file, "image");
-    return await (await fetch("v1/read", { method: "POST", body: form })).json();
-  } catch {
-    return { error: "The server did not answer. Is it still running?" };
+    const answer = await post(route, { image: file, page: $("page").value, effort: $("effort").value, ...fields });
+    if (answer) show({ ...MODES[mode].view(answer), answer });
+  } catch (error) {
+    if (isTyping && error instanceof Refusal) show(null, "Not a whole pattern yet. Enter says why.");
+    else show(null, error.message, "fault");
   }
 }
 
-// One request at a time. If the settings changed meanwhile, its answer is dropped for the next.
-async function read() {
-  outdated = true;
-  if (reading || !file) return;
-  reading = $("result").ariaBusy = true;
-  let answer;
-  while (outdated) {
-    outdated = false;
-    answer = await ask();
-  }
-  reading = $("result").ariaBusy = false;
-  show(answer);
-}
-
-function choose(chosen) {
+function setMode(chosen) {
   mode = chosen;
-  for (const id of ["whole", "detect"]) Object.assign($(id), { ariaPressed: id === mode, disabled: false });
-  stage.mark(mode === "box" ? stage.box : null);
-  read();
+  if (mode !== "read") stage.setBox(null);
+  stage.isBoxing = false;
+  Object.assign($("box"), { textContent: stage.box ? "Clear the box" : "Draw a box", ariaPressed: false });
+  for (const button of $("modes").children) button.ariaPressed = button.value === mode;
+  for (const part of document.querySelectorAll("[data-mode]")) part.hidden = part.dataset.mode !== mode;
+  show(null, "");
+  update();
 }
 
-async function open(given) {
-  if (!given) return;
+function clearBox() {
+  stage.setBox(null);
+  setMode("read");
+}
+
+async function showPage(chosenMode) {
+  clearTimeout(timer);
+  isShown = false;
+  stage.show(null);
+  setMode(chosenMode);
+  say("Opening…", "working");
   try {
-    stage.show(await createImageBitmap(given));
-  } catch {
-    return say(`${given.name} is not an image that this browser can show.`, true);
+    const image = await post("page/picture", { image: file, page: $("page").value });
+    if (!image) return;
+    stage.show(image);
+    $("pages").textContent = $("page").max = image.pages;
+    $("pager").hidden = image.pages < 2;
+    isShown = true;
+    update();
+  } catch (error) {
+    show(null, `${file.name}: ${error.message.replace(/^image: /, "")}`, "fault");
   }
-  file = given;
-  $("invitation").hidden = true;
-  choose(mode === "detect" ? "detect" : "whole");
+  $("invitation").hidden = isShown;
+  $("box").hidden = !isShown;
 }
 
-function showContext() {
-  $("amount").textContent = $("context").disabled ? "not in this model" : $("context").value;
+// Nothing that was set for the last image stays on for this one.
+async function open(name, read, { claim = "", pattern = "", context = defaultContext } = {}) {
+  const turn = ++opened;
+  cancel();
+  clearTimeout(timer);
+  isShown = $("result").hidden = $("settings").hidden = false;
+  $("pager").hidden = true;
+  show(null, "Opening…", "working");
+  const content = await read().catch(() => null); // our own copy, since the file may be moved
+  if (turn !== opened) return;
+  if (!content) return stage.show(null), show(null, `${name} could not be opened.`, "fault");
+  file = new File([content], name);
+  [$("claim").value, $("pattern").value, $("page").value] = [claim, pattern, 1];
+  setContext(context);
+  scrollTo(0, 0);
+  await showPage(claim ? "verify" : pattern ? "find" : "read");
+}
+
+const openFile = (given) => given && open(given.name, () => given.arrayBuffer());
+
+function setContext(value) {
+  $("context").value = value;
+  $("amount").textContent = $("context").disabled ? "not in this model" : Number(value).toFixed(2);
 }
 
 $("choose").onclick = () => $("file").click();
-$("file").onchange = () => open($("file").files[0]).then(() => ($("file").value = ""));
-$("whole").onclick = $("detect").onclick = (event) => choose(event.target.id);
-$("pattern").oninput = read;
-$("context").oninput = () => {
-  showContext();
-  read();
-};
+$("file").onchange = async () => (await openFile($("file").files[0]), ($("file").value = ""));
+for (const button of $("examples").children) {
+  button.onclick = () => open(button.value, async () => (await fetch(`page/examples/${button.value}`)).blob(), button.dataset);
+}
+for (const button of $("modes").children) {
+  button.onclick = () => (setMode(button.value), MODES[mode].needs?.[0].focus());
+}
+for (const button of $("outputs").querySelectorAll("[value]")) button.onclick = () => save(file.name, button.value, result);
+$("box").onclick = () => (stage.box ? clearBox() : ($("box").ariaPressed = stage.isBoxing = !stage.isBoxing));
+$("page").onchange = () => $("page").reportValidity() && $("page").value && showPage(mode);
+$("effort").onchange = $("lenient").onchange = () => update();
+$("claim").oninput = () => update({ delay: PAUSE });
+$("pattern").oninput = () => update({ delay: PAUSE, isTyping: true });
+$("pattern").onkeydown = (event) => void (event.key === "Enter" && update());
+$("context").oninput = () => (setContext($("context").value), update({ delay: PAUSE / 3 }));
 $("copy").onclick = async () => {
   try {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.writeText(result.text);
     say("Copied.");
   } catch {
-    say(`This browser allows no copying here. The text is: ${text}`);
+    say("This browser allows no copying here. Select the text, or download it.", "fault");
   }
 };
-document.addEventListener("paste", (event) => open(event.clipboardData.files[0]));
+document.addEventListener("keydown", (event) => event.key === "Escape" && (stage.box || stage.isBoxing) && clearBox());
+document.addEventListener("paste", (event) => openFile(event.clipboardData.files[0]));
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") open(event.dataTransfer.files[0]);
+    if (type === "drop") openFile(event.dataTransfer.files[0]);
   });
 }
 
-const health = await (await fetch("health")).json();
-Object.assign($("context"), { value: health.default_context ?? 0, disabled: health.default_context === null });
-showContext();
+const [health, efforts] = await Promise.all([get("health"), get("page/efforts")]);
+for (const option of $("effort").options) {
+  if (!efforts.includes(option.value)) Object.assign(option, { disabled: true, text: `${option.value} (run: literatim download ppocr)` });
+}
+$("context").disabled = health.default_context === null;
+setContext((defaultContext = health.default_context ?? 0));

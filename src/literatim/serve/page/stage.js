@@ -1,97 +1,138 @@
-// The image on its canvas, with the user's box and the outlines of what was found.
+// Shows the picture with the places of the results, and lets the user point at one or draw a box.
+// All places are in pixels of the image.
 
-const SHOWN = 1200; // pixels of the canvas's longer side, at the most
+import { shape } from "./dom.js";
+
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const CLICK = 3; // screen pixels that a click may move by
+const STEP = 0.02; // of the image, for each key press
+
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const centreOf = (polygon) => [0, 1].map((axis) => polygon.reduce((sum, corner) => sum + corner[axis], 0) / 4);
+const boundsOf = (points) => [Math.min, Math.max].flatMap((pick) => [0, 1].map((axis) => pick(...points.map((p) => p[axis]))));
 
 export class Stage {
-  box = null; // left, top, right and bottom, from 0 to 1
-  #canvas;
-  #image;
-  #outlines = [];
+  box = null; // left, top, right and bottom
+  #svg;
+  #listener;
+  #size = [1, 1];
+  #places = [];
+  #stops = []; // what the arrow keys go through: {polygon, line}
+  #stop = null;
+  #layers = { places: shape("g", {}), cursor: shape("polygon", { class: "cursor" }), box: shape("rect", { class: "box" }) };
 
-  constructor(canvas, onBox) {
-    this.#canvas = canvas;
-    let anchor = null;
-    let before = null;
-    const at = (event) => {
-      const { left, top, width, height } = canvas.getBoundingClientRect();
-      return [clamp((event.clientX - left) / width, 0, 1), clamp((event.clientY - top) / height, 0, 1)];
-    };
-    const drop = (keep) => {
-      if (!anchor) return;
-      anchor = null;
-      const [left, top, right, bottom] = this.box ?? [0, 0, 0, 0];
-      const side = Math.min((right - left) * canvas.clientWidth, (bottom - top) * canvas.clientHeight);
-      if (keep && this.box !== before && side >= 4) onBox();
-      else this.mark(before, this.#outlines);
-    };
-    canvas.addEventListener("pointerdown", (event) => {
-      [anchor, before] = [at(event), this.box];
-      canvas.setPointerCapture(event.pointerId);
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      if (!anchor) return;
-      const [[x0, y0], [x1, y1]] = [anchor, at(event)];
-      this.mark([Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)], this.#outlines);
-    });
-    canvas.addEventListener("pointerup", () => drop(true));
-    canvas.addEventListener("pointercancel", () => drop(false));
-    canvas.addEventListener("keydown", (event) => {
-      if (!(event.key in ARROWS)) return;
-      event.preventDefault();
-      this.#nudge(ARROWS[event.key].map((sign) => sign * 0.01), event.shiftKey);
-      onBox();
-    });
+  // The listener has point(number) and box().
+  constructor(svg, listener) {
+    [this.#svg, this.#listener] = [svg, listener];
+    svg.addEventListener("pointerdown", (event) => this.#drag(event));
+    svg.addEventListener("keydown", (event) => this.#press(event));
+    svg.addEventListener("blur", () => this.#moveTo(null));
+  }
+
+  // A finger scrolls the page, unless a box has been asked for.
+  set isBoxing(value) {
+    this.#svg.classList.toggle("boxing", value);
+  }
+
+  get isBoxing() {
+    return this.#svg.classList.contains("boxing");
   }
 
   show(image) {
-    this.#image?.close();
-    this.#image = image;
-    const scale = Math.min(SHOWN / Math.max(image.width, image.height), 4);
-    this.#canvas.width = Math.max(image.width * scale, 1);
-    this.#canvas.height = Math.max(image.height * scale, 1);
-    this.#canvas.hidden = false;
-    this.mark(null);
+    this.#svg.toggleAttribute("hidden", !image);
+    this.setBox(null);
+    this.mark([]);
+    if (!image) return;
+    const { picture, width, height } = image;
+    this.#size = [width, height];
+    this.#svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    this.#svg.replaceChildren(shape("image", { href: picture, width, height, preserveAspectRatio: "none" }), ...Object.values(this.#layers));
   }
 
-  // Outlines are polygons with corners from 0 to 1.
-  mark(box, outlines = []) {
-    [this.box, this.#outlines] = [box, outlines];
-    const { width, height, clientWidth } = this.#canvas;
-    const pen = this.#canvas.getContext("2d");
-    pen.fillStyle = "#999"; // black and white text on a transparent ground both show on it
-    pen.fillRect(0, 0, width, height);
-    pen.drawImage(this.#image, 0, 0, width, height);
-    const shapes = new Path2D();
-    const [left, top, right, bottom] = box ?? [];
-    for (const corners of box ? [[[left, top], [right, top], [right, bottom], [left, bottom]]] : outlines) {
-      shapes.moveTo(corners[0][0] * width, corners[0][1] * height);
-      for (const [x, y] of corners) shapes.lineTo(x * width, y * height);
-      shapes.closePath();
-    }
-    for (const [colour, thickness] of [["#0008", 4], ["#4fffd0", 2]]) {
-      [pen.strokeStyle, pen.lineWidth] = [colour, (thickness * width) / (clientWidth || width)];
-      pen.stroke(shapes);
-    }
-  }
-
-  // What the box holds, at the image's own resolution.
-  cutOut() {
-    const sides = [this.#image.width, this.#image.height];
-    const [left, top, right, bottom] = this.box.map((edge, n) => Math.round(edge * sides[n % 2]));
-    const crop = new OffscreenCanvas(Math.max(right - left, 1), Math.max(bottom - top, 1));
-    crop.getContext("2d").drawImage(this.#image, -left, -top);
-    return crop.convertToBlob();
-  }
-
-  #nudge(steps, resize) {
-    const box = [...(this.box ?? [0.25, 0.4, 0.75, 0.6])];
-    steps.forEach((step, axis) => {
-      const [low, high] = [box[axis], box[axis + 2]];
-      const moved = clamp(step, resize ? low + 0.01 - high : -low, 1 - high);
-      [box[axis], box[axis + 2]] = [resize ? low : low + moved, high + moved];
+  mark(items, words) {
+    const [x, y] = this.box ?? [0, 0];
+    const moved = (polygon) => polygon?.map((corner) => [corner[0] + x, corner[1] + y]);
+    this.#places = items.map(({ polygon, kind }, number) => {
+      const place = shape("polygon", { points: moved(polygon) ?? "", class: `place ${kind}` });
+      place.onpointerenter = (event) => event.pointerType === "mouse" && !event.buttons && this.#listener.point(number);
+      return Object.assign(place, { number });
     });
-    this.mark(box);
+    this.#layers.places.replaceChildren(...this.#places);
+    const stops = words ?? items.map(({ polygon }, line) => ({ polygon, line }));
+    this.#stops = stops.filter((stop) => stop.polygon).map(({ polygon, line }) => ({ polygon: moved(polygon), line }));
+    this.#moveTo(null);
+  }
+
+  highlight(number) {
+    this.#places.forEach((place) => place.classList.toggle("active", place.number === number));
+  }
+
+  setBox(box) {
+    this.box = box;
+    const [left, top, right, bottom] = box ?? [0, 0, 0, 0];
+    for (const [name, value] of Object.entries({ x: left, y: top, width: right - left, height: bottom - top })) {
+      this.#layers.box.setAttribute(name, value);
+    }
+  }
+
+  #at(event) {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.#svg.getScreenCTM().inverse());
+    return [x, y];
+  }
+
+  // The whole pixels around some points: inside the image, and at least one.
+  #boxAround(points) {
+    const [left, top, right, bottom] = boundsOf(points);
+    const [x, y] = [left, top].map((edge, axis) => clamp(Math.floor(edge), 0, this.#size[axis] - 1));
+    return [x, y, clamp(Math.ceil(right), x + 1, this.#size[0]), clamp(Math.ceil(bottom), y + 1, this.#size[1])];
+  }
+
+  #drag(down) {
+    if (down.button) return;
+    const [before, anchor, done] = [this.box, this.#at(down), new AbortController()];
+    const on = (type, action) => document.addEventListener(type, action, { signal: done.signal });
+    const hasMoved = (event) => Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > CLICK;
+    const draws = down.pointerType === "mouse" || this.isBoxing;
+    on("pointermove", (event) => draws && hasMoved(event) && this.setBox(this.#boxAround([anchor, this.#at(event)])));
+    on("pointercancel", () => (done.abort(), this.setBox(before)));
+    on("pointerup", (event) => {
+      done.abort();
+      if (this.box !== before) this.#listener.box();
+      else if (!hasMoved(event)) this.#listener.point(down.target.number);
+    });
+  }
+
+  #press(event) {
+    const arrow = ARROWS[event.key];
+    if (arrow && !this.box) {
+      this.#moveTo(this.#neighbour(arrow));
+    } else if (arrow) {
+      const steps = arrow.map((sign, axis) => sign * Math.ceil(STEP * this.#size[axis]));
+      const corners = [this.box.slice(0, 2), this.box.slice(2)];
+      const moved = corners.map((corner, n) => corner.map((edge, axis) => edge + steps[axis] * (n || !event.shiftKey)));
+      this.setBox(this.#boxAround(moved));
+      this.#listener.box();
+    } else if (event.key === "Enter" && !this.box) {
+      const middle = [0.25, 0.75].map((share) => this.#size.map((side) => share * side));
+      this.setBox(this.#boxAround(this.#stop?.polygon ?? middle));
+      this.#listener.box();
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  #neighbour([across, down]) {
+    const [stops, stop] = [this.#stops, this.#stop];
+    if (!stop) return stops[0];
+    if (across) return stops[stops.indexOf(stop) + across] ?? stop;
+    const distance = (other) => Math.abs(centreOf(other.polygon)[0] - centreOf(stop.polygon)[0]);
+    return stops.filter((other) => other.line === stop.line + down).sort((a, b) => distance(a) - distance(b))[0] ?? stop;
+  }
+
+  #moveTo(stop) {
+    this.#stop = stop;
+    this.#layers.cursor.setAttribute("points", stop?.polygon ?? "");
+    if (stop) this.#listener.point(stop.line);
   }
 }

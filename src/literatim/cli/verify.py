@@ -1,0 +1,144 @@
+"""`literatim verify`"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from literatim.checks import Verification
+from literatim.cli import options
+from literatim.cli.console import extra, printable, say
+from literatim.cli.formats import Format, Records, has_colour
+from literatim.cli.inputs import Inputs
+from literatim.cli.models import model_errors, open_reader
+from literatim.errors import DataError, ImageError, OptionError
+from literatim.imaging.files import SUFFIXES, suffix_of
+from literatim.imaging.load import ImageSource
+
+_COLUMNS = ("path", "verdict", "confidence", "claim", "seen", "differences", "error")
+_COLOURS = {"confirmed": 32, "contradicted": 31, "unsure": 33}
+
+
+class _Claim(NamedTuple):
+    name: str
+    image: ImageSource
+    text: str
+
+
+@options.with_only_flags("effort", "rotate")
+def command(
+    source: Annotated[
+        str, typer.Argument(metavar="IMAGE|DATA", help="An image, or a label file of claims.")
+    ],
+    text: Annotated[str | None, typer.Argument(help="What the image is claimed to say.")] = None,
+    transcript: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the text from this file.")
+    ] = None,
+    ignore_case: Annotated[bool, typer.Option("--ignore-case")] = False,
+    ignore_punctuation: Annotated[bool, typer.Option("--ignore-punctuation")] = False,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write a page of the differences.")
+    ] = None,
+    model: options.Model = None,
+    second_model: options.SecondModel = None,
+    device: options.Device = "cpu",
+    threads: options.Threads = None,
+    detect: options.Detect = False,
+    detector: options.Detector = None,
+    **reading: Any,
+) -> None:
+    """Say whether an image really shows a text. The status is 1 unless all are confirmed."""
+    if transcript and text is not None:
+        raise OptionError("give either TEXT or --transcript")
+    text = _text_of(transcript) if transcript else text
+    if report:
+        with extra("eval"):
+            from literatim.reports.verification import VerificationReport
+    page = VerificationReport(report) if report else None
+    claims, ahead = itertools.tee(_in_data(source) if text is None else _one(source, text))
+    reader = open_reader(
+        model, second_model=second_model, device=device, threads=threads, detector=detector
+    )
+    reading |= {"ignore_case": ignore_case, "ignore_punctuation": ignore_punctuation}
+    with model_errors():
+        pairs = ((claim.image, claim.text) for claim in ahead)
+        results = reader.verify_all(pairs, return_errors=True, detect=detect, **reading)
+    records, tally = Records(output is Format.CSV, _COLUMNS), Counter[str]()
+    for claim, result in zip(claims, results, strict=True):
+        if isinstance(result, ImageError):
+            say(f"error: {claim.name}: {result}" if text is None else f"error: {result}")
+            tally["unreadable"] += 1
+            record = {"claim": claim.text, "error": str(result)}
+        else:
+            tally[result.verdict] += 1
+            record = result.to_dict()
+            if output is Format.CSV:
+                record["differences"] = "; ".join(
+                    f"{d.claimed} → {d.seen}" for d in result.differences
+                )
+            if page:
+                page.add(claim.name, claim.image, result)
+        if output is not Format.TEXT:
+            records.print({"path": claim.name} | record)
+        elif not isinstance(result, ImageError):
+            _print(result, [printable(claim.name)] * (text is None))
+    if text is None:
+        say(", ".join(f"{count:,} {verdict}" for verdict, count in tally.items()) or "no claims")
+    if page:
+        page.write(tally)
+    raise typer.Exit(int(tally.keys() != {"confirmed"}))
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DataError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def _one(path: str, text: str) -> list[_Claim]:
+    if Path(path).is_dir():
+        raise OptionError(f"{path} is a folder; give one image with its text, or a label file")
+    [(name, image)] = Inputs([path])
+    if isinstance(image, ImageError):
+        raise image
+    return [_Claim(name, image, text)]
+
+
+def _in_data(path: str) -> Iterable[_Claim]:
+    if path == "-" or suffix_of(path) in {*SUFFIXES, ".pdf"}:
+        raise OptionError("give the text that the image is claimed to show, or --transcript FILE")
+    with extra("eval"):
+        from literatim.data.layouts import find_all
+
+    samples = itertools.chain.from_iterable(find_all([Path(path)]))
+    return (
+        _Claim(s.origin if isinstance(s.image, bytes) else str(s.image), s.image, s.label)
+        for s in samples
+    )
+
+
+def _print(result: Verification, name: list[str]) -> None:
+    """Print the claim as a word diff: [-claimed-]{+seen+}, and ? where that is not sure."""
+    parts, at, coloured = [], 0, has_colour()
+
+    def painted(text: str, verdict: str) -> str:
+        return f"\x1b[{_COLOURS[verdict]}m{text}\x1b[0m" if coloured else text
+
+    def plain(text: str) -> str:
+        return printable(text.replace("\r", "").replace("\n", " ").replace("\t", " "))
+
+    for each in (each for each in result.differences if each.counts and each.start >= at):
+        old, new = plain(each.claimed), plain(each.seen)
+        change = f"[{old}]" if old == new else f"[-{old}-]" * bool(old) + f"{{+{new}+}}" * bool(new)
+        mark = "?" * (each.verdict == "unsure")
+        parts += [plain(result.claim[at : each.start]), painted(change + mark, each.verdict)]
+        at = each.end
+    diff = "".join([*parts, plain(result.claim[at:])]).strip()
+    print(*name, painted(result.verdict, result.verdict), diff, sep="\t")
+    if left_out := [plain(each.seen) for each in result.differences if not each.counts]:
+        say(f"the image also says: {' | '.join(left_out)}")

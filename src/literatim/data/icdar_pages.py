@@ -1,0 +1,59 @@
+"""ICDAR's ground truth for whole images: a text file for each, with a region on each line."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from literatim.data.regions import region_of
+from literatim.data.sample import Region, Sample
+from literatim.data.text_list import numbered_lines
+from literatim.errors import DataError
+from literatim.imaging.files import find_images
+
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_CORNERS = re.compile(rf"\s*({_NUMBER}(?:\s*[,;\t]\s*{_NUMBER}){{7}})(?:[,;\t](.*))?")
+_EDGES = re.compile(rf'\s*({_NUMBER}(?:[\s,;]+{_NUMBER}){{3}})[\s,;]+"(.*)"\s*')
+
+
+def is_icdar_page(path: Path) -> bool:
+    try:
+        first = next((line for _, line in numbered_lines(path) if line.strip()), "")
+    except DataError:
+        return False
+    return bool(_CORNERS.fullmatch(first) or _EDGES.fullmatch(first))
+
+
+def read_icdar_pages(path: Path) -> Iterator[Sample]:
+    """Read `gt_NAME.txt` or `NAME.txt`, or a folder of them.
+
+    The image NAME is in the same folder or below it, or else in a folder beside it.
+    """
+    folder = path if path.is_dir() else path.parent
+    files = sorted(folder.glob("[!.]*.[tT][xX][tT]")) if path.is_dir() else [path]
+    images = _by_stem(folder) or _by_stem(folder.absolute().parent, near=folder.absolute())
+    for file in files:
+        stem = file.stem.lower()
+        image = images.get(stem) or images.get(stem.removeprefix("gt_"))
+        if image or is_icdar_page(file):  # an empty file says that its image has no text
+            missing = folder / f"{file.stem.removeprefix('gt_')}.jpg"
+            yield Sample(image or missing, "", str(file), regions=tuple(_regions(file)))
+
+
+def _by_stem(folder: Path, near: Path | None = None) -> dict[str, Path]:
+    """Index images. Training and test sets reuse names, so the likest folder's name wins."""
+    paths = list(map(Path, find_images(folder)))
+    if near:
+        own = set(re.findall(r"[a-z]+|\d+", near.name.lower()))
+        paths.sort(
+            key=lambda p: len(own.intersection(re.findall(r"[a-z]+|\d+", p.parent.name.lower())))
+        )
+    return {path.stem.lower(): path for path in paths}
+
+
+def _regions(file: Path) -> Iterator[Region]:
+    for number, line in numbered_lines(file):
+        if match := _CORNERS.fullmatch(line) or _EDGES.fullmatch(line):
+            text = match[2] and match[2].strip()
+            yield region_of(re.findall(_NUMBER, match[1]), text, f"{file}:{number}")
+        elif line.strip():
+            raise DataError(f"{file}:{number}: expected x1,y1,…,x4,y4,text; found {line[:60]!r}")

@@ -1,0 +1,79 @@
+"""Fits a line's ribbon to the cells of its core: straight, gently curved, or on an arc."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import polynomial
+from numpy.typing import NDArray
+
+from literatim.imaging.ribbons import Points, Ribbon, main_direction
+
+Values = NDArray[np.float64]
+
+# In thicknesses:
+_SHORT = 0.8  # a core that is shorter has no direction of its own
+_LEVEL = 0.14  # a short core that rises by less is taken to be level
+_CURVABLE, _STRAIGHT = 2.2, 0.11  # the least length of a curve, and the least bend
+_LOOSE_FIT = 0.17  # a straight band's cells are 0.12 from its middle
+
+
+class Fit(NamedTuple):
+    centre: Points
+    places: Values  # of the cells along it, from 0 to 1
+    spread: float  # of the cells across it, in pixels
+
+
+def fit_core(
+    points: Points, weights: Values, thicknesses: Values, cell: float
+) -> tuple[Ribbon, float]:
+    """Return the ribbon along the cells, and their spread across it in thicknesses."""
+    thickness = float(np.exp(np.average(np.log(thicknesses), weights=weights)))
+    fit = _along_axis(points, weights, thickness, cell)
+    if fit.spread > _LOOSE_FIT * thickness and len(fit.centre) > 2:
+        fit = min(fit, _on_arc(points, weights, thickness), key=lambda each: each.spread)
+    line = Ribbon.along(fit.centre, thickness)
+    if line.length > _CURVABLE * thickness:  # in perspective, one end is thicker
+        slope = polynomial.polyfit(fit.places, np.log(thicknesses), 1, w=np.sqrt(weights))
+        varying = np.exp(polynomial.polyval(np.linspace(0, 1, len(fit.centre)), slope))
+        line = Ribbon.along(fit.centre, varying)
+    return line, fit.spread / thickness
+
+
+def _along_axis(points: Points, weights: Values, thickness: float, cell: float) -> Fit:
+    middle, direction = np.average(points, axis=0, weights=weights), main_direction(points, weights)
+    length = (np.ptp(points @ direction) + cell) / thickness
+    if length < _SHORT or (length < _CURVABLE and abs(direction[1]) * length < _LEVEL):
+        direction = np.array((1.0, 0.0))
+    axes = np.array((direction, (-direction[1], direction[0])))
+    along, across = axes @ (points - middle).T
+    start, end = along.min() - cell / 2, along.max() + cell / 2
+    places, knots, curve = (along - start) / (end - start), np.array((0.0, 1.0)), np.zeros(1)
+    if length > _CURVABLE:
+        degree = 2 if length < 3 * _CURVABLE else 3
+        bent = polynomial.polyfit(places, across, degree, w=np.sqrt(weights))
+        if np.abs(polynomial.polyval(places, bent)).max() > _STRAIGHT * thickness:
+            knots, curve = np.linspace(0, 1, min(round(2 * length), 24)), bent
+    centre = np.stack((start + knots * (end - start), polynomial.polyval(knots, curve)), axis=1)
+    off = across - polynomial.polyval(places, curve)
+    return Fit(middle + centre @ axes, places, float(np.average(off**2, weights=weights)) ** 0.5)
+
+
+def _on_arc(points: Points, weights: Values, thickness: float) -> Fit:
+    """Fit a circle (Kåsa, 1976). The text starts after the widest gap around it."""
+    middle = points.mean(axis=0)
+    terms = np.column_stack((2 * (points - middle), np.ones(len(points))))
+    hub = middle + np.linalg.lstsq(terms, ((points - middle) ** 2).sum(axis=1), rcond=None)[0][:2]
+    radii, angles = np.hypot(*(points - hub).T), np.arctan2(*(points - hub).T[::-1])
+    around = np.sort(angles)
+    start = around[np.diff(around, prepend=around[-1] - 2 * np.pi).argmax()]
+    turns, radius = (angles - start) % (2 * np.pi), np.average(radii, weights=weights)
+    knots = start + np.linspace(
+        0, turns.max(), min(int(2 * turns.max() * radius / thickness), 40) + 3
+    )
+    centre, places = (
+        hub + radius * np.stack((np.cos(knots), np.sin(knots)), axis=1),
+        turns / turns.max(),
+    )
+    if np.sin(knots[len(knots) // 2]) > 0:  # along the bottom of a seal, text runs anticlockwise
+        centre, places = centre[::-1], 1 - places
+    return Fit(centre, places, float(np.average((radii - radius) ** 2, weights=weights)) ** 0.5)

@@ -1,0 +1,25 @@
+"""Opens the detector that a user names."""
+
+import os
+from pathlib import Path
+
+from literatim.detection.base import Detector
+from literatim.detection.db import DbDetector
+from literatim.detection.detector import CoreDetector
+from literatim.errors import ModelError
+from literatim.models.config import BUNDLED_DETECTOR
+from literatim.models.hub import DETECTOR_DOWNLOAD, DETECTOR_NAME, PPOCR_GRAPH, PUBLISHED
+
+
+def detector_path(detector: str | os.PathLike[str] | None) -> Path:
+    """Find a detector's folder or file, downloading it if need be."""
+    if detector == DETECTOR_NAME:
+        return PUBLISHED[DETECTOR_DOWNLOAD].fetch("--detector")
+    if not (path := Path(detector or BUNDLED_DETECTOR)).exists():
+        raise ModelError(f"{path}: no such detector; expected a folder, an .onnx file, or ppocr")
+    return path / PPOCR_GRAPH if (path / PPOCR_GRAPH).exists() else path
+
+
+def open_detector(detector: str | os.PathLike[str] | None, threads: int, device: str) -> Detector:
+    path = detector_path(detector)
+    return (CoreDetector if path.is_dir() else DbDetector)(path, threads, device)

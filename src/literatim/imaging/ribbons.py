@@ -1,0 +1,165 @@
+"""The strip of an image that a line of text lies in, straight or bent."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+Point: TypeAlias = tuple[float, float]
+Quad: TypeAlias = tuple[Point, Point, Point, Point]  # clockwise from the text's top left
+Points: TypeAlias = NDArray[np.float64]  # (count, 2)
+
+_UNEVEN = 2.5  # the most by which a labelled ribbon's thickness varies
+
+
+@dataclass(frozen=True, eq=False)
+class Ribbon:
+    """Two edges of as many points each, from the start of the text to its end."""
+
+    top: Points
+    bottom: Points
+
+    @classmethod
+    def of_box(cls, left: float, top: float, right: float, bottom: float) -> "Ribbon":
+        return cls.of_quad(((left, top), (right, top), (right, bottom), (left, bottom)))
+
+    @classmethod
+    def of_quad(cls, corners: ArrayLike) -> "Ribbon":
+        points = np.asarray(corners, np.float64)
+        return cls(points[:2], points[:1:-1])
+
+    @classmethod
+    def along(cls, centre: Points, thickness: ArrayLike) -> "Ribbon":
+        down = _unit(np.gradient(centre, axis=0))[:, ::-1] * (-1, 1)
+        half = down * np.reshape(thickness, (-1, 1)) / 2
+        return cls(centre - half, centre + half)
+
+    @classmethod
+    def of_polygon(cls, polygon: Sequence[Point]) -> "Ribbon":
+        """Take an outline that runs along the top and back, or else the rectangle around it."""
+        points = np.asarray(polygon, np.float64)
+        x, y = points.T
+        if np.dot(x, np.roll(y, -1)) < np.dot(y, np.roll(x, -1)):  # anticlockwise
+            points = points[::-1] if len(points) > 4 else np.roll(points[::-1], 1, axis=0)
+        half, is_odd = divmod(len(points), 2)
+        if not is_odd:
+            ribbon = cls(points[:half], points[: half - 1 : -1])
+            across = np.hypot(*(ribbon.top - ribbon.bottom).T)
+            if half == 2 or across.max() <= _UNEVEN * across.min():
+                return ribbon
+        return cls.around(points, main_direction(points))
+
+    @classmethod
+    def around(cls, points: Points, direction: Points) -> "Ribbon":
+        """The smallest rectangle in this direction that holds the points."""
+        axes = np.array((direction, (-direction[1], direction[0])))
+        turned = points @ axes.T
+        box = cls.of_box(*turned.min(axis=0), *turned.max(axis=0))
+        return cls(box.top @ axes, box.bottom @ axes)
+
+    @classmethod
+    def spanning(cls, parts: Sequence["Ribbon"]) -> "Ribbon":
+        """The ribbon around some parts of one row."""
+        if len(parts) == 1:
+            return parts[0]
+        direction = _unit(parts[-1].centre[-1] - parts[0].centre[0])
+        return cls.around(np.concatenate([part.outline for part in parts]), direction)
+
+    @cached_property
+    def centre(self) -> Points:
+        return (self.top + self.bottom) / 2
+
+    @cached_property
+    def _distances(self) -> NDArray[np.float64]:
+        return np.concatenate(((0,), np.hypot(*np.diff(self.centre, axis=0).T).cumsum()))
+
+    @property
+    def length(self) -> float:
+        return float(self._distances[-1])
+
+    @cached_property
+    def thickness(self) -> float:
+        return float(np.hypot(*(self.top - self.bottom).T).mean())
+
+    @property
+    def direction(self) -> Points:
+        return _unit(self.centre[-1] - self.centre[0])
+
+    @property
+    def outline(self) -> Points:
+        return np.concatenate((self.top, self.bottom[::-1]))
+
+    @property
+    def quad(self) -> Quad:
+        """Its corners, or if it is bent those of the rectangle around it."""
+        straight = self if len(self.top) == 2 else self.around(self.outline, self.direction)
+        a, b, c, d = ((x, y) for x, y in straight.outline.round(1).tolist())
+        return a, b, c, d
+
+    def mapped(self, matrix: ArrayLike) -> "Ribbon":
+        """Apply an affine matrix (2, 3), or a homography (3, 3)."""
+        rows = np.asarray(matrix, np.float64)
+        points = np.stack((self.top, self.bottom)) @ rows[:, :2].T + rows[:, 2]
+        return Ribbon(*(points if len(rows) == 2 else points[..., :2] / points[..., 2:]))
+
+    def part(self, left: float, top: float, right: float, bottom: float) -> "Ribbon":
+        """Take a part, by edges that run from 0 to 1. Beyond those, the ribbon goes straight on."""
+        known = self._distances / max(self.length, 1e-9)
+        places = np.array((left, *known[1:-1][(known[1:-1] > left) & (known[1:-1] < right)], right))
+        at = np.searchsorted(known, places).clip(1, len(known) - 1)
+        share = ((places - known[at - 1]) / np.maximum(known[at] - known[at - 1], 1e-9))[:, None]
+        upper, lower = (e[at - 1] + share * (e[at] - e[at - 1]) for e in (self.top, self.bottom))
+        return Ribbon(upper + top * (lower - upper), upper + bottom * (lower - upper))
+
+    def grown(self, ends: float, sides: float) -> "Ribbon":
+        """Add margins, given in thicknesses. Negative ones shrink it."""
+        more = ends * self.thickness / max(self.length, 1e-9)
+        return self.part(-more, -sides, 1 + more, 1 + sides)
+
+    def turned(self, degrees: int) -> "Ribbon":
+        """The same region, as it runs once its crop has been turned anticlockwise."""
+        if degrees % 180:
+            return Ribbon.of_quad(np.roll(self.quad, -(degrees // 90), axis=0))
+        return Ribbon(self.bottom[::-1], self.top[::-1]) if degrees % 360 else self
+
+    def cut_from(self, image: Image.Image) -> Image.Image:
+        """Cut it out and straighten it, at the image's own scale."""
+        edges, height = self._distances.round().astype(int).tolist(), max(round(self.thickness), 1)
+        edges[-1] = max(edges[-1], 1)
+        mesh = [
+            ((start, 0, end, height), np.ravel(self._corners(at)).tolist())
+            for at, (start, end) in enumerate(itertools.pairwise(edges))
+            if end > start
+        ]
+        # Beyond the image's edge, its last pixels go on: black would look like ink.
+        low = np.floor(self.outline.min(axis=0)).astype(int) - 2
+        high = np.ceil(self.outline.max(axis=0)).astype(int) + 2
+        start = low.clip(0, np.subtract(image.size, 1))
+        end = high.clip(start + 1, image.size)
+        padding = np.transpose((start - low, high - end)).clip(0)
+        patch = np.asarray(image.crop((*start.tolist(), *end.tolist())))
+        source = Image.fromarray(np.pad(patch, (*padding[::-1], (0, 0)), "edge"))
+        origin = np.tile(start - padding[:, 0], 4)
+        mesh = [(box, np.subtract(corners, origin).tolist()) for box, corners in mesh]
+        size = (edges[-1], height)
+        return source.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
+
+    def _corners(self, at: int) -> tuple[Points, ...]:
+        return self.top[at], self.bottom[at], self.bottom[at + 1], self.top[at + 1]
+
+
+def main_direction(points: Points, weights: NDArray[np.float64] | None = None) -> Points:
+    """The unit vector along which points spread most. It never points to the left."""
+    centred = points - np.average(points, axis=0, weights=weights)
+    (xx, xy), (_, yy) = (centred.T * (1 if weights is None else weights)) @ centred
+    angle = np.arctan2(2 * xy, xx - yy) / 2
+    return np.array((np.cos(angle), np.sin(angle)))
+
+
+def _unit(vectors: Points) -> Points:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

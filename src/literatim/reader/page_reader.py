@@ -1,0 +1,132 @@
+"""Reads a whole image: finds its lines, reads each as a crop, and keeps those that are text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from literatim.decoding.sighting import Lines, Sighting
+from literatim.detection.assembly import as_reading
+from literatim.detection.base import Detector, Found
+from literatim.detection.columns import as_row, downwards, is_vertical, with_whole_columns
+from literatim.detection.digits import with_lone_digits
+from literatim.detection.layout import arrange
+from literatim.errors import ImageError
+from literatim.imaging.load import MAX_ASPECT
+from literatim.imaging.margins import Box
+from literatim.imaging.ribbons import Ribbon
+from literatim.notices import PHOTO, is_photo_sized
+from literatim.options import Options
+from literatim.reader.pipeline import Pipeline, merit
+from literatim.results import Reading
+
+_UNSURE = 0.5  # the confidence below which a crop may be no crop
+_ROOM_FOR_LINES = 64  # pixels, from which a lone letter may be a page that is too small to see
+_FILLING, _LOST = 0.45, 0.25  # of a crop's height: text that fills it, and text that is lost in it
+_CLEARER = 1.5  # letters, by which a page's reading must beat the crop's
+_SURE_SCORE = 0.88  # of the detector, from which a line is kept however badly it reads
+
+
+@dataclass(frozen=True)
+class _Way:
+    """One way to read a region."""
+
+    crop: Image.Image
+    ribbon: Ribbon
+    number: int  # of the region
+    is_column: bool = False
+
+
+@dataclass(frozen=True)
+class PageReader:
+    detector: Callable[[], Detector]
+    pipeline: Pipeline[Any]
+    options: Options
+    threads: int
+
+    def lines(self, image: Image.Image, page: int = 1) -> Lines:
+        return self._read(image, self.detector().find(image), page)
+
+    def reconsider(self, image: Image.Image, crop: Sighting, box: Box) -> Sighting:
+        """Read what was taken for a crop as a whole image, if it turns out to be one."""
+        reading, height, is_large = crop.reading, box[3] - box[1], is_photo_sized(box)
+        is_odd = len(reading.text) < 3 and height >= _ROOM_FOR_LINES
+        if reading.confidence >= _UNSURE and not (is_large or is_odd):
+            return crop
+        regions = self.detector().find(image)
+        thickest = max((each.ribbon.thickness for each in regions), default=0) / height
+        if thickest > _FILLING and not (is_large and len(regions) > 2):
+            return crop
+        if len(regions) < 3 and thickest > _LOST:
+            return crop
+        if not regions and not (is_large and reading.confidence < _UNSURE):
+            return crop
+        lines = self._read(image, regions)
+        if len(regions) == 1 and is_vertical(regions[0].ribbon) and not _is_column(lines):
+            return crop  # on its side, and only `rotate` turns a crop
+        whole = as_reading(lines)
+        is_junk = is_large and reading.confidence < _UNSURE and reading.literal == reading.text
+        if merit(whole) < merit(reading) + _CLEARER and not is_junk:
+            return crop
+        models = whole.models or reading.models
+        return replace(crop, reading=replace(whole, models=models), lines=lines)
+
+    def _read(self, image: Image.Image, regions: Sequence[Found], page: int = 1) -> Lines:
+        regions = with_whole_columns(regions)
+        ways = [way for n, found in enumerate(regions) for way in _ways(image, found.ribbon, n)]
+        seen = self.pipeline.stream((way.crop for way in ways), self.threads)
+        best: dict[int, Sighting] = {}
+        for way, sighting in zip(ways, seen, strict=True):
+            if isinstance(sighting, ImageError):
+                continue  # a sliver
+            known, reading = best.get(way.number), sighting.reading
+            if known is None or merit(reading) > merit(known.reading):
+                best[way.number] = replace(
+                    sighting,
+                    reading=replace(reading, warning=None) if reading.warning == PHOTO else reading,
+                    cut_along=way.ribbon,
+                    image_size=image.size,
+                    page=page,
+                    is_column=way.is_column,
+                )
+        options = self.options
+        is_free = (options["pattern"], options["lexicon"], options["allow"]) == (None, None, None)
+        pieces = [each for n, each in best.items() if is_text(each.reading, regions[n].score)]
+        if is_free and options["context"] != 0:
+            pieces = with_lone_digits(pieces)
+        return arrange(pieces, join=options["pattern"] is None and options["lexicon"] is None)
+
+
+def is_text(reading: Reading, score: float) -> bool:
+    """Whether the detector and the recogniser, taken together, saw text."""
+    if not reading.text:
+        return False
+    return score >= _SURE_SCORE or merit(reading) > 1
+
+
+def _is_column(lines: Lines) -> bool:
+    return bool(lines) and lines[0][0].is_column
+
+
+def _ways(image: Image.Image, ribbon: Ribbon, number: int) -> Iterator[_Way]:
+    """A vertical region may be read downwards, upwards, or as upright letters."""
+    if not is_vertical(ribbon):
+        yield _Way(_within_limit(ribbon.cut_from(image)), ribbon, number)
+        return
+    down = downwards(ribbon)
+    crop = _within_limit(down.cut_from(image))
+    if row := as_row(crop.transpose(Image.Transpose.ROTATE_270)):
+        yield _Way(row, down, number, is_column=True)
+    yield _Way(crop, down, number)
+    yield _Way(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180), number)
+
+
+def _within_limit(crop: Image.Image) -> Image.Image:
+    """Pad a line that is too long for its height to be taken as a crop."""
+    if (lacking := -(-crop.width // MAX_ASPECT) - crop.height) <= 0:
+        return crop
+    return Image.fromarray(
+        np.pad(np.asarray(crop), ((lacking // 2 + 1,) * 2, (0, 0), (0, 0)), "edge")
+    )

@@ -1,0 +1,76 @@
+"""Finds the matches of a pattern or a lexicon in the lines of an image, and places them."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from literatim.checks import Match
+from literatim.decoding.confidence import Evidence, confidence_of
+from literatim.decoding.emissions import Emissions
+from literatim.decoding.sighting import Lines, Sighting
+from literatim.decoding.spotting import Frame, Spot, Spotter, frames_of
+from literatim.imaging.ribbons import Ribbon
+from literatim.models.config import Calibration
+from literatim.text.lm.codes import is_code
+
+_NEIGHBOURING = 1.5  # thicknesses between two pieces, up to which one code may run across them
+_LETTER = 0.25  # of a row's height: how far a letter reaches from the frame that emits it
+
+
+class _Place(NamedTuple):
+    piece: Sighting
+    view: Emissions
+    frame: int
+
+
+def matches_in(lines: Lines, spotter: Spotter, calibration: Calibration) -> Iterator[Match]:
+    for line in lines:
+        frames, places, walls = _end_to_end(line)
+        for spot in spotter.spots(frames, walls):
+            own = [place for place in places[spot.start : spot.end] if place]
+            parts = [
+                _part(list(group)) for _, group in itertools.groupby(own, lambda p: id(p.piece))
+            ]
+            polygon = own[0].piece.polygon_of(Ribbon.spanning(parts))
+            yield Match(
+                spot.text, _confidence(spot, calibration), polygon, own[0].piece.page, spot.literal
+            )
+
+
+def _end_to_end(line: Sequence[Sighting]) -> tuple[list[Frame], list[_Place | None], set[int]]:
+    """Join the frames of a line's pieces, with a space between. A wide one is a wall."""
+    frames: list[Frame] = []
+    places: list[_Place | None] = []
+    walls = set()
+    for before, piece in zip((None, *line), line, strict=False):
+        if before and _gap(before.region, piece.region) > _NEIGHBOURING:
+            walls.add(len(frames))
+        view = piece.clearest
+        for time, frame in enumerate(frames_of(view)):
+            if time % view.row_length == 0:
+                frames.append({" ": 1.0})
+                places.append(None)
+            frames.append(frame)
+            places.append(_Place(piece, view, time))
+    return frames, places, walls
+
+
+def _gap(one: Ribbon, other: Ribbon) -> float:
+    return float((other.centre[0] - one.centre[-1]) @ one.direction) / one.thickness
+
+
+def _part(places: Sequence[_Place]) -> Ribbon:
+    piece, view, _ = places[0]
+    times = np.array([place.frame for place in places])
+    rows, columns = np.divmod(times if view.order is None else view.order[times], view.row_length)
+    count = max(1 + max((char.row for char in piece.reading.chars), default=0), rows.max() + 1)
+    left, right = view.x_of((columns.min(), columns.max() + 1))
+    reach = _LETTER * piece.region.thickness / count * piece.width / max(piece.region.length, 1)
+    return piece.between(left - reach, right + reach, rows.min() / count, (rows.max() + 1) / count)
+
+
+def _confidence(spot: Spot, calibration: Calibration) -> float:
+    evidence = Evidence(spot.prob, spot.prob, None, len(spot.text), is_code(spot.text))
+    return confidence_of(evidence, calibration)

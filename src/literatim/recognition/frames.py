@@ -1,0 +1,57 @@
+"""Reads one text from several crops of it, such as the frames of a video."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from literatim.decoding.candidates import Candidates
+from literatim.decoding.decoder import CtcDecoder
+from literatim.decoding.sighting import Sighting
+from literatim.recognition.fusion import with_listed
+from literatim.results import Reading
+from literatim.text.charset import UNKNOWN
+
+FLOOR = -10.0  # of a frame's log-probabilities, so that one of something else has no veto
+MAX_FRAMES = 1000
+_MAX_TEXTS = 64
+
+
+def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
+    """Choose the text with the highest mean log-probability.
+
+    A mean, and no sum: frames of one scene share their faults, so more of them is no proof.
+    """
+    showing = _distinct([frame for frame in frames if frame.reading.literal]) or frames[:1]
+    if len(showing) == 1:
+        return showing[0].reading
+    opinions = [frame.opinion() for frame in showing]
+    support: dict[str, float] = {}
+    for text, prob in (each for opinion in opinions for each in opinion.probs.items()):
+        support[text] = support.get(text, 0) + prob
+    allowed = sorted(filter(None, support), key=lambda text: -support[text])[:_MAX_TEXTS]
+    literals = [frame.reading.literal for frame in showing]
+    texts = list(dict.fromkeys([*allowed, *literals[:_MAX_TEXTS]]))
+    scores = np.fmax([with_listed(o.score(texts), texts, o.probs) for o in opinions], FLOOR)
+    leader = int(scores.sum(axis=0).argmax())
+    if not allowed:
+        return showing[int(scores[:, leader].argmax())].reading
+    # The frames that may show the leading text are the witnesses. The others show something else.
+    is_witness = scores[:, leader] > FLOOR
+    witnesses = scores[is_witness] if is_witness.any() else scores
+    mass = min(np.exp(witnesses).sum(axis=1).max(), 1)
+    weights = np.exp(witnesses.mean(axis=0))
+    probs = dict(zip(allowed, (mass * weights / weights.sum()).tolist(), strict=False))
+    candidates = Candidates(texts[leader], probs, is_fused=True)
+    best = decoder.ranked(candidates)
+    clearest = showing[int(scores[:, texts.index(best.text)].argmax())]
+    own = clearest.reading
+    if clearest.views[0].charset.unknown(best.text) or UNKNOWN in best.text:
+        return own
+    reading = decoder.read(clearest.views, candidates, checked=best.text == own.text)
+    models = tuple(dict.fromkeys(name for frame in showing for name in frame.reading.models))
+    return replace(reading, rotation=own.rotation, models=models)
+
+
+def _distinct(frames: Sequence[Sighting]) -> list[Sighting]:
+    return list({frame.views[0].probs.tobytes(): frame for frame in frames}.values())

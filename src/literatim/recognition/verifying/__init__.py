@@ -1,0 +1,1 @@
+"""Checks a claimed text against what an image shows."""

@@ -1,0 +1,63 @@
+"""The page of `verify --report`: the crop of each difference, beside both texts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from literatim.checks import Difference, Verification
+from literatim.imaging.load import ImageSource
+from literatim.imaging.pages import pages_of
+from literatim.imaging.ribbons import Ribbon
+from literatim.reports.pages import render_page, report_file
+
+MAX_DIFFERENCES = 1000
+_CONTEXT = 24  # characters of the claim, to each side
+
+
+class VerificationReport:
+    def __init__(self, path: Path) -> None:
+        self._file = report_file(path, "verification")
+        self._claims: list[dict[str, Any]] = []
+        self._count = 0
+
+    def add(self, name: str, image: ImageSource, result: Verification) -> None:
+        shown = result.differences[: max(MAX_DIFFERENCES - self._count, 0)]
+        self._count += len(result.differences)
+        if not shown:
+            return
+        crops = {
+            each: _crop(page, each)
+            for number, page in enumerate(pages_of(image), 1)
+            for each in shown
+            if each.page == number and each.polygon and isinstance(page, Image.Image)
+        }
+        rows = [
+            {
+                "difference": each,
+                "crop": crops.get(each),
+                "before": result.claim[max(each.start - _CONTEXT, 0) : each.start],
+                "after": result.claim[each.end : each.end + _CONTEXT],
+            }
+            for each in shown
+        ]
+        self._claims.append({"name": name, "result": result, "rows": rows})
+
+    def write(self, tally: Mapping[str, int]) -> None:
+        more = max(self._count - MAX_DIFFERENCES, 0)
+        self._file.write(
+            render_page("verification.html", claims=self._claims, tally=tally, more=more)
+        )
+
+
+def _crop(page: Image.Image, difference: Difference) -> Image.Image:
+    """Cut out the place with some of its line, and underline it."""
+    place = Ribbon.of_quad(difference.polygon or ())
+    crop = place.grown(2.5, 0.15).cut_from(page)
+    reach = round(2.5 * place.thickness)
+    crop.paste(
+        "#e5484d", (reach, crop.height - max(crop.height // 14, 1), crop.width - reach, crop.height)
+    )
+    crop.thumbnail((640, 96))
+    return crop

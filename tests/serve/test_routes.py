@@ -1,0 +1,66 @@
+import httpx
+import pytest
+from fastapi.testclient import TestClient
+from PIL import Image
+from support import draw, encoded, photo
+
+from literatim import Reader
+from literatim.detection.detector import CoreDetector
+from literatim.serve.app import build_app
+
+SIGN = photo(("UNIVERSITI", (20, 40)), ("Gate 47", (60, 200)))
+
+
+@pytest.fixture
+def post(url):
+    def send(route, image, **fields):
+        content = image if isinstance(image, bytes) else encoded(image)
+        return httpx.post(
+            url + route, files={"image": content}, data=fields, timeout=120, trust_env=False
+        )
+
+    return send
+
+
+def test_verify_and_find_answer_as_python_does(post, reader):
+    assert (
+        post("/v1/verify", SIGN, text="Gate 48").json() == reader.verify(SIGN, "Gate 48").to_dict()
+    )
+    [match] = reader.find(SIGN, lexicon=["gate"])
+    assert post("/v1/find", SIGN, lexicon="gate\nexit").json() == {"matches": [match.to_dict()]}
+
+
+@pytest.mark.parametrize(
+    ("route", "fields", "cause"),
+    [
+        ("/v1/verify", {}, "text"),
+        ("/v1/verify", {"text": "a", "context": 1}, "unknown field"),
+        ("/v1/find", {}, "pattern or a lexicon"),
+        ("/v1/read", {"page": 2}, "no page 2"),
+        ("/page/lines", {"box": "0,0,9999,9"}, "not inside"),
+    ],
+)
+def test_a_wrong_request_is_refused_with_its_cause(post, route, fields, cause):
+    answer = post(route, draw("a"), **fields)
+    assert (answer.status_code, cause in answer.json()["error"]) == (422, True)
+
+
+def test_a_document_needs_a_page(post):
+    pdf = encoded(draw("a"), "PDF", save_all=True, append_images=[SIGN], resolution=200)
+    assert "`page`" in post("/v1/read", pdf).json()["error"]
+    answer = post("/v1/read", pdf, page=2).json()
+    assert (answer["page"], answer["text"]) == (2, "UNIVERSITI\nGate 47")
+
+
+def test_a_photo_of_fifty_megapixels_is_read(post):
+    large = Image.new("RGB", (8160, 6144), "#dde3d5")
+    large.paste(SIGN, (5200, 3900))
+    assert post("/page/lines", encoded(large, "JPEG")).json()["text"] == "UNIVERSITI\nGate 47"
+
+
+def test_another_context_does_not_detect_again(monkeypatch):
+    with TestClient(build_app(Reader(), 0)) as client:
+        first = client.post("/page/lines", files={"image": encoded(SIGN)}, data={"context": 0})
+        monkeypatch.delattr(CoreDetector, "find")
+        again = client.post("/page/lines", files={"image": encoded(SIGN)}, data={"context": 0.1})
+    assert first.json()["text"] == again.json()["text"] == "UNIVERSITI\nGate 47"
