@@ -8,7 +8,8 @@ DATA ?= ../shared/data
 INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep release
+.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep release \
+	detector-run detector-keep detector-release
 
 demo: .venv/base
 	$(BIN)/literatim read examples
@@ -38,7 +39,7 @@ install-check:
 	$(PYTHON) scripts/check_install.py
 
 bench: .venv/dev
-	$(BIN)/python -m benchmarks.peers $(DATA)/test
+	$(BIN)/python -m benchmarks.peers $(DATA)
 	$(BIN)/python -m benchmarks.context
 	$(BIN)/python -m benchmarks.footprint $(DATA)/test
 	$(BIN)/python -m benchmarks.quality $(DATA)
@@ -47,23 +48,36 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.fidelity $(DATA)
 	bash -o pipefail -c '$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -'
 	$(BIN)/python -m benchmarks.parseq_speed
-	$(BIN)/python -m benchmarks.photos $(DATA)/photos
+	$(BIN)/python -m benchmarks.photos $(DATA)
+	$(BIN)/python -m benchmarks.verifying $(DATA)/test
+	$(BIN)/python -m benchmarks.finding $(DATA)
+	$(BIN)/python -m benchmarks.frames $(DATA)/plates/test.parquet
 	$(BIN)/python -m benchmarks.server $(DATA)/test
 	$(BIN)/python -m benchmarks.bulk $(DATA)/test
 
-# The bundled model's training. docs/model.md explains the three steps.
+# The bundled models' training. docs/model.md explains the three steps.
 KEPT := checkpoints/default.safetensors
+KEPT_DETECTOR := checkpoints/detector.safetensors
 TRAIN := OMP_NUM_THREADS=1 $(BIN)/torchrun --standalone --nproc-per-node cpu -m literatim train \
-	--from $(KEPT) --backgrounds $(DATA)/backgrounds
+	--backgrounds $(DATA)/backgrounds
 
 long-run: .venv/dev
-	$(TRAIN) $(DATA)/train --recipe default-long --out runs/long
+	$(TRAIN) $(DATA)/train --recipe default-long --from $(KEPT) --out runs/long
 
 keep: .venv/dev
 	$(BIN)/python scripts/keep_checkpoint.py runs/long --kept $(KEPT)
 
 release: .venv/dev
-	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --out runs/release
+	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --from $(KEPT) --out runs/release
+
+detector-run: .venv/dev
+	$(TRAIN) $(DATA)/pages/train --recipe detector-long --from $(KEPT_DETECTOR) --out runs/detector
+
+detector-keep: .venv/dev
+	$(BIN)/python scripts/keep_checkpoint.py runs/detector --kept $(KEPT_DETECTOR)
+
+detector-release: .venv/dev
+	$(TRAIN) $(DATA)/pages/train --recipe detector-release --from $(KEPT_DETECTOR) --out runs/detector-release
 
 words: .venv/dev
 	$(BIN)/python -c "from literatim.text.lm.word_table import rebuild_bundled; rebuild_bundled()"

@@ -14,7 +14,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         venv.create(scratch / "env", with_pip=True)
-        shutil.copy(ROOT / "examples" / "sign.jpg", scratch)
+        for name in ("sign.jpg", "label.jpg"):
+            shutil.copy(ROOT / "examples" / name, scratch)
 
         def run(program: str, *arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
             command = [str(scratch / "env" / "bin" / program), *arguments]
@@ -29,6 +30,7 @@ def main() -> None:
             run("pip", "install", "--no-compile", source)
             if (text := run("literatim", "read", "sign.jpg").stdout.strip()) != EXPECTED:
                 raise SystemExit(f"installed from {source}, it read {text!r}")
+            run("literatim", "verify", "label.jpg", "Lot KB-40715")
             run("python", "-c", "import torch", status=1)
             if "pip install" not in run("literatim", "train", "--out", "model", status=2).stderr:
                 raise SystemExit("train did not name the extra that it lacks")

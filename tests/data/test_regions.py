@@ -69,7 +69,8 @@ def test_recognition_gets_the_crops_and_detection_the_whole(reader, labelled):
 
 @pytest.mark.parametrize("name", ["out.parquet", "out"])
 def test_convert_keeps_whole_images_on_request(run, labelled, name):
-    assert run("convert", labelled, out := labelled.with_name(name), "--whole").status == 0
+    out = labelled.with_name(name)
+    assert run("convert", labelled, out, "--whole").status == 0
     [before], [after] = (find_datasets(each)[0].pages() for each in (labelled, out))
     assert (after.regions, after.content()) == (before.regions, before.content())
 

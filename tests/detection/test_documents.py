@@ -14,7 +14,8 @@ PAGES = [photo((text, (40, 90)), size=(400, 240)) for text in TEXTS]
 @pytest.fixture(params=["pdf", "tiff"])
 def document(request, tmp_path):
     path = tmp_path / f"scan.{request.param}"
-    PAGES[0].save(path, save_all=True, append_images=PAGES[1:], resolution=200)
+    first, *others = (page.copy() for page in PAGES)
+    first.save(path, save_all=True, append_images=others, resolution=200)
     return path
 
 

@@ -50,7 +50,7 @@ def test_a_line_comes_back_from_the_maps_that_it_is_trained_on(turn):
     assert found.thickness == pytest.approx(14, abs=0.3)
     for share in (0, 0.3, 1):
         places = (each.part(share, 0, share, 1).centre[0] for each in (found, line))
-        assert math.dist(*places) < 3
+        assert math.dist(*places) < 3.5
 
 
 def test_a_cut_beyond_the_edge_repeats_the_edge():

@@ -41,6 +41,7 @@ def test_repeating_a_frame_changes_nothing():
 def test_options_apply():
     reading = fused(FIRST, SECOND, pattern=r"A\d\d", alternatives=1)
     assert (reading.text, reading.alternatives[0].text) == ("A83", "A85")
+    assert reading.literal == "AB3"
     assert [char.inferred for char in reading.chars] == [False, True, False]
 
 

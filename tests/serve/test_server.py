@@ -83,8 +83,8 @@ def test_a_path_or_a_url_is_never_opened(client, url, tmp_path):
         (CROP, {"pattern": "("}, 422, "pattern"),
         (CROP, {"pattern": "a" * 1001}, 422, "1000"),
         (CROP, {"language": "../en"}, 422, "no word list"),
-        (bytes(limits.MAX_BYTES), {}, 413, "20,000,000 bytes"),
-        (encoded(Image.new("1", (8000, 8000))), {}, 413, "50,000,000 pixels"),
+        (bytes(limits.MAX_BYTES), {}, 413, "40,000,000 bytes"),
+        (encoded(Image.new("1", (9000, 8000))), {}, 413, "65,000,000 pixels"),
     ],
     ids=range(12),
 )

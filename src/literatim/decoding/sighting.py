@@ -24,6 +24,7 @@ class Sighting:
     views: Views = ()  # of the first model, if that is a CTC model
     second_views: Views = ()  # and of the second, if it took part
     size: tuple[int, int] = (1, 1)  # of the crop, before `rotate` turned it
+    band: tuple[float, float] = (0, 1)  # of its height: where the text is, once margins are trimmed
     cut_along: Ribbon | None = None  # if it was cut from a whole image
     image_size: tuple[int, int] | None = None  # of that image
     page: int = 1
@@ -49,6 +50,12 @@ class Sighting:
             key=lambda view: (*(view.greedy.text == text for text in texts), view.greedy.prob),
         )
 
+    @property
+    def row_height(self) -> float:
+        """In pixels of the crop."""
+        rows = 1 + max((char.row for char in self.reading.chars), default=0)
+        return self.size[1 - self.reading.rotation // 90 % 2] * (self.band[1] - self.band[0]) / rows
+
     def place_of(self, start: int, end: int) -> Ribbon:
         """Locate these characters of the reading. An empty range takes in both its neighbours."""
         chars = self.reading.chars
@@ -70,6 +77,7 @@ class Sighting:
 
     def between(self, left: float, right: float, top: float = 0, bottom: float = 1) -> Ribbon:
         """Locate a stretch of the crop, given in its pixels and in shares of its height."""
+        top, bottom = np.interp((top, bottom), (0, 1), self.band).tolist()
         margin = _MARGIN * (bottom - top) * self.region.thickness / max(self.region.length, 1)
         start, end = max(left / self.width - margin, 0), min(right / self.width + margin, 1)
         return self.region.part(min(start, end), top, end, bottom)

@@ -52,7 +52,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         if image is not source and _has_more_pages(image):
             if image.format == "TIFF":
                 raise SeveralPagesError("it has several pages, which read_pages reads")
-            raise ValueError("it has several frames; save each as an image of its own")
+            raise ValueError("it has several pages or frames; save each as an image of its own")
         image.load()
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
             image = image.transpose(turn)

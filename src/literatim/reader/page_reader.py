@@ -64,7 +64,7 @@ class PageReader:
         if not regions and not (is_large and reading.confidence < _UNSURE):
             return crop
         lines = self._read(image, regions)
-        if len(regions) == 1 and is_vertical(regions[0].ribbon) and not _is_column(lines):
+        if len(lines) == 1 and all(is_vertical(p.region) and not p.is_column for p in lines[0]):
             return crop  # on its side, and only `rotate` turns a crop
         whole = as_reading(lines)
         is_junk = is_large and reading.confidence < _UNSURE and reading.literal == reading.text
@@ -104,10 +104,6 @@ def is_text(reading: Reading, score: float) -> bool:
     if not reading.text:
         return False
     return score >= _SURE_SCORE or merit(reading) > 1
-
-
-def _is_column(lines: Lines) -> bool:
-    return bool(lines) and lines[0][0].is_column
 
 
 def _ways(image: Image.Image, ribbon: Ribbon, number: int) -> Iterator[_Way]:

@@ -146,7 +146,10 @@ class Pipeline(Generic[Output]):
     def _finished(self, seen: Sighting, crop: LoadedCrop) -> Sighting:
         models, box = (self._recogniser.name, *seen.reading.models), crop.input.box
         reading = with_notices(replace(seen.reading, rotation=crop.rotation, models=models), box)
-        seen = replace(seen, reading=reading, size=crop.size)
+        height = crop.size[1 - crop.rotation // 90 % 2]
+        seen = replace(
+            seen, reading=reading, size=crop.size, band=(box[1] / height, box[3] / height)
+        )
         return self._reconsider(crop.whole, seen, box) if self._reconsider and crop.whole else seen
 
     def _views(self, crops: Sequence[LoadedCrop]) -> list[list[Output]]:

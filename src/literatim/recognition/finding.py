@@ -13,10 +13,11 @@ from literatim.decoding.sighting import Lines, Sighting
 from literatim.decoding.spotting import Frame, Spot, Spotter, frames_of
 from literatim.imaging.ribbons import Ribbon
 from literatim.models.config import Calibration
+from literatim.text.charset import BLANK
 from literatim.text.lm.codes import is_code
 
 _NEIGHBOURING = 1.5  # thicknesses between two pieces, up to which one code may run across them
-_LETTER = 0.25  # of a row's height: how far a letter reaches from the frame that emits it
+_LETTER = 0.12  # of a row's height: how far a letter reaches from the frame that emits it
 
 
 class _Place(NamedTuple):
@@ -48,13 +49,27 @@ def _end_to_end(line: Sequence[Sighting]) -> tuple[list[Frame], list[_Place | No
         if before and _gap(before.region, piece.region) > _NEIGHBOURING:
             walls.add(len(frames))
         view = piece.clearest
+        wide = _wide_gaps(view, piece.row_height)
         for time, frame in enumerate(frames_of(view)):
+            if time in wide:
+                walls.add(len(frames))
+                frames.append({" ": 1.0})
+                places.append(None)
             if time % view.row_length == 0:
                 frames.append({" ": 1.0})
                 places.append(None)
             frames.append(frame)
             places.append(_Place(piece, view, time))
     return frames, places, walls
+
+
+def _wide_gaps(view: Emissions, row_height: float) -> set[int]:
+    """The frames that start a character far from the one before it."""
+    inked = np.flatnonzero(~np.isin(view.greedy.path, (BLANK, view.charset.index.get(" ", BLANK))))
+    is_far = (
+        np.diff(view.x_of((inked % view.row_length).tolist())) > (_NEIGHBOURING + 1) * row_height
+    )
+    return set((inked[:-1][is_far] + 1).tolist())
 
 
 def _gap(one: Ribbon, other: Ribbon) -> float:
@@ -67,7 +82,7 @@ def _part(places: Sequence[_Place]) -> Ribbon:
     rows, columns = np.divmod(times if view.order is None else view.order[times], view.row_length)
     count = max(1 + max((char.row for char in piece.reading.chars), default=0), rows.max() + 1)
     left, right = view.x_of((columns.min(), columns.max() + 1))
-    reach = _LETTER * piece.region.thickness / count * piece.width / max(piece.region.length, 1)
+    reach = _LETTER * piece.row_height
     return piece.between(left - reach, right + reach, rows.min() / count, (rows.max() + 1) / count)
 
 

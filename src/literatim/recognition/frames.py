@@ -1,11 +1,12 @@
 """Reads one text from several crops of it, such as the frames of a video."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from literatim.decoding.candidates import Candidates
+from literatim.decoding.candidates import Candidates, by_sight
 from literatim.decoding.decoder import CtcDecoder
 from literatim.decoding.sighting import Sighting
 from literatim.recognition.fusion import with_listed
@@ -31,7 +32,10 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
         support[text] = support.get(text, 0) + prob
     allowed = sorted(filter(None, support), key=lambda text: -support[text])[:_MAX_TEXTS]
     literals = [frame.reading.literal for frame in showing]
-    texts = list(dict.fromkeys([*allowed, *literals[:_MAX_TEXTS]]))
+    free = (t for frame in showing[:_MAX_TEXTS] for t in by_sight(frame.views).probs if t)
+    texts = list(
+        dict.fromkeys([*allowed, *literals[:_MAX_TEXTS], *itertools.islice(free, _MAX_TEXTS)])
+    )
     scores = np.fmax([with_listed(o.score(texts), texts, o.probs) for o in opinions], FLOOR)
     leader = int(scores.sum(axis=0).argmax())
     if not allowed:
