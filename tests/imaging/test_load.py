@@ -133,6 +133,5 @@ def test_a_folders_other_files_are_counted(run, tmp_path):
     draw("EXIT").save(tmp_path / "a.j2k")
     draw("EXIT").save(tmp_path / "b.pdf")
     done = run("read", tmp_path)
-    assert done.out == f"{tmp_path / 'a.j2k'}\tEXIT\n"
-    assert "b.pdf: a PDF is not read" in done.err
+    assert done.out == f"{tmp_path / 'a.j2k'}\tEXIT\n{tmp_path / 'b.pdf'}#page=1\tEXIT\n"
     assert "passed over 3 files that are not named like an image (2 .txt, 1 .mov)" in done.err

@@ -97,7 +97,7 @@ def test_a_bad_request_gets_its_cause_in_json(client, image, fields, status, cau
 
 def test_a_body_of_no_stated_length_is_held_to_the_limit(client):
     head = b'--b\r\nContent-Disposition: form-data; name="image"; filename="a"\r\n\r\n'
-    chunks = iter([head, *[bytes(1_000_000)] * 21])
+    chunks = iter([head, *[bytes(1_000_000)] * 41])
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     assert client.post("/v1/read", content=chunks, headers=headers).status_code == 413
 

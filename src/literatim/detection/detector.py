@@ -1,28 +1,19 @@
 """Finds lines of text with our own detector, at every size and in an image of any extent."""
 
 import itertools
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from literatim.deadline import check_deadline
-from literatim.detection.base import MAX_REGIONS, Found
-from literatim.detection.components import Cells, components
-from literatim.detection.cores import END_INSET, GRID, STRIDE, THICKEST, UNIT_THICKNESS
-from literatim.detection.fitting import fit_core
+from literatim.detection.base import Found
+from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
+from literatim.detection.tracing import THRESHOLD, Maps, Plane
 from literatim.errors import ModelError
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
 
-Plane = NDArray[np.float32]
-
-THRESHOLD = 0.4  # of a core's cells
-END_MARGIN, SIDE_MARGIN = 0.25, 0.15  # thicknesses
-_MIN_SCORE, _MIN_CELLS = 0.5, 2
-_TANGLED, _STRICTER = 0.24, 0.15  # a core that spreads so far is two, and is cut at a higher level
 _TILE, _OVERLAP = 1280, 64  # pixels
 _STEP = 3  # from one level of the pyramid to the next
 _HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
@@ -38,9 +29,7 @@ class CoreDetector:
         self._session = open_session(folder / GRAPH, threads, device)
 
     def find(self, image: Image.Image) -> list[Found]:
-        cores, thickness = self._maps(image)
-        parts = sorted(components(cores > THRESHOLD), key=len, reverse=True)[:MAX_REGIONS]
-        return [each for cells in parts for each in _lines(cells, cores, thickness, THRESHOLD)]
+        return Maps(*self._maps(image)).lines()
 
     def _maps(self, image: Image.Image) -> tuple[Plane, Plane]:
         """The cores' probability and the thickness in pixels, from this level and the coarser."""
@@ -84,21 +73,3 @@ def _enlarged(plane: Plane, shape: tuple[int, ...]) -> Plane:
     return np.asarray(
         Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box)
     )
-
-
-def _lines(cells: Cells, cores: Plane, thickness: Plane, threshold: float) -> Iterator[Found]:
-    columns, rows = cells.T
-    weights = cores[rows, columns].astype(np.float64)
-    if len(cells) < _MIN_CELLS or weights.max() < _MIN_SCORE:
-        return
-    sizes = thickness[rows, columns].astype(np.float64)
-    line, spread = fit_core((cells + 0.5) * STRIDE, weights, sizes, STRIDE)
-    if spread > _TANGLED and (threshold := threshold + _STRICTER) < weights.max():
-        corner = cells.min(axis=0)
-        mask = np.zeros(np.ptp(cells, axis=0)[::-1] + 1, np.bool_)
-        mask[rows - corner[1], columns - corner[0]] = weights > threshold
-        for part in components(mask):
-            yield from _lines(part + corner, cores, thickness, threshold)
-        return
-    score = float(np.average(weights, weights=weights))
-    yield Found(line.grown(END_INSET + END_MARGIN, SIDE_MARGIN), score)
