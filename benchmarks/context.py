@@ -4,7 +4,7 @@ import typer
 from matplotlib import pyplot as plt
 
 from benchmarks.common import FIGURES, print_table
-from benchmarks.rivals import Rapid
+from benchmarks.rivals import PPOCR, Rapid
 from literatim import Reader
 from literatim.metrics.reliance import Reliance, measure_reliance
 from literatim.models.config import BUNDLED
@@ -15,11 +15,16 @@ from literatim.training.lm_weight import judging_sets
 from literatim.training.observations import Observer
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
-_CLEAR_SETS = 1000
+_CLEAR_SETS = 500
 
 
-def main(count: int = 3000) -> None:
-    fonts, words, reader, model = Fonts.held_out(), Words.western(), Reader(), Observer.of(BUNDLED)
+def main(count: int = 1500) -> None:
+    fonts, words, reader, model = (
+        Fonts.held_out(),
+        Words.western(),
+        Reader(second_model=PPOCR),
+        Observer.of(BUNDLED),
+    )
     default = model.recogniser.config.context.default
     severity, sets = judging_sets(model, fonts, words, count, _SEED)
     written, images = [each.strings for each in sets], [i for each in sets for i in each.images]
@@ -28,14 +33,16 @@ def main(count: int = 3000) -> None:
         context: measure_reliance(
             written, [r.text for r in reader.read_all(images, context=context)]
         )
-        for context in sorted({0, 0.1, default, 0.3, 0.5, 0.75, 1})
+        for context in sorted({0, default, 0.75, 1})
     }
     rapid = measure_reliance(written, Rapid().read(images))
     rows = {f"context {c}" + " (default)" * (c == default): each for c, each in ours.items()}
 
     clear = list(matched_sets(fonts, words, _CLEAR_SETS, _SEED, severity=0))
     texts = [r.text for r in reader.read_all(i for each in clear for i in each.images)]
+    best = [r.text for r in reader.read_all(images, effort="best")]
     rows |= {
+        "`best`, default": measure_reliance(written, best),
         "RapidOCR": rapid,
         f"default, on {_CLEAR_SETS:,} clear sets": measure_reliance(
             [c.strings for c in clear], texts

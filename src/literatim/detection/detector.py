@@ -9,7 +9,7 @@ from PIL import Image
 from literatim.deadline import check_deadline
 from literatim.detection.base import Found
 from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
-from literatim.detection.tracing import THRESHOLD, Maps, Plane
+from literatim.detection.tracing import Maps, Plane
 from literatim.errors import ModelError
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
@@ -29,21 +29,17 @@ class CoreDetector:
         self._session = open_session(folder / GRAPH, threads, device)
 
     def find(self, image: Image.Image) -> list[Found]:
-        return Maps(*self._maps(image)).lines()
+        return self._maps(image).lines()
 
-    def _maps(self, image: Image.Image) -> tuple[Plane, Plane]:
-        """The cores' probability and the thickness in pixels, from this level and the coarser."""
-        cores, thickness = self._tiled(image)
-        if min(image.size) < 0.8 * THICKEST:
-            return cores, thickness
-        cores *= ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
-        coarse, thick = self._maps(image.reduce(_STEP))
-        coarse *= ((thick - _HANDOVER[0]) / (_HANDOVER[1] - _HANDOVER[0])).clip(0, 1)
-        if coarse.max() > THRESHOLD:
-            coarse, thick = (_enlarged(plane, cores.shape) for plane in (coarse, _STEP * thick))
-            np.copyto(thickness, thick, where=coarse > cores)
-            np.maximum(cores, coarse, out=cores)
-        return cores, thickness
+    def _maps(self, image: Image.Image) -> Maps:
+        """Run the network on each level of a pyramid. Each adds the text too large for the last."""
+        maps, scale = Maps(*self._tiled(image)), 1
+        while min(image.size) >= 0.8 * THICKEST:
+            image, scale = image.reduce(_STEP), scale * _STEP
+            cores, thickness = self._tiled(image)
+            cores *= ((thickness - _HANDOVER[0]) / (_HANDOVER[1] - _HANDOVER[0])).clip(0, 1)
+            maps.add_coarser(Maps(cores, scale * thickness), scale)
+        return maps
 
     def _tiled(self, image: Image.Image) -> tuple[Plane, Plane]:
         width, height = (-(-side // GRID) * GRID for side in image.size)
@@ -64,12 +60,6 @@ class CoreDetector:
             ]
             cores[place] = 0.5 + 0.5 * np.tanh(logits / 2)
             thickness[place] = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
+        cores *= ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
         inside = np.s_[: -(-image.height // STRIDE), : -(-image.width // STRIDE)]
         return cores[inside], np.maximum(thickness[inside], 1)
-
-
-def _enlarged(plane: Plane, shape: tuple[int, ...]) -> Plane:
-    box = (0, 0, shape[1] / _STEP, shape[0] / _STEP)
-    return np.asarray(
-        Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box)
-    )

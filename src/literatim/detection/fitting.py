@@ -14,6 +14,7 @@ Values = NDArray[np.float64]
 _SHORT = 0.8  # a core that is shorter has no direction of its own
 _LEVEL = 0.14  # a short core that rises by less is taken to be level
 _CURVABLE, _STRAIGHT = 2.2, 0.11  # the least length of a curve, and the least bend
+_TAPER = 1.4  # the most that one end is thicker or thinner
 _LOOSE_FIT = 0.17  # a straight band's cells are 0.12 from its middle
 
 
@@ -35,7 +36,7 @@ def fit_core(
     if line.length > _CURVABLE * thickness:  # in perspective, one end is thicker
         slope = polynomial.polyfit(fit.places, np.log(thicknesses), 1, w=np.sqrt(weights))
         varying = np.exp(polynomial.polyval(np.linspace(0, 1, len(fit.centre)), slope))
-        line = Ribbon.along(fit.centre, varying)
+        line = Ribbon.along(fit.centre, varying.clip(thickness / _TAPER, thickness * _TAPER))
     return line, fit.spread / thickness
 
 

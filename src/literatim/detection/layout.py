@@ -9,12 +9,13 @@ from literatim.decoding.sighting import Lines, Sighting
 
 # In thicknesses, margins included:
 _SPACE = 0.6  # the widest gap within a run of words
-_SAME_ROW = 0.38
+_SAME_ROW, _LINED_UP = 0.38, 0.12
 _PROSE = 7.0  # the least length of a line of prose
 _SECTION_GAP = 2.0
 _UNLIKE = 1.9  # the ratio of thicknesses from which two pieces share no line
 _ASKEW = 0.9  # the cosine of the angle to the page, from which a piece stands alone
 _DRIFT = 0.008  # by which a row may stray from the page's slant
+_SEARCHED = 0.04  # radians, to each side of that slant
 _MIN_PROSE_LINES = 3
 
 
@@ -69,6 +70,18 @@ def _axes(pieces: Sequence[Sighting]) -> np.ndarray:
     order = np.argsort(angles)
     shares = np.cumsum(np.take(weights, order))
     angle = np.arctan2(down, across) + angles[order[np.searchsorted(shares, shares[-1] / 2)]]
+    # Short pieces tell the angle only roughly, and a table's rows are long. So line those up.
+    centres = np.array([piece.region.centre.mean(axis=0) for piece in pieces])
+    size = np.median([piece.region.thickness for piece in pieces])
+
+    def alignment(turn: float) -> float:
+        gaps = np.diff(np.sort(centres @ _turned_by(angle + turn)[1])) / size
+        return float(np.exp(-((gaps / _LINED_UP) ** 2)).sum() - (turn / _SEARCHED) ** 2)
+
+    return _turned_by(angle + max(np.linspace(-_SEARCHED, _SEARCHED, 21), key=alignment))
+
+
+def _turned_by(angle: float) -> np.ndarray:
     return np.array(((np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))))
 
 

@@ -26,7 +26,10 @@ _UNSURE = 0.5  # the confidence below which a crop may be no crop
 _ROOM_FOR_LINES = 64  # pixels, from which a lone letter may be a page that is too small to see
 _FILLING, _LOST = 0.45, 0.25  # of a crop's height: text that fills it, and text that is lost in it
 _CLEARER = 1.5  # letters, by which a page's reading must beat the crop's
-_SURE_SCORE = 0.88  # of the detector, from which a line is kept however badly it reads
+# From each length on: the confidence's weight beside the detector's score, and their least sum.
+_EVIDENCE = {4: (0.3, 0.8), 2: (0.4, 0.98), 0: (0.5, 1.03)}
+_DOCUMENT = 8  # pieces
+_LONG = 10  # characters, from which clear letters are proof enough
 
 
 @dataclass(frozen=True)
@@ -94,16 +97,36 @@ class PageReader:
         options = self.options
         is_free = (options["pattern"], options["lexicon"], options["allow"]) == (None, None, None)
         pieces = [each for n, each in best.items() if is_text(each.reading, regions[n].score)]
+        pieces += _cells_among([each for each in best.values() if each.reading.text], pieces)
         if is_free and options["context"] != 0:
             pieces = with_lone_digits(pieces)
         return arrange(pieces, join=options["pattern"] is None and options["lexicon"] is None)
 
 
 def is_text(reading: Reading, score: float) -> bool:
-    """Whether the detector and the recogniser, taken together, saw text."""
-    if not reading.text:
-        return False
-    return score >= _SURE_SCORE or merit(reading) > 1
+    """Whether the detector and the recogniser, taken together, saw text.
+
+    Many things pass for a letter or two, so the shorter a reading is, the more it needs.
+    """
+    length = len(reading.text)
+    weight, needed = next(pair for least, pair in _EVIDENCE.items() if length >= least)
+    is_clear = length >= _LONG and merit(reading) > length / 2
+    return bool(length) and (is_clear or score + weight * reading.confidence >= needed)
+
+
+def _cells_among(seen: Sequence[Sighting], kept: Sequence[Sighting]) -> list[Sighting]:
+    """Of the pieces that were not kept, those that read well and stand in a row of a document."""
+    if len(kept) < _DOCUMENT:
+        return []
+    known = set(map(id, kept))
+    rows, sizes = np.array([(p.region.centre[:, 1].mean(), p.region.thickness) for p in kept]).T
+
+    def is_in_a_row(region: Ribbon) -> bool:
+        offsets = np.abs((rows - region.centre[:, 1].mean(), sizes - region.thickness))
+        return bool((offsets < 0.25 * sizes).all(axis=0).any())
+
+    rest = (each for each in seen if id(each) not in known and each.reading.confidence >= _UNSURE)
+    return [each for each in rest if is_in_a_row(each.region)]
 
 
 def _ways(image: Image.Image, ribbon: Ribbon, number: int) -> Iterator[_Way]:

@@ -17,7 +17,7 @@ from literatim.text.lookalikes import as_read
 Doubles = NDArray[np.float64]
 
 STILL_UNSURE = 0.9  # the literal text's probability, below which the second model is asked
-SECOND_WEIGHT = 0.6  # of its log-probabilities; the first model has the rest
+SECOND_WEIGHT = 0.5  # of its log-probabilities; the first model has the rest
 FLOOR = -14.0  # of either's, so that one which is wholly lost has no veto
 
 
@@ -65,8 +65,7 @@ def fuse(
     mass = min(max(np.nansum(np.exp(each[is_placeable])) for each in both), 1)
     shares = (mass * weights / weights.sum()).tolist()
     probs = {text: share for text, share in zip(texts, shares, strict=True) if share}
-    agreement = (float(theirs == own.literal) + (own.agreement or 1)) / 2
-    best = decoder.ranked(candidates := Candidates(own.literal, probs, agreement, is_fused=True))
+    best = decoder.ranked(candidates := Candidates(own.literal, probs, is_fused=True))
     if not probs or can_align[texts.index(best.text)]:
         return opinion(decoder.read(views, candidates, checked=best.text == theirs), probs)
     scale = (views[0].right - views[0].left) / source_width

@@ -53,6 +53,7 @@ class DetectionTask:
             pixels, maps = as_batch(some)
             found = (self.network(pixels.to(device))[:, 0] > 0).cpu().numpy()
             cores, _, weight = np.stack(maps, axis=1)
+            weight = weight > 0
             sums += (2 * (found * cores * weight).sum(), ((found + cores) * weight).sum())
         self.network.train()
         return {"overlap": float(100 * sums[0] / max(sums[1], 1))}
@@ -78,7 +79,7 @@ class _Loss(nn.Module):
             logits.device
         )
         entropy = functional.binary_cross_entropy_with_logits(logits, cores, weight)
-        found = logits.sigmoid() * weight
+        found = logits.sigmoid() * weight.clamp(max=1)
         # Each patch counts alike, so that a lone digit weighs as much as a page of prose.
         shared, total = (found * cores).sum((1, 2)), (found.square() + cores.square()).sum((1, 2))
         dice = 1 - ((2 * shared + 20) / (total + 20)).mean()

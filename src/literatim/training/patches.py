@@ -17,6 +17,7 @@ from literatim.synth.degrade import add_noise, compress
 SIDE = 160
 # Beyond these, text counts as ground: another level of the pyramid will find it.
 _TOO_THIN, _TOO_THICK = 0.8 * THINNEST, 1.4 * THICKEST
+_LONE_WEIGHT = 5  # of a lone character's few cells
 _BITS = 3  # of OpenCV's fractional coordinates
 
 
@@ -32,7 +33,7 @@ def cut_patch(page: Canvas, rng: random.Random, is_rendered: bool) -> Patch:
     zoom = 2 ** rng.uniform(-0.6, 0.8)
     if is_rendered:  # at about the size it was drawn in, and often to the pixel
         centre = np.array([rng.randint(SIDE // 3, side - SIDE // 3) for side in (width, height)])
-        octaves = rng.choices(((0, 0), (-0.4, 0.4), (0, 1.5), (-2, -0.7)), (4, 4, 1, 1))[0]
+        octaves = rng.choices(((0, 0), (-0.4, 0.4), (0, 1.5), (-3, -0.7)), (4, 4, 1, 1))[0]
         zoom = 2 ** rng.uniform(*octaves)
     elif page.lines and rng.random() < 0.72:
         line = rng.choice(page.lines)
@@ -66,7 +67,7 @@ def _visible(lines: list[Ribbon], matrix: NDArray[np.float64]) -> list[Ribbon]:
 
 
 def _warped(pixels: Pixels, matrix: NDArray[np.float64], zoom: float, rng: random.Random) -> Pixels:
-    over = min(math.ceil(0.75 / zoom), 3)  # drawn larger and then averaged, against aliasing
+    over = min(math.ceil(0.75 / zoom), 5)  # drawn larger and then averaged, against aliasing
     # OpenCV puts a pixel's centre at a whole number, and a ribbon its corner.
     larger = over * matrix
     larger[:, 2] += larger[:, :2].sum(axis=1) / 2 - 0.5
@@ -118,6 +119,8 @@ def maps_of(lines: list[Ribbon], unlabelled: list[Ribbon]) -> NDArray[np.float32
         )
     cores[:] = cv2.resize(fine, cores.shape, interpolation=cv2.INTER_AREA)
     weight[cores > 0] = 1
+    for line in (each for each in marked if each.length < each.thickness):
+        _fill(weight, core_of(line).outline / STRIDE, _LONE_WEIGHT)
     return maps
 
 

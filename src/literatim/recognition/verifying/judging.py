@@ -19,7 +19,7 @@ from literatim.text.lookalikes import as_read
 
 Span = tuple[int, int]
 
-CONFIRMING = 0.5  # nats by which a claim must lead every rival
+CONFIRMING = 0.2  # nats by which a claim must lead every rival
 CONTRADICTING = 5.0  # nats by which it must trail a perfectly clear reading
 FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
 _FOR_TWINS = 4.0  # more again, between characters that many fonts draw alike

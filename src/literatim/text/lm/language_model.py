@@ -27,7 +27,7 @@ _END = 0.2  # the chance that a number or a random string ends after a character
 _DIGIT, _ANY = (1 - _END) / 10, (1 - _END) / 36
 # Log-probabilities.
 _ODD_CASE = -4.0  # a change of case, other than after a first capital
-_SEPARATOR = {" ": -1.5} | dict.fromkeys(".,-'", -3.0) | dict.fromkeys(':/!?&$%()"€£#@', -4.5)
+_SEPARATOR = {" ": -1.5} | dict.fromkeys(".,-'_", -3.0) | dict.fromkeys(':/!?&$%()"€£#@', -4.5)
 _RARE_SEPARATOR = -6.5
 _BONUS = 2.1  # for each character, or the model would favour dropping letters
 _LONGEST = 40  # letters of a token that are judged; beyond them the sums would underflow
