@@ -33,9 +33,11 @@ def crops(tmp_path):
 def test_every_option_is_a_keyword_a_flag_and_a_field_with_its_default_and_help(reader):
     flags = {each.name: each for each in typer.main.get_command(app).commands["read"].params}
     schemas = build_app(reader, 0, False).openapi()["components"]["schemas"]
-    fields = next(each for name, each in schemas.items() if name.startswith("Body_"))["properties"]
+    fields = next(each for name, each in schemas.items() if name.startswith("Body_read"))[
+        "properties"
+    ]
     for name, default in DEFAULTS.items():
-        for method in (reader.read, reader.read_all, reader.read_photo):
+        for method in (reader.read, reader.read_all, reader.read_photo, reader.read_frames):
             assert inspect.signature(method).parameters[name].default == default
             assert f"{name}: {flags[name].help[:20]}" in method.__doc__
         assert flags[name].default == fields[name].get("default") == default

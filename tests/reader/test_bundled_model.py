@@ -10,6 +10,7 @@ import pytest
 from PIL import ExifTags, Image
 from support import MONO, SANS, SERIF, draw, encoded
 
+from literatim import UnknownCharacterWarning
 from literatim.models.config import BUNDLED
 from literatim.synth.strings import near_miss
 
@@ -169,3 +170,17 @@ def test_reading_imports_nothing_heavy(tmp_path):
     assert done.stdout == TEXT + "\n"
     assert "onnxruntime" in imported
     assert not imported & {"torch", "cv2", "pyarrow", "wordfreq"}
+
+
+@pytest.mark.parametrize(
+    "text", ["Nováček", "Łódź", "Şişli", "₹412.50", "±5 µm", "7       19.80", "__init__", "Cab1net"]
+)
+def test_rare_letters_signs_gaps_and_digits_in_words_are_read_as_written(reader, text):
+    assert reader.read(draw(text), context=0).text == " ".join(text.split())
+
+
+@pytest.mark.parametrize("text", ["Жизнь", "λόγος", "Việt"])
+def test_a_letter_that_it_lacks_is_marked_and_never_guessed(reader, text):
+    with pytest.warns(UnknownCharacterWarning):
+        reading = reader.read(draw(text))
+    assert ("�" in reading.text, reading.confidence) == (True, 0)

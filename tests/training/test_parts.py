@@ -11,6 +11,7 @@ from literatim.models.config import BUNDLED, Calibration, ModelConfig
 from literatim.nets.architectures import build_network, restore_network
 from literatim.output import write_atomically
 from literatim.recognition.ctc.graph import OnnxGraph
+from literatim.text.charset import FULL
 from literatim.training.checkpoint import Checkpoint
 from literatim.training.muon import _orthogonalise, build_optimisers
 from literatim.training.objectives.ctc import CtcObjective
@@ -59,7 +60,7 @@ def test_the_rate_warms_up_holds_and_decays_to_zero():
 def test_the_default_recipes_describe_the_bundled_model(name):
     model, bundled = starting_point(load_recipe(name)).config, ModelConfig.load(BUNDLED)
     assert model.architecture == bundled.architecture
-    assert model.charset.startswith(bundled.charset)
+    assert model.charset == bundled.charset == FULL
     assert model.preprocessing == bundled.preprocessing
 
 

@@ -11,7 +11,7 @@ MAX_REGIONS = 5000  # of one image; the largest are kept
 
 
 @dataclass(frozen=True)
-class Found:
+class Detection:
     """A region that seems to hold a line of text, with the margin that a recogniser likes."""
 
     ribbon: Ribbon
@@ -19,4 +19,4 @@ class Found:
 
 
 class Detector(Protocol):
-    def find(self, image: Image.Image) -> list[Found]: ...
+    def find(self, image: Image.Image) -> list[Detection]: ...

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from literatim.detection.base import Found
+from literatim.detection.base import Detection
 from literatim.imaging.ribbons import Ribbon
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
@@ -22,7 +22,7 @@ def downwards(ribbon: Ribbon) -> Ribbon:
     return ribbon.turned(180) if ribbon.direction[1] < 0 else ribbon
 
 
-def with_whole_columns(regions: Sequence[Found]) -> list[Found]:
+def with_whole_columns(regions: Sequence[Detection]) -> list[Detection]:
     """Join each vertical region with the pieces and lone letters that carry it on."""
     left = sorted(regions, key=lambda each: each.ribbon.length * is_vertical(each.ribbon))
     joined = []
@@ -33,7 +33,7 @@ def with_whole_columns(regions: Sequence[Found]) -> list[Found]:
         ):
             left.remove(more)
             points = np.concatenate((column.ribbon.outline, more.ribbon.outline))
-            column = Found(Ribbon.around(points, column.ribbon.direction), column.score)
+            column = Detection(Ribbon.around(points, column.ribbon.direction), column.score)
         joined.append(column)
     return joined + left
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from literatim.detection.base import MAX_REGIONS, Found
+from literatim.detection.base import MAX_REGIONS, Detection
 from literatim.detection.components import components
 from literatim.errors import ModelError
 from literatim.imaging.ribbons import Ribbon, main_direction
@@ -54,7 +54,7 @@ class DbDetector:
         has_own = graph.name == PPOCR_GRAPH and own.is_file()
         self._settings = DbSettings.load(own) if has_own else DbSettings()
 
-    def find(self, image: Image.Image) -> list[Found]:
+    def find(self, image: Image.Image) -> list[Detection]:
         zoom = min(max(_SHORT_SIDE / min(image.size), 1), _MAX_ZOOM, _LONG_SIDE / max(image.size))
         width, height = (max(int(side * zoom / _GRID + 0.5), 1) * _GRID for side in image.size)
         rgb = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))
@@ -64,10 +64,10 @@ class DbDetector:
         probs = self._session.run(None, given)[0][0, 0]
         across, down = np.divide(image.size, probs.shape[::-1])
         lines = lines_in(probs, self._settings)
-        return [Found(n.ribbon.mapped(((across, 0, 0), (0, down, 0))), n.score) for n in lines]
+        return [Detection(n.ribbon.mapped(((across, 0, 0), (0, down, 0))), n.score) for n in lines]
 
 
-def lines_in(probs: NDArray[np.float32], settings: DbSettings) -> list[Found]:
+def lines_in(probs: NDArray[np.float32], settings: DbSettings) -> list[Detection]:
     """Turn DB's probability map into a rectangle around each line."""
     lines = []
     for cells in sorted(components(probs > settings.thresh), key=len, reverse=True)[:MAX_REGIONS]:
@@ -80,5 +80,5 @@ def lines_in(probs: NDArray[np.float32], settings: DbSettings) -> list[Found]:
             growth = (settings.unclip_ratio * length * thickness / (length + thickness) + 1) / 2
             box = box.grown(growth / box.thickness, growth / box.thickness)
             is_tall = box.thickness > 2 * box.length
-            lines.append(Found(box.turned(90) if is_tall else box, score))
+            lines.append(Detection(box.turned(90) if is_tall else box, score))
     return lines

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from literatim.deadline import check_deadline
-from literatim.detection.base import Found
+from literatim.detection.base import Detection
 from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
-from literatim.detection.tracing import Maps, Plane
+from literatim.detection.tracing import CoreMaps, Plane
 from literatim.errors import ModelError
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
@@ -28,17 +28,17 @@ class CoreDetector:
             raise ModelError(f"{folder}: this is a recogniser, and no detector; give it as --model")
         self._session = open_session(folder / GRAPH, threads, device)
 
-    def find(self, image: Image.Image) -> list[Found]:
+    def find(self, image: Image.Image) -> list[Detection]:
         return self._maps(image).lines()
 
-    def _maps(self, image: Image.Image) -> Maps:
+    def _maps(self, image: Image.Image) -> CoreMaps:
         """Run the network on each level of a pyramid. Each adds the text too large for the last."""
-        maps, scale = Maps(*self._tiled(image)), 1
+        maps, scale = CoreMaps(*self._tiled(image)), 1
         while min(image.size) >= 0.8 * THICKEST:
             image, scale = image.reduce(_STEP), scale * _STEP
             cores, thickness = self._tiled(image)
             cores *= ((thickness - _HANDOVER[0]) / (_HANDOVER[1] - _HANDOVER[0])).clip(0, 1)
-            maps.add_coarser(Maps(cores, scale * thickness), scale)
+            maps.add_coarser(CoreMaps(cores, scale * thickness), scale)
         return maps
 
     def _tiled(self, image: Image.Image) -> tuple[Plane, Plane]:

@@ -5,7 +5,7 @@ import threading
 
 from PIL import Image
 
-from literatim.detection.base import Detector, Found
+from literatim.detection.base import Detection, Detector
 
 _IMAGES = 8
 
@@ -15,9 +15,9 @@ class Remembering:
 
     def __init__(self, detector: Detector) -> None:
         self._detector, self._lock = detector, threading.Lock()
-        self._known: dict[tuple[tuple[int, int], bytes], list[Found]] = {}
+        self._known: dict[tuple[tuple[int, int], bytes], list[Detection]] = {}
 
-    def find(self, image: Image.Image) -> list[Found]:
+    def find(self, image: Image.Image) -> list[Detection]:
         key = image.size, hashlib.sha256(image.tobytes()).digest()
         if (regions := self._known.get(key)) is None:
             regions = self._detector.find(image)

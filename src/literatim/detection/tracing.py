@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from literatim.detection.base import MAX_REGIONS, Found
+from literatim.detection.base import MAX_REGIONS, Detection
 from literatim.detection.components import Cells, components
 from literatim.detection.cores import END_INSET, STRIDE
 from literatim.detection.fitting import fit_core
@@ -35,11 +35,11 @@ class _Core(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Maps:
+class CoreMaps:
     cores: Plane  # probabilities
     thickness: Plane  # pixels
 
-    def add_coarser(self, coarse: "Maps", scale: int) -> None:
+    def add_coarser(self, coarse: "CoreMaps", scale: int) -> None:
         """Take in the cores of a coarser level, less those that are a blur of smaller lines."""
         for cells in components(coarse.cores > THRESHOLD):
             under = np.minimum(cells * scale + scale // 2, np.subtract(self.cores.shape[::-1], 1))
@@ -63,14 +63,14 @@ class Maps:
             is_better = (near > 0) & (new > cores)
             cores[is_better], thickness[is_better] = new[is_better], sizes[is_better]
 
-    def lines(self) -> list[Found]:
+    def lines(self) -> list[Detection]:
         parts = sorted(components(self.cores > THRESHOLD), key=len, reverse=True)[:MAX_REGIONS]
         cores = self._joined(
             [core for cells in parts for core in self._untangled(cells, THRESHOLD)]
         )
         weights = (self._at(self.cores, core.cells) for core in cores)
         return [
-            Found(
+            Detection(
                 core.line.grown(END_INSET + END_MARGIN, SIDE_MARGIN), float(own @ own / own.sum())
             )
             for core, own in zip(cores, weights, strict=True)

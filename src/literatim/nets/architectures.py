@@ -10,13 +10,13 @@ from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import ModelConfig
 from literatim.nets import parseq
 from literatim.nets.conv_attention import ConvAttention, ConvAttentionSettings
-from literatim.nets.detector import Detector, DetectorSettings
+from literatim.nets.detector import DetectorNetwork, DetectorSettings
 from literatim.nets.network import Network, choose
 from literatim.nets.stages import combine as stages
 
 _ARCHITECTURES = {
     "conv-attention": (ConvAttention, ConvAttentionSettings),
-    "detector": (Detector, DetectorSettings),
+    "detector": (DetectorNetwork, DetectorSettings),
     **dict.fromkeys(("parseq", *parseq.PRESETS), (parseq.Parseq, parseq.ParseqSettings)),
     **dict.fromkeys(("stages", *stages.PRESETS), (stages.combine, stages.StagesSettings)),
 }

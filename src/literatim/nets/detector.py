@@ -19,7 +19,7 @@ class DetectorSettings:
     pyramid: int = 32
 
 
-class Detector(Network):
+class DetectorNetwork(Network):
     decoding, objective, outputs = Decoding(DETECTION), DETECTION, ("maps",)
 
     def __init__(self, settings: DetectorSettings, _: Preprocessing, classes: int) -> None:

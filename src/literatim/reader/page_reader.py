@@ -9,7 +9,7 @@ from PIL import Image
 
 from literatim.decoding.sighting import Lines, Sighting
 from literatim.detection.assembly import as_reading
-from literatim.detection.base import Detector, Found
+from literatim.detection.base import Detection, Detector
 from literatim.detection.columns import as_row, downwards, is_vertical, with_whole_columns
 from literatim.detection.digits import with_lone_digits
 from literatim.detection.layout import arrange
@@ -76,7 +76,7 @@ class PageReader:
         models = whole.models or reading.models
         return replace(crop, reading=replace(whole, models=models), lines=lines)
 
-    def _read(self, image: Image.Image, regions: Sequence[Found], page: int = 1) -> Lines:
+    def _read(self, image: Image.Image, regions: Sequence[Detection], page: int = 1) -> Lines:
         regions = with_whole_columns(regions)
         ways = [way for n, found in enumerate(regions) for way in _ways(image, found.ribbon, n)]
         seen = self.pipeline.stream((way.crop for way in ways), self.threads)

@@ -13,7 +13,7 @@ _ALIKE, _BESIDE, _PER_WORD = 60, 35, 4  # percent: what a pair needs, gains and 
 _SHORT = 3  # characters, up to which a word may be anywhere by chance
 
 
-class Token(NamedTuple):
+class PlainWord(NamedTuple):
     text: str  # as far as it counts
     line: int
     group: int  # a change never spans two: a claim's lines, or a page's pieces
@@ -24,7 +24,7 @@ class Pair(NamedTuple):
     seen: range
 
 
-def pair_up(claimed: Sequence[Token], seen: Sequence[Token]) -> list[Pair]:
+def pair_up(claimed: Sequence[PlainWord], seen: Sequence[PlainWord]) -> list[Pair]:
     """Pair equal runs first, the longest before the shorter, and then the words that are left."""
     pairs = _Pairs(claimed, seen)
     for run in sorted(_equal_runs(claimed, seen), key=pairs.length_of, reverse=True):
@@ -35,7 +35,7 @@ def pair_up(claimed: Sequence[Token], seen: Sequence[Token]) -> list[Pair]:
     return sorted(set(pairs.of_claimed.values()), key=lambda pair: pair.claimed.start)
 
 
-def _equal_runs(claimed: Sequence[Token], seen: Sequence[Token]) -> Iterator[list[Pair]]:
+def _equal_runs(claimed: Sequence[PlainWord], seen: Sequence[PlainWord]) -> Iterator[list[Pair]]:
     starts, passed = defaultdict(list), set()
     for number, token in enumerate(seen):
         starts[token.text[0]].append(number)
@@ -50,7 +50,9 @@ def _equal_runs(claimed: Sequence[Token], seen: Sequence[Token]) -> Iterator[lis
                 yield run
 
 
-def _shortest_equal(claimed: Sequence[Token], seen: Sequence[Token], i: int, j: int) -> Pair | None:
+def _shortest_equal(
+    claimed: Sequence[PlainWord], seen: Sequence[PlainWord], i: int, j: int
+) -> Pair | None:
     """The fewest words from here that are equal but for their spaces."""
     one, other, ends = "", "", [i, j]
     while one != other or not one:
@@ -66,7 +68,7 @@ def _shortest_equal(claimed: Sequence[Token], seen: Sequence[Token], i: int, j: 
 
 
 class _Pairs:
-    def __init__(self, claimed: Sequence[Token], seen: Sequence[Token]) -> None:
+    def __init__(self, claimed: Sequence[PlainWord], seen: Sequence[PlainWord]) -> None:
         self._claimed, self._seen = claimed, seen
         self.of_claimed: dict[int, Pair] = {}
         self._taken: set[int] = set()
@@ -140,7 +142,7 @@ class _Pairs:
         return places[0], places[1]
 
 
-def _free_runs(tokens: Sequence[Token], taken: set[int]) -> list[range]:
+def _free_runs(tokens: Sequence[PlainWord], taken: set[int]) -> list[range]:
     runs = (
         range(a, a + n) for a, n in itertools.product(range(len(tokens)), range(1, _MAX_RUN + 1))
     )

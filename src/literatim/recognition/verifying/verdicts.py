@@ -10,7 +10,7 @@ from literatim.checks import Difference, Verdict, Verification
 from literatim.decoding.sighting import Lines, Sighting
 from literatim.errors import OptionError
 from literatim.recognition.verifying.judging import Edit, Span, Witness
-from literatim.recognition.verifying.matching import Pair, Token, pair_up
+from literatim.recognition.verifying.matching import Pair, PlainWord, pair_up
 from literatim.recognition.verifying.strictness import Strictness
 
 MAX_CLAIM = 20_000  # characters
@@ -19,7 +19,7 @@ _MAX_SCORED = 1000  # characters of a claim that a crop could hold
 
 
 class _Word(NamedTuple):
-    token: Token
+    token: PlainWord
     span: Span
 
 
@@ -125,7 +125,7 @@ def _words(
     for word in re.finditer(r"\n|\S+", text):
         line += word[0] == "\n"
         if counted := strictness.counted(word[0]).text:
-            yield _Word(Token(counted, line, line if piece is None else piece), word.span())
+            yield _Word(PlainWord(counted, line, line if piece is None else piece), word.span())
 
 
 def _runs_without(count: int, taken: Iterable[range]) -> list[range]:
