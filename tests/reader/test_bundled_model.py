@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 from support import MONO, SANS, SERIF, draw, encoded
 
 from literatim import UnknownCharacterWarning
@@ -184,3 +184,13 @@ def test_a_letter_that_it_lacks_is_marked_and_never_guessed(reader, text):
     with pytest.warns(UnknownCharacterWarning):
         reading = reader.read(draw(text))
     assert ("�" in reading.text, reading.confidence) == (True, 0)
+
+
+@pytest.mark.parametrize("size", [20, 40, 64])
+@pytest.mark.parametrize("text", ["tall", "wall", "still", "little"])
+def test_a_crop_that_is_cut_to_its_ink_gains_and_loses_no_stem(reader, text, size):
+    image = draw(text, size=size)
+    tight = image.crop(ImageOps.invert(image).getbbox())
+    reading = reader.read(tight, context=0)
+    assert reading.text == text
+    assert 0 <= reading.chars[0].span[0] < reading.chars[-1].span[1] <= tight.width

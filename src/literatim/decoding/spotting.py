@@ -29,7 +29,7 @@ class Spot(NamedTuple):
     literal: str
 
 
-class _Prefix(NamedTuple):
+class _Partial(NamedTuple):
     text: str
     state: Any
     last: str  # the character of the frame before
@@ -83,15 +83,15 @@ class Spotter:
 
     def _search(
         self, frames: Sequence[Frame], start: int, ends: dict[int, int], walls: set[int]
-    ) -> Iterator[tuple[int, _Prefix, float]]:
+    ) -> Iterator[tuple[int, _Partial, float]]:
         """Run a prefix beam search from one frame, and yield each allowed text at each end."""
         automaton, least = (
             self.constraint.automaton,
             MIN_SUPPORT * (_WITH_CHECK if self.check else 1),
         )
-        beam = {_Prefix("", automaton.start, "", False): 1.0}
+        beam = {_Partial("", automaton.start, "", False): 1.0}
         for time in range(start, len(frames)):
-            grown: dict[_Prefix, float] = {}
+            grown: dict[_Partial, float] = {}
             for (prefix, support), (character, odds) in itertools.product(
                 beam.items(), frames[time].items()
             ):
@@ -103,7 +103,7 @@ class Spotter:
             ):
                 return
             if time + 1 in ends:
-                whole: dict[_Prefix, float] = {}
+                whole: dict[_Partial, float] = {}
                 for prefix, support in beam.items():
                     whole[prefix._replace(last="")] = (
                         whole.get(prefix._replace(last=""), 0) + support
@@ -112,7 +112,7 @@ class Spotter:
                     if support >= least and automaton.accepts(prefix.state):
                         yield time + 1, prefix, support
 
-    def _extended(self, prefix: _Prefix, character: str, is_wall: bool) -> Iterator[_Prefix]:
+    def _extended(self, prefix: _Partial, character: str, is_wall: bool) -> Iterator[_Partial]:
         is_doubled = character == " " and prefix.text[-1:] in ("", " ")
         if character in ("", prefix.last) or is_doubled:
             if not is_wall or is_doubled:
@@ -123,13 +123,13 @@ class Spotter:
             class_id = self.constraint.merged.get(class_id, class_id)
         if class_id and class_id in automaton.options(prefix.state):
             text = prefix.text + charset.characters[class_id - 1]
-            yield _Prefix(
+            yield _Partial(
                 text, automaton.step(prefix.state, class_id), character, prefix.passed_a_space
             )
         if character == " " and not is_wall:
             yield prefix._replace(last=" ", passed_a_space=True)
 
-    def _accepted(self, prefix: _Prefix, literal: str) -> str | None:
+    def _accepted(self, prefix: _Partial, literal: str) -> str | None:
         """Spell a text as its lexicon does, if the image supports it and the check passes."""
         text, entries = prefix.text, self.constraint.entries
         if not text.strip() or (prefix.passed_a_space and len(text) < _MIN_SPACED):

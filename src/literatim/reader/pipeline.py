@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, Self, TypeAlias
 
+import numpy as np
 from PIL import Image
 
 from literatim.deadline import check_deadline
@@ -21,6 +22,7 @@ from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed
+from literatim.imaging.stems import with_room
 from literatim.imaging.views import source_of
 from literatim.notices import with_notices
 from literatim.options import Options
@@ -63,6 +65,7 @@ class Pipeline(Generic[Output]):
         self._recogniser, self.decoder = recogniser, recogniser.decoder(options)
         self._turns = _TURNS if options["rotate"] else _TURNS[:1]
         self._looks_again = options["effort"] != "fast"
+        self._gives_room = not recogniser.config.preprocessing.fixed
         self._reconsider: Reconsider | None = None
 
     def reconsidering(self, reconsider: Reconsider) -> Self:
@@ -127,7 +130,14 @@ class Pipeline(Generic[Output]):
         for turn in self._turns:
             turned = image.rotate(turn, expand=True) if turn else image
             crop = self._recogniser.preprocess(turned)
+            room = 0
+            if self._gives_room and (wider := with_room(turned, crop.pixels)):
+                turned, room = wider
+                crop = self._recogniser.preprocess(turned)
             source = source_of(turned, crop.box, len(crop.pixels)) if self._looks_again else None
+            if room:
+                left, top, right, bottom = crop.box
+                crop = replace(crop, box=(left - room, top - room, right - room, bottom - room))
             crops.append(LoadedCrop(crop, source, image.size, turn, whole))
         return crops
 
@@ -146,7 +156,11 @@ class Pipeline(Generic[Output]):
     def _finished(self, seen: Sighting, crop: LoadedCrop) -> Sighting:
         models, box = (self._recogniser.name, *seen.reading.models), crop.input.box
         reading = with_notices(replace(seen.reading, rotation=crop.rotation, models=models), box)
-        height = crop.size[1 - crop.rotation // 90 % 2]
+        width, height = crop.size[::-1] if crop.rotation % 180 else crop.size
+        if box[0] < 0 or box[2] > width:  # it was given room
+            spans = np.clip([char.span for char in reading.chars], 0, width).tolist()
+            chars = (replace(c, span=tuple(s)) for c, s in zip(reading.chars, spans, strict=True))
+            reading = replace(reading, chars=tuple(chars))
         seen = replace(
             seen, reading=reading, size=crop.size, band=(box[1] / height, box[3] / height)
         )

@@ -111,7 +111,8 @@ class RareStrings:
         """A word that starts or ends with upright strokes, which a tight cut makes into stripes."""
         rng, word = self._rng, self._strings.word()[: self._rng.randint(1, 5)]
         stems = rng.choice(("l", "ll", "ll", "i", "il", "li", "ill", "d", "H"))
-        word = rng.choice((word + stems, word + stems, stems + word))
+        # No further stems join those, or the network would learn to expect a third.
+        word = rng.choice((word.rstrip("il") + stems,) * 2 + (stems + word.lstrip("il"),))
         return rng.choices((word.lower(), word.capitalize(), word.upper()), (45, 40, 15))[0]
 
     def with_digits(self) -> str:
