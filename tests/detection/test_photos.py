@@ -98,7 +98,7 @@ def test_read_notices_several_lines_unless_it_is_fast(reader):
     assert reader.read(label.reduce(2)).text == reading.text
     assert list(reader.read_all([draw("a b"), np.asarray(label)]))[1] == reading
     with pytest.warns(PhotoWarning):
-        reader.read(label, effort="fast")
+        reader.read(label.resize((840, 620)), effort="fast")
 
 
 def test_a_true_crop_never_meets_the_detector(reader, monkeypatch):

@@ -23,7 +23,7 @@ SEND = """([type, bytes]) => {
     document.dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: data })
                                            : new ClipboardEvent(type, { clipboardData: data }));
 }"""
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")

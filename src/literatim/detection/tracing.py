@@ -16,8 +16,8 @@ from literatim.imaging.ribbons import Ribbon
 
 Plane = NDArray[np.float32]
 
-THRESHOLD = 0.4  # of a core's cells
-_MIN_PEAK, _MIN_CELLS = 0.5, 2
+THRESHOLD = 0.35  # of a core's cells
+_MIN_PEAK, _MIN_COARSE_PEAK, _MIN_CELLS = 0.42, 0.6, 2
 _BLUR = 0.01  # the share of a core that lies over finer lines, if it is only their blur
 _STRICTER = 0.15  # by which the threshold rises, to part two lines whose cores touch
 # In thicknesses:
@@ -42,13 +42,7 @@ class CoreMaps:
     def add_coarser(self, coarse: "CoreMaps", scale: int) -> None:
         """Take in the cores of a coarser level, less those that are a blur of smaller lines."""
         for cells in components(coarse.cores > THRESHOLD):
-            under = np.minimum(cells * scale + scale // 2, np.subtract(self.cores.shape[::-1], 1))
-            size, peak = (
-                np.median(self._at(coarse.thickness, cells)),
-                self._at(coarse.cores, cells).max(),
-            )
-            finer = self._at(self.cores, under) * (self._at(self.thickness, under) < _FINER * size)
-            if (finer > THRESHOLD).mean() > _BLUR and finer.max() > peak:
+            if (peak := self._at(coarse.cores, cells).max()) < _MIN_COARSE_PEAK:
                 continue
             (left, top), (right, bottom) = (cells.min(axis=0) - 1).clip(0), cells.max(axis=0) + 2
             place = np.s_[scale * top : scale * bottom, scale * left : scale * right]
@@ -60,6 +54,10 @@ class CoreMaps:
                 *(plane[top:bottom, left:right] for plane in (coarse.cores, coarse.thickness)),
             )
             near, new, sizes = (_enlarged(p, scale)[: len(cores), : cores.shape[1]] for p in parts)
+            size = np.median(self._at(coarse.thickness, cells))
+            finer = (cores * (thickness < _FINER * size))[near > 0]
+            if (finer > THRESHOLD).mean() > _BLUR and finer.max() > peak:
+                continue
             is_better = (near > 0) & (new > cores)
             cores[is_better], thickness[is_better] = new[is_better], sizes[is_better]
 

@@ -13,7 +13,7 @@ from literatim.recognition.fusion import with_listed
 from literatim.results import Reading
 from literatim.text.charset import UNKNOWN
 
-FLOOR = -10.0  # of a frame's log-probabilities, so that one of something else has no veto
+FLOOR = -12.0  # of a frame's log-probabilities, so that one of something else has no veto
 MAX_FRAMES = 1000
 _MAX_TEXTS = 64
 
@@ -37,14 +37,16 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
         dict.fromkeys([*allowed, *literals[:_MAX_TEXTS], *itertools.islice(free, _MAX_TEXTS)])
     )
     scores = np.fmax([with_listed(o.score(texts), texts, o.probs) for o in opinions], FLOOR)
-    leader = int(scores.sum(axis=0).argmax())
+    # A frame in which little can be seen prefers short texts, and must not outvote a clear one.
+    trust = np.sqrt([frame.reading.confidence + 1e-3 for frame in showing])
+    leader = int((trust @ scores).argmax())
     if not allowed:
         return showing[int(scores[:, leader].argmax())].reading
     # The frames that may show the leading text are the witnesses. The others show something else.
     is_witness = scores[:, leader] > FLOOR
-    witnesses = scores[is_witness] if is_witness.any() else scores
-    mass = min(np.exp(witnesses).sum(axis=1).max(), 1)
-    weights = np.exp(witnesses.mean(axis=0))
+    is_witness |= not is_witness.any()
+    mass = min(np.exp(scores[is_witness]).sum(axis=1).max(), 1)
+    weights = np.exp(np.average(scores[is_witness], axis=0, weights=trust[is_witness]))
     probs = dict(zip(allowed, (mass * weights / weights.sum()).tolist(), strict=False))
     candidates = Candidates(texts[leader], probs, is_fused=True)
     best = decoder.ranked(candidates)
