@@ -10,6 +10,7 @@ from PIL import Image
 
 from literatim import Reading
 from literatim.decoding.sighting import Sighting
+from literatim.detection.columns import as_table_cells
 from literatim.detection.components import components
 from literatim.detection.cores import END_INSET, STRIDE, UNIT_THICKNESS
 from literatim.detection.fitting import fit_core
@@ -77,3 +78,12 @@ def test_columns_of_prose_are_read_one_after_the_other():
 def test_an_item_shares_a_line_with_its_price():
     rows = [(piece(PROSE, 0, 22 * n, 240), piece(f"{n}.50", 400, 22 * n, 50)) for n in range(6)]
     assert texts([each for row in rows for each in row]) == [f"{PROSE} {n}.50" for n in range(6)]
+
+
+def test_a_column_of_digits_beside_as_many_rows_is_part_of_a_table():
+    down = Ribbon.along(np.array(((300.0, 0), (300, 80))), 20)
+    column = Sighting(Reading("578", 1, "578", ()), None, cut_along=down, is_column=True)
+    rows = [piece("item", 0, 30 * n, 90) for n in range(3)]
+    cells = as_table_cells(column, [column, *rows])
+    assert [cell.centre.mean(axis=0).tolist() for cell in cells] == [[300, y] for y in (10, 40, 70)]
+    assert as_table_cells(column, [column, *rows[:1]]) == []

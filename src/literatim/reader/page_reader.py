@@ -10,7 +10,13 @@ from PIL import Image
 from literatim.decoding.sighting import Lines, Sighting
 from literatim.detection.assembly import as_reading
 from literatim.detection.base import Detection, Detector
-from literatim.detection.columns import as_row, downwards, is_vertical, with_whole_columns
+from literatim.detection.columns import (
+    as_row,
+    as_table_cells,
+    downwards,
+    is_vertical,
+    with_whole_columns,
+)
 from literatim.detection.digits import with_lone_digits
 from literatim.detection.layout import arrange
 from literatim.errors import ImageError
@@ -77,7 +83,20 @@ class PageReader:
         return replace(crop, reading=replace(whole, models=models), lines=lines)
 
     def _read(self, image: Image.Image, regions: Sequence[Detection], page: int = 1) -> Lines:
-        regions = with_whole_columns(regions)
+        pieces = self._pieces(image, with_whole_columns(regions), page)
+        for column in [piece for piece in pieces if piece.is_column]:
+            if cells := as_table_cells(column, pieces):
+                pieces = [piece for piece in pieces if piece is not column]
+                pieces += self._pieces(image, [Detection(cell, 1) for cell in cells], page)
+        options = self.options
+        is_free = (options["pattern"], options["lexicon"], options["allow"]) == (None, None, None)
+        if is_free and options["context"] != 0:
+            pieces = with_lone_digits(pieces)
+        return arrange(pieces, join=options["pattern"] is None and options["lexicon"] is None)
+
+    def _pieces(
+        self, image: Image.Image, regions: Sequence[Detection], page: int
+    ) -> list[Sighting]:
         ways = [way for n, found in enumerate(regions) for way in _ways(image, found.ribbon, n)]
         seen = self.pipeline.stream((way.crop for way in ways), self.threads)
         best: dict[int, Sighting] = {}
@@ -94,13 +113,8 @@ class PageReader:
                     page=page,
                     is_column=way.is_column,
                 )
-        options = self.options
-        is_free = (options["pattern"], options["lexicon"], options["allow"]) == (None, None, None)
-        pieces = [each for n, each in best.items() if is_text(each.reading, regions[n].score)]
-        pieces += _cells_among([each for each in best.values() if each.reading.text], pieces)
-        if is_free and options["context"] != 0:
-            pieces = with_lone_digits(pieces)
-        return arrange(pieces, join=options["pattern"] is None and options["lexicon"] is None)
+        kept = [each for n, each in best.items() if is_text(each.reading, regions[n].score)]
+        return kept + _cells_among([each for each in best.values() if each.reading.text], kept)
 
 
 def is_text(reading: Reading, score: float) -> bool:
