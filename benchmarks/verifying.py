@@ -34,7 +34,7 @@ def with_one_edit(label: str, rng: random.Random) -> str:
             return edited
 
 
-def main(data: Path, engines: int = 1000, trocr: str | None = None, trocr_crops: int = 120) -> None:
+def main(data: Path, engines: int = 600, trocr: str | None = None, trocr_crops: int = 40) -> None:
     """DATA is the four sets. Each engine reads `engines` of those, and as many near misses."""
     reader, rng = Reader(second_model=PPOCR), random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:

@@ -99,7 +99,7 @@ def test_ten_crops_train_with_a_batch_of_256_and_a_script_that_no_font_has(run, 
     done = run("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
     assert done.status == 0, done.err
     assert "no font has '京'" in done.err, done.err
-    assert ModelConfig.load(out).charset == CHARSET.characters + "京"
+    assert ModelConfig.load(out).charset == ModelConfig.load(BUNDLED).charset + "京"
 
 
 @pytest.mark.parametrize("source", ["--pattern", "--words"])
@@ -109,7 +109,7 @@ def test_it_trains_with_no_labels_at_all(run, source, tmp_path):
     done = run("train", source, given, "--minutes", 0.01, "--out", out := tmp_path / "model")
     assert done.status == 0, done.err
     assert "rendered text (200 crops)" in done.err, done.err
-    assert ModelConfig.load(out).charset == CHARSET.characters + "ЖЩжщ"
+    assert ModelConfig.load(out).charset == ModelConfig.load(BUNDLED).charset + "ЖЩжщ"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -29,7 +29,13 @@ def with_room(image: Image.Image, thumbnail: Pixels) -> tuple[Image.Image, int] 
     sides = shares[:reach], shares[: -reach - 1 : -1]
     has_stem = any(side[:_EDGE].max() > _STEM and side.min() < _GAP for side in sides)
     is_cut_to_ink = is_ink[0].any() and is_ink[-1].any()
-    if not (has_stem and is_cut_to_ink and shares.mean() < _MOST_INK[int(level * _LEVELS > 127)]):
+    has_letters = ((shares > _GAP) & (shares < 1 - _GAP)).mean() > _GAP  # and not just stripes
+    if not (
+        has_stem
+        and is_cut_to_ink
+        and has_letters
+        and shares.mean() < _MOST_INK[int(level * _LEVELS > 127)]
+    ):
         return None
     ground = np.median(thumbnail[grey == level], axis=0).astype(int).tolist()
     room = max(round(_ROOM * image.height), 1)
