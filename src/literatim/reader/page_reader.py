@@ -1,5 +1,6 @@
 """Reads a whole image: finds its lines, reads each as a crop, and keeps those that are text."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,6 +35,8 @@ _FILLING, _LOST = 0.45, 0.25  # of a crop's height: text that fills it, and text
 _CLEARER = 1.5  # letters, by which a page's reading must beat the crop's
 # From each length on: the confidence's weight beside the detector's score, and their least sum.
 _EVIDENCE = {4: (0.3, 0.8), 2: (0.4, 0.98), 0: (0.5, 1.03)}
+_LIKELY = 0.8  # the score from which a region is read in full at once
+_LEEWAY = 0.1  # of that sum, which a second look may make up
 _DOCUMENT = 8  # pieces
 _LONG = 10  # characters, from which clear letters are proof enough
 
@@ -52,6 +55,7 @@ class _Way:
 class PageReader:
     detector: Callable[[], Detector]
     pipeline: Pipeline[Any]
+    glance: Pipeline[Any]  # one view, by sight
     options: Options
     threads: int
 
@@ -94,10 +98,27 @@ class PageReader:
             pieces = with_lone_digits(pieces)
         return arrange(pieces, join=options["pattern"] is None and options["lexicon"] is None)
 
+    def _worth_reading(self, ways: list[_Way], regions: Sequence[Detection]) -> list[_Way]:
+        """Glance at the doubtful regions. Most are no text, and would each get a second look."""
+        counts = Counter(way.number for way in ways)
+        doubtful = [w for w in ways if regions[w.number].score < _LIKELY or counts[w.number] > 1]
+        hopeless = set()
+        for way, seen in zip(
+            doubtful, self.glance.stream((w.crop for w in doubtful), self.threads), strict=True
+        ):
+            leeway = _LEEWAY if counts[way.number] == 1 else 0
+            if isinstance(seen, ImageError) or not (
+                seen.reading.confidence >= _UNSURE
+                or is_text(seen.reading, regions[way.number].score + leeway)
+            ):
+                hopeless.add(id(way))
+        return [way for way in ways if id(way) not in hopeless]
+
     def _pieces(
         self, image: Image.Image, regions: Sequence[Detection], page: int
     ) -> list[Sighting]:
         ways = [way for n, found in enumerate(regions) for way in _ways(image, found.ribbon, n)]
+        ways = self._worth_reading(ways, regions)
         seen = self.pipeline.stream((way.crop for way in ways), self.threads)
         best: dict[int, Sighting] = {}
         for way, sighting in zip(ways, seen, strict=True):

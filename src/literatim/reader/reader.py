@@ -250,7 +250,11 @@ class Reader:
         return Inspector(self._page_reader(own), bool(options.get("detect")))
 
     def _page_reader(self, options: Options) -> PageReader:
-        return PageReader(self._open_detector, self._pipeline(options), options, self._threads)
+        context = 0 if self.takes_context else None
+        glance = self._pipeline(resolve(effort="fast", context=context, rotate=options["rotate"]))
+        return PageReader(
+            self._open_detector, self._pipeline(options), glance, options, self._threads
+        )
 
     def _any_image(self, options: Options) -> Pipeline[Any]:
         """The pipeline for crops, which notices a whole image among them."""
