@@ -45,7 +45,7 @@ class Typesetter:
         )
         self._pen = ImageDraw.Draw(image)
         decoys = (
-            fill(form, rng) for form in ("AA-######", "Ref AAA-####A", "##/##/20##", "AAAA-#### ok")
+            fill(form, rng) for form in ("AA-######", "Ref AAA-####K", "##/##/20##", "AAAA-#### ok")
         )
         rows = [self._phrase(2).title(), *rng.sample(list(decoys), 2)]
         rows.append(rng.choice(("Lot: {}", "{}", "S/N:{} (a)", "No. {} EU")).format(code or "none"))
