@@ -8,7 +8,7 @@ from PIL import Image
 
 from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
-from literatim.imaging.ribbons import Ribbon
+from literatim.imaging.ribbons import Ribbon, axes_of
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
 _LONG = 1.4  # thicknesses
@@ -45,8 +45,7 @@ def _carries_on(column: Ribbon, other: Ribbon) -> bool:
         0.7 < other.thickness / size < 1.4 and (is_vertical(other) or other.length < _LONG * size)
     ):
         return False
-    axes = np.array((column.direction, (-column.direction[1], column.direction[0])))
-    along, across = axes @ (other.outline - column.centre[0]).T
+    along, across = axes_of(column.direction) @ (other.outline - column.centre[0]).T
     gap = max(along.min() - column.length, -along.max())
     return bool(abs(across.mean()) < 0.3 * size and gap < 0.7 * size)
 

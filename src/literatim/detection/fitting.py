@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
-from literatim.imaging.ribbons import Points, Ribbon, main_direction
+from literatim.imaging.ribbons import Points, Ribbon, axes_of, main_direction
 
 Values = NDArray[np.float64]
 
@@ -45,7 +45,7 @@ def _along_axis(points: Points, weights: Values, thickness: float, cell: float) 
     length = (np.ptp(points @ direction) + cell) / thickness
     if length < _SHORT or (length < _CURVABLE and abs(direction[1]) * length < _LEVEL):
         direction = np.array((1.0, 0.0))
-    axes = np.array((direction, (-direction[1], direction[0])))
+    axes = axes_of(direction)
     along, across = axes @ (points - middle).T
     start, end = along.min() - cell / 2, along.max() + cell / 2
     places, knots, curve = (along - start) / (end - start), np.array((0.0, 1.0)), np.zeros(1)

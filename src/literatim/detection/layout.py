@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from literatim.decoding.sighting import Lines, Sighting
+from literatim.imaging.ribbons import axes_of
 
 # In thicknesses, margins included:
 _SPACE = 0.6  # the widest gap within a run of words
@@ -82,7 +83,7 @@ def _axes(pieces: Sequence[Sighting]) -> np.ndarray:
 
 
 def _turned_by(angle: float) -> np.ndarray:
-    return np.array(((np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))))
+    return axes_of(np.array((np.cos(angle), np.sin(angle))))
 
 
 def _run(piece: Sighting, axes: np.ndarray) -> _Run:

@@ -57,7 +57,7 @@ class Ribbon:
     @classmethod
     def around(cls, points: Points, direction: Points) -> "Ribbon":
         """The smallest rectangle in this direction that holds the points."""
-        axes = np.array((direction, (-direction[1], direction[0])))
+        axes = axes_of(direction)
         turned = points @ axes.T
         box = cls.of_box(*turned.min(axis=0), *turned.max(axis=0))
         return cls(box.top @ axes, box.bottom @ axes)
@@ -151,6 +151,11 @@ class Ribbon:
 
     def _corners(self, at: int) -> tuple[Points, ...]:
         return self.top[at], self.bottom[at], self.bottom[at + 1], self.top[at + 1]
+
+
+def axes_of(direction: Points) -> Points:
+    """A unit vector along a line of text, and the one that points down from it."""
+    return np.array((direction, (-direction[1], direction[0])))
 
 
 def main_direction(points: Points, weights: NDArray[np.float64] | None = None) -> Points:

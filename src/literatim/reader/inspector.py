@@ -118,8 +118,7 @@ class Inspector:
                 waiting.append(image if isinstance(image, str | bytes | os.PathLike) else b"")
                 yield image
 
-        pipeline = self.pages.pipeline.reconsidering(self.pages.reconsider)
-        for seen in pipeline.stream(sources(), self.pages.threads):
+        for seen in self.pages.for_any_image.stream(sources(), self.pages.threads):
             image = waiting.popleft()
             yield self._each_page(image) if isinstance(seen, SeveralPagesError) else seen
 

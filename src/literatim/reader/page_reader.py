@@ -55,14 +55,19 @@ class _Way:
 class PageReader:
     detector: Callable[[], Detector]
     pipeline: Pipeline[Any]
-    glance: Pipeline[Any]  # one view, by sight
+    glance: Callable[[], Pipeline[Any]]  # one view, by sight; no crop needs it
     options: Options
     threads: int
+
+    @property
+    def for_any_image(self) -> Pipeline[Any]:
+        """The pipeline for crops, which notices a whole image among them."""
+        return self.pipeline.reconsidering(self._reconsider)
 
     def lines(self, image: Image.Image, page: int = 1) -> Lines:
         return self._read(image, self.detector().find(image), page)
 
-    def reconsider(self, image: Image.Image, crop: Sighting, box: Box) -> Sighting:
+    def _reconsider(self, image: Image.Image, crop: Sighting, box: Box) -> Sighting:
         """Read what was taken for a crop as a whole image, if it turns out to be one."""
         reading, height, is_large = crop.reading, box[3] - box[1], is_photo_sized(box)
         is_odd = len(reading.text) < 3 and height >= _ROOM_FOR_LINES
@@ -104,7 +109,7 @@ class PageReader:
         doubtful = [w for w in ways if regions[w.number].score < _LIKELY or counts[w.number] > 1]
         hopeless = set()
         for way, seen in zip(
-            doubtful, self.glance.stream((w.crop for w in doubtful), self.threads), strict=True
+            doubtful, self.glance().stream((w.crop for w in doubtful), self.threads), strict=True
         ):
             leeway = _LEEWAY if counts[way.number] == 1 else 0
             if isinstance(seen, ImageError) or not (

@@ -250,17 +250,18 @@ class Reader:
         return Inspector(self._page_reader(own), bool(options.get("detect")))
 
     def _page_reader(self, options: Options) -> PageReader:
-        context = 0 if self.takes_context else None
-        glance = self._pipeline(resolve(effort="fast", context=context, rotate=options["rotate"]))
+        def glance() -> Pipeline[Any]:
+            given = SightOptions(effort="fast", rotate=options["rotate"])
+            return self._pipeline(by_sight(given, SightOptions, self.takes_context))
+
         return PageReader(
             self._open_detector, self._pipeline(options), glance, options, self._threads
         )
 
     def _any_image(self, options: Options) -> Pipeline[Any]:
-        """The pipeline for crops, which notices a whole image among them."""
+        """The pipeline of `read`, which at `fast` takes every image for a crop."""
         pages = self._page_reader(options)
-        is_fast = options["effort"] == "fast"
-        return pages.pipeline if is_fast else pages.pipeline.reconsidering(pages.reconsider)
+        return pages.pipeline if options["effort"] == "fast" else pages.for_any_image
 
     def _open_detector(self) -> Detector:
         with self._opening:
@@ -301,7 +302,7 @@ def remember_regions(reader: Reader) -> None:
 def as_lines(reader: Reader, image: ImageSource, options: Options) -> Photo:
     """Read a crop or a whole image, as `read` does at any effort, and keep the lines' places."""
     pages = reader._page_reader(resolve(**options))
-    seen = _or_raise(pages.pipeline.reconsidering(pages.reconsider).read(image))
+    seen = _or_raise(pages.for_any_image.read(image))
     own = ((seen,),) if seen.reading.text else ()
     return as_photo(own if seen.lines is None else seen.lines, seen.size)
 
