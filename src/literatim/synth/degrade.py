@@ -31,7 +31,7 @@ def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> 
         side = 2 * math.ceil(2 * sigma) + 1
         image = cv2.GaussianBlur(image, (side, side), sigma)
     elif kind < 0.52:
-        image = _shake(image, cap * rng.uniform(0.08, 0.27), rng)
+        image = shake(image, cap * rng.uniform(0.08, 0.27), rng)
     if cap > _MIN_CAP and rng.random() < 0.45:
         scale = rng.triangular(_MIN_CAP, cap, min(10, cap)) / cap
         size = [max(round(side * scale), 2) for side in image.shape[1::-1]]
@@ -74,7 +74,8 @@ def compress(image: MatLike, quality: int) -> MatLike:
     return decoded
 
 
-def _shake(image: MatLike, length: float, rng: random.Random) -> MatLike:
+def shake(image: MatLike, length: float, rng: random.Random) -> MatLike:
+    """Blur along a straight movement of `length` pixels."""
     reach = max(round(length / 2), 1)
     angle = rng.gauss(0, 0.8)
     x, y = round(reach * math.cos(angle)), round(reach * math.sin(angle))

@@ -12,7 +12,7 @@ from literatim.detection.cores import STRIDE, THICKEST, THINNEST, UNIT_THICKNESS
 from literatim.imaging.load import Pixels
 from literatim.imaging.ribbons import Points, Ribbon
 from literatim.synth.canvas import Canvas
-from literatim.synth.degrade import add_noise, compress
+from literatim.synth.degrade import add_noise, compress, shake
 
 SIDE = 160
 # Beyond these, text counts as ground: another level of the pyramid will find it.
@@ -51,13 +51,15 @@ def cut_patch(page: Canvas, rng: random.Random, is_rendered: bool) -> Patch:
 
 def _distortion(rng: random.Random) -> NDArray[np.float64]:
     kind = rng.random()
-    if kind < 0.4:
+    if kind < 0.36:
         return np.eye(2)
-    angle = rng.gauss(0, 0.06 if kind < 0.78 else 0.4)
-    if kind > 0.93:
+    angle = rng.gauss(0, 0.06 if kind < 0.82 else 0.4)
+    if kind > 0.94:
         angle = angle / 3 + rng.choice((1, -1, 2)) * math.pi / 2
     cos, sin = math.cos(angle), math.sin(angle)
-    squeeze, slope = (2 ** rng.uniform(-0.7, 0.3), rng.gauss(0, 0.2)) if kind < 0.6 else (1, 0)
+    # Seen from the side, a sign is narrow and its lines slope, while its stems stay upright.
+    squeeze = 2 ** rng.triangular(-1.2, 0.3, -0.2) if kind < 0.66 else 1
+    slope = rng.gauss(0, 0.28) * squeeze if kind < 0.66 else 0
     return np.array(((cos, -sin), (sin, cos))) @ np.array(((squeeze, 0), (slope, 1)))
 
 
@@ -89,9 +91,15 @@ def _degraded(pixels: Pixels, thinnest: float, rng: random.Random) -> Pixels:
     if rng.random() < 0.2:
         light = np.array([[rng.uniform(0.5, 1.2) for _ in range(3)] for _ in range(3)], np.float32)
         image = cv2.convertScaleAbs(image * cv2.resize(light, (SIDE, SIDE))[:, :, None])
-    if rng.random() < 0.4:
-        across, down = (rng.uniform(0.3, 0.4 + 0.07 * min(thinnest, 24)) for _ in "xy")
+    focus = rng.random()
+    if focus < 0.4:
+        across, down = (rng.uniform(0.3, 0.4 + 0.08 * min(thinnest, 24)) for _ in "xy")
         image = cv2.GaussianBlur(image, (0, 0), across, sigmaY=down)
+    elif focus < 0.52:
+        image = shake(image, rng.uniform(0.1, 0.3) * min(thinnest, 24), rng)
+    if contrast > 0.6 and rng.random() < 0.3:  # dim, or so bright that lit letters bleed
+        gain = rng.choices((rng.uniform(0.22, 0.6), rng.uniform(1.1, 1.7)), (3, 1))[0]
+        image, contrast = cv2.convertScaleAbs(image, alpha=gain), contrast * min(gain, 1)
     if rng.random() < 0.4:
         image = add_noise(image, contrast * rng.triangular(0, 14, 2), rng)
     if rng.random() < 0.35:
