@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from literatim.decoding import beam
 from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.constraint import Constraint
-from literatim.decoding.emissions import Views
+from literatim.decoding.emissions import Emissions, Views
 from literatim.decoding.scoring import score_views
 from literatim.results import Reading
 
@@ -50,11 +50,15 @@ def log_probs(views: Views, texts: Sequence[str]) -> NDArray[np.float64]:
     return np.logaddexp.reduce(score_views(views, texts)) - math.log(len(views))
 
 
+def greedily(view: Emissions) -> Candidates:
+    return Candidates(view.greedy.text, {view.greedy.text: view.greedy.prob})
+
+
 def by_sight(views: Views) -> Candidates:
     """Pool the first view's best texts with each other view's best, and score all on every view."""
     first = views[0].greedy
     if len(views) == 1 and first.prob >= SURE:
-        return Candidates(first.text, {first.text: first.prob})
+        return greedily(views[0])
     searched = _summed(beam.search(views[0].steps, BEAM_WIDTH))
     if len(views) == 1:
         probs = searched | {first.text: max(first.prob, searched.get(first.text, 0))}

@@ -18,6 +18,7 @@ from literatim.decoding.candidates import (
     allowed_by,
     by_sight,
     extended,
+    greedily,
     log_probs,
 )
 from literatim.decoding.confidence import Evidence, confidence_of, share_out
@@ -79,6 +80,7 @@ class CtcDecoder:
     alternatives: int = 0
     second_look_calibration: Calibration | None = None
     charset: Charset | None = None  # the model's, of which emissions may hold a part
+    is_greedy: bool = False
 
     def decode(self, batch: Sequence[Views]) -> list[Reading]:
         return [self.read(views) for views in batch]
@@ -123,6 +125,8 @@ class CtcDecoder:
 
     def candidates(self, views: Views) -> Candidates:
         """Search for every text that could come first."""
+        if self.is_greedy:
+            return greedily(views[0])
         found, constraint = by_sight(views), self._constraint_for(views)
         # The exact search would drown in a long line's doubts, and one that fits has no need of it.
         if constraint and not (

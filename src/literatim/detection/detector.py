@@ -1,7 +1,9 @@
 """Finds lines of text with our own detector, at every size and in an image of any extent."""
 
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -13,11 +15,15 @@ from literatim.detection.tracing import CoreMaps, Plane
 from literatim.errors import ModelError
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
+from literatim.threads import map_in_threads
 
-_TILE, _OVERLAP = 1280, 64  # pixels
+_TILE = (768, 1280)  # the most pixels along an image's longer side, and along the other
+_OVERLAP = 64
 _STEP = 3  # from one level of the pyramid to the next
 _HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
 _PLAIN = 6  # grey levels, within which a tile is blank
+
+_Tile: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
 
 
 class CoreDetector:
@@ -26,7 +32,7 @@ class CoreDetector:
     def __init__(self, folder: Path, threads: int, device: str) -> None:
         if not ModelConfig.load(folder).capabilities.detects:
             raise ModelError(f"{folder}: this is a recogniser, and no detector; give it as --model")
-        self._session = open_session(folder / GRAPH, threads, device)
+        self._session, self._threads = open_session(folder / GRAPH, device=device), threads
 
     def find(self, image: Image.Image) -> list[Detection]:
         return self._maps(image).lines()
@@ -44,22 +50,49 @@ class CoreDetector:
     def _tiled(self, image: Image.Image) -> tuple[Plane, Plane]:
         width, height = (-(-side // GRID) * GRID for side in image.size)
         cores, thickness = np.zeros((2, height // STRIDE, width // STRIDE), np.float32)
-        for top, left in itertools.product(range(0, height, _TILE), range(0, width, _TILE)):
-            check_deadline()
-            x, y = max(left - _OVERLAP, 0), max(top - _OVERLAP, 0)
-            right, bottom = np.minimum(np.add((left, top), _TILE + _OVERLAP), image.size).tolist()
-            tile = np.asarray(image.crop((x, y, right, bottom)))
-            if tile.max() - tile.min() < _PLAIN:
-                continue
-            padded = np.pad(tile, (*((0, -side % GRID) for side in tile.shape[:2]), (0, 0)), "edge")
-            maps = self._session.run(None, {"pixels": padded[None]})[0][0]
-            size = _TILE // STRIDE
-            logits, logs = maps[:, (top - y) // STRIDE :, (left - x) // STRIDE :][:, :size, :size]
-            place = np.s_[
-                top // STRIDE : (top + _TILE) // STRIDE, left // STRIDE : (left + _TILE) // STRIDE
-            ]
-            cores[place] = 0.5 + 0.5 * np.tanh(logits / 2)
-            thickness[place] = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
-        cores *= ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
+
+        def fill(tile: _Tile) -> None:
+            left, top, right, bottom = (edge // STRIDE for edge in tile)
+            if maps := self._maps_of(image, tile):
+                cores[top:bottom, left:right], thickness[top:bottom, left:right] = maps
+
+        tiles = _tiles(width, height)
+        list(map_in_threads(fill, tiles, min(self._threads, len(tiles))))
         inside = np.s_[: -(-image.height // STRIDE), : -(-image.width // STRIDE)]
         return cores[inside], np.maximum(thickness[inside], 1)
+
+    def _maps_of(self, image: Image.Image, tile: _Tile) -> tuple[Plane, Plane] | None:
+        """Run the network on a tile and what lies around it, unless that is blank."""
+        check_deadline()
+        left, top, right, bottom = tile
+        x, y = max(left - _OVERLAP, 0), max(top - _OVERLAP, 0)
+        ends = min(right + _OVERLAP, image.width), min(bottom + _OVERLAP, image.height)
+        pixels = np.asarray(image.crop((x, y, *ends)))
+        if pixels.max() - pixels.min() < _PLAIN:
+            return None
+        padded = np.pad(pixels, (*((0, -side % GRID) for side in pixels.shape[:2]), (0, 0)), "edge")
+        logits, logs = self._session.run(None, {"pixels": padded[None]})[0][
+            0,
+            :,
+            (top - y) // STRIDE : (bottom - y) // STRIDE,
+            (left - x) // STRIDE : (right - x) // STRIDE,
+        ]
+        thickness = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
+        fading = ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
+        return (0.5 + 0.5 * np.tanh(logits / 2)) * fading, thickness
+
+
+def _tiles(width: int, height: int) -> list[_Tile]:
+    """Divide an area evenly, at multiples of the grid. Threads share the tiles."""
+
+    def spans(side: int, most: int) -> Iterator[tuple[int, int]]:
+        count = -(-side // most)
+        return itertools.pairwise(side // GRID * n // count * GRID for n in range(count + 1))
+
+    across, down = _TILE if width >= height else _TILE[::-1]
+    return [
+        (left, top, right, bottom)
+        for (top, bottom), (left, right) in itertools.product(
+            spans(height, down), spans(width, across)
+        )
+    ]

@@ -127,6 +127,11 @@ class Ribbon:
             return Ribbon.of_quad(np.roll(self.quad, -(degrees // 90), axis=0))
         return Ribbon(self.bottom[::-1], self.top[::-1]) if degrees % 360 else self
 
+    def sheared_upright(self) -> "Ribbon":
+        """The same band with vertical ends, as a sign has when it is seen from the side."""
+        half = np.array((0, self.thickness / 2 / self.direction[0]))
+        return Ribbon(self.centre - half, self.centre + half)
+
     def cut_from(self, image: Image.Image) -> Image.Image:
         """Cut it out and straighten it, at the image's own scale."""
         edges, height = self._distances.round().astype(int).tolist(), max(round(self.thickness), 1)

@@ -1,15 +1,12 @@
 """Takes images through loading, the network and the decoder, on several threads and in order."""
 
-import contextvars
 import copy
 import itertools
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, Self, TypeAlias
+from typing import Any, Generic, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -28,6 +25,7 @@ from literatim.notices import with_notices
 from literatim.options import Options
 from literatim.recognition.base import Judge, Output, Recogniser
 from literatim.results import Reading
+from literatim.threads import map_in_threads
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _TURNS = (0, 90, 180, 270)
@@ -47,6 +45,14 @@ class LoadedCrop:
     size: tuple[int, int]  # before it was turned
     rotation: int = 0
     whole: Image.Image | None = None  # if it may turn out to be no crop
+    first: Any = None  # the network's output for `input`, if that is known
+
+
+class Glance(NamedTuple):
+    """A crop as one view shows it, read greedily."""
+
+    crop: LoadedCrop
+    reading: Reading
 
 
 Result: TypeAlias = Sighting | ImageError
@@ -83,6 +89,14 @@ class Pipeline(Generic[Output]):
         while chunk := [self._turned(load_image(i)) for i in itertools.islice(remaining, _CHUNK)]:
             yield from self._views(list(map(self._best_turn, chunk)))
 
+    def glance(self, images: Sequence[Image.Image]) -> list[Glance]:
+        """Read crops in the cheapest way, to choose those that are worth `finish`."""
+        return self._glances([self._best_turn(self._turned(image)) for image in images])
+
+    def finish(self, crops: Sequence[LoadedCrop]) -> list[Sighting]:
+        check_deadline()
+        return list(map(self._finished, self._recognise(crops), crops))
+
     def stream(self, images: Iterable[ImageSource], threads: int) -> Iterator[Result]:
         """Read lazily and in order, holding at most a chunk for each thread and one more."""
         # A caller may reuse an array, or close an image or a file, as soon as we ask for the next.
@@ -90,25 +104,16 @@ class Pipeline(Generic[Output]):
             image if isinstance(image, str | bytes | os.PathLike) else self._prepare(image)
             for image in images
         )
-        pending: deque[Future[list[Result]]] = deque()
-        pool = ThreadPoolExecutor(threads, "literatim")
         sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
-        try:
-            while chunk := list(itertools.islice(items, next(sizes))):
-                pending.append(pool.submit(contextvars.copy_context().run, self._read_chunk, chunk))
-                # With one thread, the caller's own work would be a second.
-                while pending and (len(pending) > threads or threads == 1 or pending[0].done()):
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        chunks = iter(lambda: list(itertools.islice(items, next(sizes))), [])
+        for results in map_in_threads(self._read_chunk, chunks, threads):
+            yield from results
 
     def _read_chunk(self, items: Sequence[ImageSource | _Prepared]) -> list[Result]:
         check_deadline()
         prepared = list(map(self._prepare, items))
         crops = [self._best_turn(turns) for turns in prepared if isinstance(turns, list)]
-        seen = map(self._finished, self._recognise(crops), crops)
+        seen = iter(self.finish(crops))
         return [next(seen) if isinstance(turns, list) else turns for turns in prepared]
 
     def _prepare(self, item: ImageSource | _Prepared) -> _Prepared:
@@ -168,7 +173,7 @@ class Pipeline(Generic[Output]):
 
     def _views(self, crops: Sequence[LoadedCrop]) -> list[list[Output]]:
         """Run the network on each crop, and then on each round of views that the crops ask for."""
-        views = [[output] for output in self._recogniser.infer([crop.input for crop in crops])]
+        views = [[output] for output in self._first_views(crops)]
         looks = {
             at: look
             for at, crop in enumerate(crops)
@@ -188,15 +193,26 @@ class Pipeline(Generic[Output]):
             answers = {at: list(itertools.islice(seen, len(own))) for at, own in wanted.items()}
         return views
 
+    def _first_views(self, crops: Sequence[LoadedCrop]) -> list[Output]:
+        new = iter(self._recogniser.infer([crop.input for crop in crops if crop.first is None]))
+        return [next(new) if crop.first is None else crop.first for crop in crops]
+
+    def _glances(self, crops: Sequence[LoadedCrop]) -> list[Glance]:
+        outputs = self._first_views(crops)
+        readings = self._recogniser.greedy_decoder().decode([[each] for each in outputs])
+        return [
+            Glance(replace(crop, first=output), reading)
+            for crop, output, reading in zip(crops, outputs, readings, strict=True)
+        ]
+
     def _best_turn(self, turns: list[LoadedCrop]) -> LoadedCrop:
         """Choose the turn in which most characters are clear."""
         if len(turns) == 1:
             return turns[0]
-        outputs = self._recogniser.infer([turn.input for turn in turns])
-        readings = self._recogniser.literal_decoder().decode([[each] for each in outputs])
-        merits = list(map(merit, readings))
-        merits[0] += _UPRIGHT_FAVOUR
-        return turns[merits.index(max(merits))]
+        return max(
+            self._glances(turns),
+            key=lambda each: merit(each.reading) + _UPRIGHT_FAVOUR * (each.crop.rotation == 0),
+        ).crop
 
 
 def only_emissions(outputs: Sequence[object]) -> list[Emissions]:

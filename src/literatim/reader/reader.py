@@ -250,13 +250,7 @@ class Reader:
         return Inspector(self._page_reader(own), bool(options.get("detect")))
 
     def _page_reader(self, options: Options) -> PageReader:
-        def glance() -> Pipeline[Any]:
-            given = SightOptions(effort="fast", rotate=options["rotate"])
-            return self._pipeline(by_sight(given, SightOptions, self.takes_context))
-
-        return PageReader(
-            self._open_detector, self._pipeline(options), glance, options, self._threads
-        )
+        return PageReader(self._open_detector, self._pipeline(options), options, self._threads)
 
     def _any_image(self, options: Options) -> Pipeline[Any]:
         """The pipeline of `read`, which at `fast` takes every image for a crop."""

@@ -57,5 +57,5 @@ class Recogniser(Protocol[Output]):
     def decoder(self, options: Options) -> Decoder[Output]:
         """Build a decoder, or raise `OptionError` for an option that can't apply to this model."""
 
-    def literal_decoder(self) -> Decoder[Output]:
-        """Build the decoder that uses no context and no constraint."""
+    def greedy_decoder(self) -> Decoder[Output]:
+        """Build the quickest decoder, which uses no search, no context and no constraint."""

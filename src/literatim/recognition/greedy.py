@@ -98,7 +98,7 @@ class GreedyRecogniser:
                 raise OptionError(f"{name} can't apply to a model that predicts by {method}")
         return self
 
-    def literal_decoder(self) -> "GreedyRecogniser":
+    def greedy_decoder(self) -> "GreedyRecogniser":
         return self
 
     def decode(self, batch: Sequence[Sequence[GraphOutputs]]) -> list[Reading]:

@@ -36,5 +36,5 @@ class CtcRecogniser:
     def decoder(self, options: Options) -> CtcDecoder:
         return build_decoder(self.config, options)
 
-    def literal_decoder(self) -> CtcDecoder:
-        return CtcDecoder(self.config.calibration)
+    def greedy_decoder(self) -> CtcDecoder:
+        return CtcDecoder(self.config.calibration, is_greedy=True)

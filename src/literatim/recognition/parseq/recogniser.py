@@ -72,5 +72,5 @@ class ParseqRecogniser:
             self._model, self._charset, self._mode, refinements, constraint, options["alternatives"]
         )
 
-    def literal_decoder(self) -> ParseqDecoder:
+    def greedy_decoder(self) -> ParseqDecoder:
         return ParseqDecoder(self._model, self._charset, "nar", 0)

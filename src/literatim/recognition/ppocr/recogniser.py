@@ -81,8 +81,8 @@ class PpocrRecogniser:
     def decoder(self, options: Options) -> "PpocrDecoder | CtcDecoder":
         return self._spelling_out(build_decoder(self.config, options))
 
-    def literal_decoder(self) -> "PpocrDecoder | CtcDecoder":
-        return self._spelling_out(CtcDecoder(Calibration()))
+    def greedy_decoder(self) -> "PpocrDecoder | CtcDecoder":
+        return self._spelling_out(CtcDecoder(Calibration(), is_greedy=True))
 
     def _spelling_out(self, decoder: CtcDecoder) -> "PpocrDecoder | CtcDecoder":
         return PpocrDecoder(decoder, spelt) if (spelt := self._classes.spelt_out) else decoder

@@ -1,0 +1,123 @@
+"""Reads the regions that a detector found, and keeps those that are text."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from literatim.decoding.sighting import Sighting
+from literatim.detection.base import Detection
+from literatim.detection.columns import as_row, downwards, is_vertical
+from literatim.detection.evidence import GLANCE_LEEWAY, text_odds
+from literatim.imaging.load import MAX_ASPECT
+from literatim.imaging.ribbons import Ribbon
+from literatim.notices import PHOTO
+from literatim.reader.pipeline import Glance, Pipeline, merit
+from literatim.threads import map_in_threads
+
+_CHUNK, _CHUNKS_A_THREAD = 16, 6  # small ones, since a second look makes some ten times as long
+_SLOPED = 0.12  # the sine of the angle from which a line's stems may be vertical, or square to it
+_LEGIBLE = 0.5  # a confidence
+_DOCUMENT = 8  # pieces
+
+
+class _Way(NamedTuple):
+    """One way to read a region."""
+
+    crop: Image.Image
+    ribbon: Ribbon
+    is_column: bool = False
+
+
+class _Piece(NamedTuple):
+    sighting: Sighting
+    is_text: bool
+
+
+@dataclass(frozen=True)
+class RegionReader:
+    pipeline: Pipeline[Any]
+    image: Image.Image
+    page: int
+    threads: int
+
+    def read(self, regions: Sequence[Detection]) -> list[Sighting]:
+        size = min(math.ceil(len(regions) / (_CHUNKS_A_THREAD * self.threads)), _CHUNK) or 1
+        chunks = [regions[start : start + size] for start in range(0, len(regions), size)]
+        done = map_in_threads(self._read_chunk, chunks, self.threads, ahead=len(chunks))
+        pieces = list(itertools.chain.from_iterable(done))
+        kept = [piece.sighting for piece in pieces if piece.is_text]
+        return kept + _cells_among([each.sighting for each in pieces if not each.is_text], kept)
+
+    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Piece]:
+        """Glance first: many regions are no text, and each of those would get a second look."""
+        ways = [list(_ways(self.image, region.ribbon)) for region in regions]
+        glances = iter(self.pipeline.glance([way.crop for own in ways for way in own]))
+        hopeful: list[tuple[Detection, _Way, Glance]] = []
+        for region, own in zip(regions, ways, strict=True):
+            way, glance = max(zip(own, glances, strict=False), key=lambda p: merit(p[1].reading))
+            odds = text_odds(glance.reading, region.score)
+            if odds > -GLANCE_LEEWAY or glance.reading.confidence >= _LEGIBLE:
+                hopeful.append((region, way, glance))
+        seen = self.pipeline.finish([glance.crop for _, _, glance in hopeful])
+        return [
+            _Piece(self._placed(sighting, way), text_odds(sighting.reading, region.score) > 0)
+            for (region, way, _), sighting in zip(hopeful, seen, strict=True)
+            if sighting.reading.text
+        ]
+
+    def _placed(self, sighting: Sighting, way: _Way) -> Sighting:
+        reading = sighting.reading
+        return replace(
+            sighting,
+            reading=replace(reading, warning=None) if reading.warning == PHOTO else reading,
+            cut_along=way.ribbon,
+            image_size=self.image.size,
+            page=self.page,
+            is_column=way.is_column,
+        )
+
+
+def _cells_among(rest: Sequence[Sighting], kept: Sequence[Sighting]) -> list[Sighting]:
+    """Of the pieces that were not kept, those that read well and stand in a row of a document."""
+    if len(kept) < _DOCUMENT:
+        return []
+    rows, sizes = np.array([(p.region.centre[:, 1].mean(), p.region.thickness) for p in kept]).T
+
+    def is_in_a_row(region: Ribbon) -> bool:
+        offsets = np.abs((rows - region.centre[:, 1].mean(), sizes - region.thickness))
+        return bool((offsets < 0.25 * sizes).all(axis=0).any())
+
+    return [p for p in rest if p.reading.confidence >= _LEGIBLE and is_in_a_row(p.region)]
+
+
+def _ways(image: Image.Image, ribbon: Ribbon) -> Iterator[_Way]:
+    """Cut a region in each way that its text may run.
+
+    A sloped line is turned or sheared. A vertical one runs down, up, or in upright letters.
+    """
+    if not is_vertical(ribbon):
+        yield _Way(_within_limit(ribbon.cut_from(image)), ribbon)
+        if _SLOPED < abs(ribbon.direction[1]) < ribbon.direction[0]:
+            sheared = ribbon.sheared_upright()
+            yield _Way(_within_limit(sheared.cut_from(image)), sheared)
+        return
+    down = downwards(ribbon)
+    crop = _within_limit(down.cut_from(image))
+    if row := as_row(crop.transpose(Image.Transpose.ROTATE_270)):
+        yield _Way(row, down, is_column=True)
+    yield _Way(crop, down)
+    yield _Way(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180))
+
+
+def _within_limit(crop: Image.Image) -> Image.Image:
+    """Pad a line that is too long for its height to be taken as a crop."""
+    if (lacking := -(-crop.width // MAX_ASPECT) - crop.height) <= 0:
+        return crop
+    return Image.fromarray(
+        np.pad(np.asarray(crop), ((lacking // 2 + 1,) * 2, (0, 0), (0, 0)), "edge")
+    )
