@@ -11,6 +11,8 @@ from onnxruntime import quantization
 from literatim.imaging.load import Pixels
 from literatim.logs import root_logger_spared
 
+_TRUNK = ("Conv", "Relu", "Add", "Resize")
+
 
 def quantise_statically(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx.ModelProto:
     """Quantise with ranges that are set once, on these crops.
@@ -21,13 +23,13 @@ def quantise_statically(graph: onnx.ModelProto, crops: Sequence[Pixels]) -> onnx
     chosen = [
         node.name
         for node in graph.graph.node
-        if ("/features/" in node.name and node.op_type in ("Conv", "Relu", "Add"))
+        if ("/features/" in node.name and node.op_type in _TRUNK)
         or (node.op_type == "MatMul" and node.input[1] in constants)
     ]
     quantiser = partial(
         quantization.quantize_static,
         calibration_data_reader=_Feed(crops),
-        op_types_to_quantize=["Conv", "Relu", "Add", "MatMul"],
+        op_types_to_quantize=[*_TRUNK, "MatMul"],
         nodes_to_quantize=chosen,
         activation_type=quantization.QuantType.QUInt8,
         extra_options={

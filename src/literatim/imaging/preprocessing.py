@@ -14,6 +14,7 @@ from literatim.imaging.margins import Box, content_box, is_one_mark
 class Preprocessed:
     pixels: Pixels  # (height, width, 3)
     box: Box  # the part of the crop that `pixels` shows
+    is_straightened: bool = False  # it was cut along its text, so that neither slopes nor bends
 
 
 @dataclass(frozen=True)

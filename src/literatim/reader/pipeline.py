@@ -90,8 +90,11 @@ class Pipeline(Generic[Output]):
             yield from self._views(list(map(self._best_turn, chunk)))
 
     def glance(self, images: Sequence[Image.Image]) -> list[Glance]:
-        """Read crops in the cheapest way, to choose those that are worth `finish`."""
-        return self._glances([self._best_turn(self._turned(image)) for image in images])
+        """Read straightened regions in the cheapest way, to choose those worth `finish`."""
+        crops = (self._best_turn(self._turned(image)) for image in images)
+        return self._glances(
+            [replace(crop, input=replace(crop.input, is_straightened=True)) for crop in crops]
+        )
 
     def finish(self, crops: Sequence[LoadedCrop]) -> list[Sighting]:
         check_deadline()

@@ -42,6 +42,8 @@ def second_look(
     if aspect > _LONG_LINE:
         return (yield from _at_unsure_words(source, crop, first, preprocessing))
     viewer = Viewer(source, crop.box, preprocessing)
+    if crop.is_straightened:  # bands and shears gain nothing on it
+        return [first, *(yield list(map(viewer.render, (NARROW, ROOMY))))]
     is_crowded = aspect < _CROWDED * len(first.greedy.text)
     opening = (TIGHTER, FALLING, RISING) if is_crowded else (NARROW, ROOMY)
     views = [first, *(yield list(map(viewer.render, opening)))]
