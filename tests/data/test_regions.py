@@ -28,6 +28,8 @@ LAYOUTS = {
     + "".join(f"{','.join(map(str, f))},{t}\r\n" for t, f in FLAT.items())
     + "1,1,9,1,9,9,1,9,###",
     "a.txt": "".join(f'{", ".join(map(str, box))}, "{text}"\n\n' for text, box in BOXES.items()),
+    "GT_A.TXT": "Checked in May\nx1;y1;x2;y2;x3;y3;x4;y4;text\n"
+    + "".join(f"{';'.join(map(str, f))};{t}\n;;;;;;;;\n" for t, f in FLAT.items()),
     "Label.txt": f"folder/a.png\t{json.dumps(PADDLE)}\n",
     "mmocr.json": json.dumps(
         {
@@ -102,3 +104,24 @@ def test_the_detector_is_fine_tuned_on_whole_images(tmp_path):
         tmp_path / "Label.txt", from_="detector", minutes=0.02, out=tmp_path / "run"
     )
     assert Reader(detector=run.out).read_photo(IMAGE).text == "Harbour\n1,200"
+
+
+@pytest.mark.parametrize(
+    ("line", "corners", "text"),
+    [
+        ("0,0,9,0,9,5,0,5,1,000,000", 4, "1,000,000"),
+        ("0,0,5,1,9,0,9,5,5,6,0,5,Arch", 6, "Arch"),
+        ("0,0,5,1,9,0,9,5,5,6,0,5,1950", 6, "1950"),
+    ],
+)
+def test_an_icdar_outline_has_four_corners_or_six_and_more(tmp_path, line, corners, text):
+    IMAGE.save(tmp_path / "a.png")
+    (tmp_path / "gt_a.txt").write_text(line)
+    [page] = find_datasets(tmp_path)[0].pages()
+    assert [(len(region.polygon), region.text) for region in page.regions] == [(corners, text)]
+
+
+def test_a_garbled_first_region_is_not_taken_for_a_title(tmp_path):
+    (tmp_path / "gt_a.txt").write_text("0,0,9,0,9,5,Exit\n0,0,9,0,9,5,0,5,Open")
+    with pytest.raises(DataError, match=r"gt_a\.txt:1: expected x1"):
+        list(samples_in([tmp_path]))

@@ -69,3 +69,10 @@ def test_context_leaves_a_code_to_sight(places):
 def test_a_vocabulary_still_speaks_for_its_codes():
     code = seen("W", {"O": 0.6, "E": 0.4}, "B4471")
     assert decode(code, context=0.5, vocabulary=["WEB4471"]).text == "WEB4471"
+
+
+def test_views_that_a_constraint_is_not_searched_in_still_count():
+    views = [seen("B", {"U": prob, "O": 1 - prob}, "X") for prob in (0.6, 0.9, 0.3)]
+    reading = decode(*views, lexicon=["BUX", "Bux", "BOX"], alternatives=1)
+    assert (reading.text, reading.alternatives[0].text) == ("BUX", "BOX")
+    assert reading.confidence == pytest.approx(0.6, abs=1e-3)

@@ -44,6 +44,21 @@ def test_slanted_text_is_straightened(reader, degrees):
     assert reader.read_photo(turned).text == TEXT
 
 
+@pytest.mark.parametrize("slope", [-0.6, 0.6])
+def test_a_sign_that_is_seen_from_the_side_is_cut_with_upright_ends(reader, slope):
+    flat = sheet((360, 360), ("MILLHILL", (70, 190)), type_size=44)
+    shear = (1, 0, 0, slope, 1, -180 * slope)
+    oblique = flat.transform(flat.size, Image.Transform.AFFINE, shear, 3, fillcolor="white")
+    [line] = reader.read_photo(oblique).lines
+    assert line.reading.text == "MILLHILL"
+    assert line.polygon[0][0] == pytest.approx(line.polygon[3][0])
+
+
+def test_the_result_does_not_depend_on_the_threads():
+    wide = SIGN.resize((1440, 960))
+    assert Reader(threads=1).read_photo(wide) == Reader(threads=3).read_photo(wide)
+
+
 def test_with_rotate_a_photo_that_is_upside_down_reads_in_its_own_order(reader):
     assert reader.read_photo(SIGN.rotate(180), rotate=True).text == TEXT
 
@@ -65,7 +80,7 @@ def test_lines_that_contradict_the_pattern_are_left_out(reader):
 
 
 def test_no_line_is_lost_or_doubled_at_a_seam(reader):
-    rows = [(f"Parcel {y} for Bergen", (1190, y)) for y in range(1200, 1400, 25)]
+    rows = [(f"Parcel {y} for Bergen", (660, y)) for y in range(1260, 1460, 25)]
     assert reader.read_photo(sheet((1500, 2700), *rows)).text.split("\n") == [t for t, _ in rows]
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Unpack
 
@@ -9,7 +10,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.cli.models import model_errors, open_reader
+from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.detection.registry import detector_path
 from literatim.models.hub import SECOND_MODEL_NAME
 from literatim.models.locate import model_folder
@@ -17,8 +18,10 @@ from literatim.options import Options, resolve
 from literatim.reader.reader import reading_with
 
 
+@with_model_flags("threads")
 @options.with_reading_flags("alternatives")
 def command(
+    models: Models,
     paths: Annotated[
         list[str], typer.Argument(help="Folders of images, or Parquet: paths or URLs.")
     ],
@@ -28,13 +31,7 @@ def command(
         typer.Option(help="An existing Ray cluster, such as auto. Default: a local one."),
     ] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    decode: options.Decode = None,
-    refine: options.Refine = None,
     detect: options.Detect = False,
-    detector: options.Detector = None,
     **reading: Unpack[Options],
 ) -> None:
     """Read millions of images on Ray, into Parquet. A bad image is a row with an error."""
@@ -42,25 +39,12 @@ def command(
         from literatim.bulk.job import Readers, read_in_bulk
         from literatim.bulk.stores import is_url, open_store
 
-    with model_errors():  # converted here once, and not by every worker
-        folder = model and str(model_folder(model).absolute())
-        second_model = second_model or (
-            SECOND_MODEL_NAME if reading["effort"].lower() == "best" else None
-        )
-        second = second_model and model_folder(second_model, "--second-model").absolute()
-        finder = detector and detector_path(detector).absolute()
+    with model_errors():
+        models = _for_workers(models, reading["effort"].lower())
     keywords = resolve(**reading)  # word lists are read here, and not on other machines
 
     def start_reading() -> Readers:
-        reader = open_reader(
-            folder,
-            decode,
-            refine=refine,
-            second_model=second,
-            device=device,
-            threads=1,
-            detector=finder,
-        )
+        reader = models.open()
         read_all = reading_with(reader, keywords)
         return None if detect else read_all, partial(reader.read_photo, **keywords)
 
@@ -71,3 +55,15 @@ def command(
     say(f"read {rows - errors:,} crops{failed}")
     print(open_store(out).shown() if is_url(out) else out)
     raise typer.Exit(int(bool(errors)))
+
+
+def _for_workers(models: Models, effort: str) -> Models:
+    """Download and convert the models here, once, and name them by their paths."""
+    second = models.second_model or (SECOND_MODEL_NAME if effort == "best" else None)
+    return replace(
+        models,
+        model=models.model and str(model_folder(models.model).absolute()),
+        second_model=second and str(model_folder(second, "--second-model").absolute()),
+        detector=models.detector and str(detector_path(models.detector).absolute()),
+        threads=1,
+    )

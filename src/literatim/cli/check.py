@@ -9,7 +9,7 @@ import typer
 
 from literatim.cli import options
 from literatim.cli.console import extra, printable
-from literatim.cli.models import open_reader
+from literatim.cli.models import Models
 from literatim.progress import counted
 from literatim.reader.reader import config_in, reading_with
 
@@ -39,7 +39,7 @@ def command(
     page = report_file(report, "check") if report else None
     samples = itertools.chain.from_iterable(find_all([data], labels_in_names))  # with its repeats
     other = samples_in([against], labels_in_names) if against else None
-    reader = open_reader(model)
+    reader = Models(model).open()
     read_all, config = reading_with(reader, {}), config_in(reader)
     found = inspect(counted("checking", samples), read_all, config, other)
     summary = found.summary()

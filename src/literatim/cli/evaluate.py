@@ -9,7 +9,7 @@ import typer
 import literatim
 from literatim.cli import options
 from literatim.cli.console import print_table, say
-from literatim.cli.models import open_reader
+from literatim.cli.models import Models, with_model_flags
 from literatim.options import Options
 from literatim.text.protocol import Protocol
 
@@ -26,8 +26,10 @@ _HEADINGS = {
 }
 
 
+@with_model_flags()
 @options.with_reading_flags("alternatives")
 def command(
+    models: Models,
     data: Annotated[list[Path], typer.Argument(help="Labelled crops, in any layout.")],
     charset: Annotated[
         Protocol,
@@ -41,11 +43,6 @@ def command(
     report: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write a page of the misread crops.")
     ] = None,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    decode: options.Decode = None,
-    refine: options.Refine = None,
     min_confidence: Annotated[
         float | None,
         typer.Option(callback=options.check_share, help="Also score accepting from this up."),
@@ -54,24 +51,14 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Also score apart the labels among these words."),
     ] = None,
-    threads: options.Threads = None,
     labels_in_names: options.LabelsInNames = False,
     detect: options.Detect = False,
-    detector: options.Detector = None,
     **reading: Unpack[Options],
 ) -> None:
     """Score a model on labelled crops, set by set and pooled."""
     evaluation = literatim.evaluate(
         data,
-        model=open_reader(
-            model,
-            decode,
-            refine=refine,
-            second_model=second_model,
-            device=device,
-            threads=threads,
-            detector=detector,
-        ),
+        model=models.open(),
         charset=charset,
         report=report,
         min_confidence=min_confidence,

@@ -9,7 +9,7 @@ from literatim.cli import options
 from literatim.cli.console import printable, say
 from literatim.cli.formats import Format, Records
 from literatim.cli.inputs import Inputs
-from literatim.cli.models import model_errors, open_reader
+from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.errors import ImageError
 from literatim.options import resolve
 from literatim.reader.inspector import spotter_for
@@ -19,22 +19,17 @@ _COLUMNS = ("path", "page", "text", "confidence", "literal", "polygon", "error")
 _NOTHING = {"text": "", "confidence": 0.0}
 
 
+@with_model_flags("decode", "refine")
 @options.with_only_flags("pattern", "lexicon", "effort", "rotate")
 def command(
+    models: Models,
     paths: options.Paths,
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    threads: options.Threads = None,
     detect: options.Detect = False,
-    detector: options.Detector = None,
     **reading: Any,
 ) -> None:
     """Find a pattern, or a lexicon's entries, inside the lines of images. One row a match."""
-    reader = open_reader(
-        model, second_model=second_model, device=device, threads=threads, detector=detector
-    )
+    reader = models.open()
     resolved: Any = resolve(**reading)  # a lexicon is read once
     keywords: Any = {name: resolved[name] for name in reading} | {"detect": detect}
     spotter_for(config_in(reader), keywords)  # a wrong pattern is refused before any output

@@ -1,13 +1,71 @@
-"""Opens the model that a command names, with the options that it was given."""
+"""The flags that choose a command's models, and the `Reader` that they open."""
 
 import contextlib
-from collections.abc import Iterator
-from typing import Any, Literal, cast
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, fields
+from typing import Annotated, Any
 
+from typer import Option
+
+from literatim.cli.options import PHOTOS, Device, Model, SecondModel
 from literatim.errors import ModelError, OptionError
 from literatim.models.config import ModelConfig
 from literatim.models.locate import model_folder
+from literatim.options import keyword
 from literatim.reader.reader import Reader
+
+_Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Models:
+    """The keywords of `Reader`, each with its flag."""
+
+    model: Model = None
+    second_model: SecondModel = None
+    device: Device = "cpu"
+    threads: Annotated[
+        int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")
+    ] = None
+    decode: Annotated[
+        str | None,
+        Option(metavar="ar|nar", help="Left to right, or all at once.", rich_help_panel="PARSeq"),
+    ] = None
+    refine: Annotated[
+        int | None, Option(help="How often the text is read again.", rich_help_panel="PARSeq")
+    ] = None
+    detector: Annotated[
+        str | None,
+        Option(
+            help="In place of the bundled one: a folder, a DB model in ONNX, or ppocr, a download.",
+            rich_help_panel=PHOTOS,
+        ),
+    ] = None
+
+    def open(self) -> Reader:
+        with model_errors():
+            return Reader(**asdict(self) | {"decode": self.decode and self.decode.lower()})
+
+
+def with_model_flags(*but: str) -> Callable[[_Command], _Command]:
+    """Give a command a flag for each field of `Models`, which it takes as `models`."""
+    flags = [keyword(f.name, f.type, f.default) for f in fields(Models) if f.name not in but]
+
+    def decorate(command: _Command) -> _Command:
+        @functools.wraps(command)
+        def gathering(**given: Any) -> None:
+            models = Models(**{flag.name: given.pop(flag.name) for flag in flags})
+            command(models=models, **given)
+
+        own = dict(inspect.signature(command).parameters)
+        del own["models"]
+        gathering.__signature__ = inspect.Signature([*own.values(), *flags])  # type: ignore[attr-defined]
+        gathering.__annotations__ = command.__annotations__ | {f.name: f.annotation for f in flags}
+        return gathering
+
+    return decorate
 
 
 @contextlib.contextmanager
@@ -22,10 +80,3 @@ def model_errors() -> Iterator[None]:
 def config_of(model: str | None) -> ModelConfig:
     with model_errors():
         return ModelConfig.load(model_folder(model))
-
-
-def open_reader(model: str | None, decode: str | None = None, **keywords: Any) -> Reader:
-    """Open a `Reader` with its keywords. A model that won't open is a wrong call."""
-    mode = cast(Literal["ar", "nar"] | None, decode and decode.lower())  # Reader checks it
-    with model_errors():
-        return Reader(model, decode=mode, **keywords)

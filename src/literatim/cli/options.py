@@ -17,20 +17,6 @@ Model = Annotated[
 ]
 SecondModel = Annotated[str | None, Option(help="The same, for --effort best. Default: ppocr.")]
 Device = Annotated[str, Option(help="Where ONNX Runtime runs the models, such as cuda.")]
-Decode = Annotated[
-    str | None,
-    Option(metavar="ar|nar", help="Left to right, or all at once.", rich_help_panel="PARSeq"),
-]
-Refine = Annotated[
-    int | None, Option(help="How often the text is read again.", rich_help_panel="PARSeq")
-]
-Detector = Annotated[
-    str | None,
-    Option(
-        help="In place of the bundled one: a folder, a DB model in ONNX, or ppocr, a download.",
-        rich_help_panel=PHOTOS,
-    ),
-]
 Detect = Annotated[
     bool, Option("--detect", help="Take every input for a whole image.", rich_help_panel=PHOTOS)
 ]
@@ -45,7 +31,6 @@ LeavesOut = Annotated[
         help="What the labels leave out: case, punctuation, spaces, separators, second-row.",
     ),
 ]
-Threads = Annotated[int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")]
 Fonts = Annotated[
     Path | None, Option(metavar="DIR", help="A folder of fonts, in place of the installed ones.")
 ]

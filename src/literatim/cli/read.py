@@ -14,7 +14,7 @@ from literatim.cli import options
 from literatim.cli.console import say
 from literatim.cli.formats import Printer, ReadFormat
 from literatim.cli.inputs import Inputs
-from literatim.cli.models import model_errors, open_reader
+from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.detection.drawing import Drawings
 from literatim.errors import ImageError, OptionError, SeveralPagesError
 from literatim.imaging.load import ImageSource
@@ -28,25 +28,20 @@ from literatim.results import Photo, Reading
 Result = tuple[str, Reading | Photo | ImageError]
 
 
+@with_model_flags()
 @options.with_reading_flags()
 def command(
+    models: Models,
     paths: options.Paths,
     output: Annotated[ReadFormat, typer.Option("--format", case_sensitive=False)] = ReadFormat.TEXT,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    decode: options.Decode = None,
-    refine: options.Refine = None,
     min_confidence: Annotated[
         float | None,
         typer.Option(callback=options.check_share, help="Leave the text empty below this."),
     ] = None,
-    threads: options.Threads = None,
     frames: Annotated[
         bool, typer.Option("--frames", help="Make one reading of all inputs, which show one text.")
     ] = False,
     detect: options.Detect = False,
-    detector: options.Detector = None,
     draw: Annotated[
         Path | None,
         typer.Option(
@@ -68,15 +63,7 @@ def command(
         raise OptionError("--frames takes crops, and --detect, --draw and hocr whole images")
     has_pages = not frames and inputs.have_pages
     drawings = Drawings(draw, paths if inputs.are_many or has_pages else None) if draw else None
-    reader = open_reader(
-        model,
-        decode,
-        refine=refine,
-        second_model=second_model,
-        device=device,
-        threads=threads,
-        detector=detector,
-    )
+    reader = models.open()
     keywords = resolve(**reading)
     with model_errors():
         read_all = reading_with(reader, keywords)

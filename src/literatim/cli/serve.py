@@ -1,27 +1,22 @@
 """`literatim serve`"""
 
 import socket
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.cli.models import open_reader
+from literatim.cli.models import Models, with_model_flags
 from literatim.models.hub import PUBLISHED, SECOND_MODEL_NAME
 from literatim.reader.reader import config_in
 
 
+@with_model_flags()
 def command(
+    models: Models,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    decode: options.Decode = None,
-    refine: options.Refine = None,
-    detector: options.Detector = None,
-    threads: options.Threads = None,
 ) -> None:
     """Serve a web page to try it on, and an API to read, verify and find."""
     with extra("serve"):
@@ -31,20 +26,12 @@ def command(
         from literatim.serve.limits import SHUTDOWN_SECONDS
 
     # No request may start a download, so only a model that is here already is taken unasked.
-    if not second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
-        second_model = SECOND_MODEL_NAME
-    reader = open_reader(
-        model,
-        decode,
-        refine=refine,
-        second_model=second_model,
-        device=device,
-        threads=threads,
-        detector=detector,
-    )
+    if not models.second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
+        models = replace(models, second_model=SECOND_MODEL_NAME)
+    reader = models.open()
     config = config_in(reader)
     default = config.context.default if config.capabilities.context else None
-    app = build_app(reader, default, bool(second_model))
+    app = build_app(reader, default, bool(models.second_model))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:
         # Connections inherit it. Without it, a body waits 40 ms for its header's acknowledgement.

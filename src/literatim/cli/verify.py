@@ -13,7 +13,7 @@ from literatim.cli import options
 from literatim.cli.console import extra, printable, say
 from literatim.cli.formats import Format, Records, has_colour
 from literatim.cli.inputs import Inputs
-from literatim.cli.models import model_errors, open_reader
+from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.errors import DataError, ImageError, OptionError
 from literatim.imaging.files import SUFFIXES, suffix_of
 from literatim.imaging.load import ImageSource
@@ -28,8 +28,10 @@ class _Claim(NamedTuple):
     text: str
 
 
+@with_model_flags("decode", "refine")
 @options.with_only_flags("effort", "rotate")
 def command(
+    models: Models,
     source: Annotated[
         str, typer.Argument(metavar="IMAGE|DATA", help="An image, or a label file of claims.")
     ],
@@ -43,12 +45,7 @@ def command(
     report: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write a page of the differences.")
     ] = None,
-    model: options.Model = None,
-    second_model: options.SecondModel = None,
-    device: options.Device = "cpu",
-    threads: options.Threads = None,
     detect: options.Detect = False,
-    detector: options.Detector = None,
     **reading: Any,
 ) -> None:
     """Say whether an image really shows a text. The status is 1 unless all are confirmed."""
@@ -60,9 +57,7 @@ def command(
             from literatim.reports.verification import VerificationReport
     page = VerificationReport(report) if report else None
     claims, ahead = itertools.tee(_in_data(source) if text is None else _one(source, text))
-    reader = open_reader(
-        model, second_model=second_model, device=device, threads=threads, detector=detector
-    )
+    reader = models.open()
     reading |= {"ignore_case": ignore_case, "ignore_punctuation": ignore_punctuation}
     with model_errors():
         pairs = ((claim.image, claim.text) for claim in ahead)

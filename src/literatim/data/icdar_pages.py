@@ -1,5 +1,6 @@
 """ICDAR's ground truth for whole images: a text file for each, with a region on each line."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,16 +12,20 @@ from literatim.errors import DataError
 from literatim.imaging.files import find_images
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_CORNERS = re.compile(rf"\s*({_NUMBER}(?:\s*[,;\t]\s*{_NUMBER}){{7}})(?:[,;\t](.*))?")
+_NEXT = rf"\s*[,;\t]\s*{_NUMBER}"
+# Four corners, or the six or more of a curved outline. The text may hold commas and digits.
+_CORNERS = re.compile(
+    rf"\s*({_NUMBER}{_NEXT}(?:(?:{_NEXT}{_NEXT}){{5,}}(?=[,;\t])|(?:{_NEXT}){{6}}))(?:[,;\t](.*))?"
+)
+_HEADING_LINES = 3
 _EDGES = re.compile(rf'\s*({_NUMBER}(?:[\s,;]+{_NUMBER}){{3}})[\s,;]+"(.*)"\s*')
 
 
 def is_icdar_page(path: Path) -> bool:
     try:
-        first = next((line for _, line in numbered_lines(path) if line.strip()), "")
+        return any(match for _, _, match in itertools.islice(_rows(path), 1 + _HEADING_LINES))
     except DataError:
         return False
-    return bool(_CORNERS.fullmatch(first) or _EDGES.fullmatch(first))
 
 
 def read_icdar_pages(path: Path) -> Iterator[Sample]:
@@ -50,10 +55,17 @@ def _by_stem(folder: Path, near: Path | None = None) -> dict[str, Path]:
     return {path.stem.lower(): path for path in paths}
 
 
-def _regions(file: Path) -> Iterator[Region]:
+def _rows(file: Path) -> Iterator[tuple[int, str, re.Match[str] | None]]:
     for number, line in numbered_lines(file):
-        if match := _CORNERS.fullmatch(line) or _EDGES.fullmatch(line):
-            text = match[2] and match[2].strip()
+        if line.strip(" \t,;"):
+            yield number, line, _CORNERS.fullmatch(line) or _EDGES.fullmatch(line)
+
+
+def _regions(file: Path) -> Iterator[Region]:
+    has_begun = False
+    for number, line, match in _rows(file):
+        if match:
+            text, has_begun = match[2] and match[2].strip(), True
             yield region_of(re.findall(_NUMBER, match[1]), text, f"{file}:{number}")
-        elif line.strip():
+        elif has_begun or re.match(rf"\W*{_NUMBER}\W+\d", line) or not is_icdar_page(file):
             raise DataError(f"{file}:{number}: expected x1,y1,…,x4,y4,text; found {line[:60]!r}")

@@ -18,6 +18,7 @@ SURE = 0.8  # a greedy text that is this likely needs no search, and no second l
 # A view that cuts a letter off is sure of the rest, so a text pays this many nats for each letter
 # by which it is shorter than a rival.
 _SHORTNESS_COST = 0.25
+_SEARCHED_VIEWS = 2
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,19 @@ def allowed_by(
     count: int,
     within: float = 1 - CLEAR_TOKEN_PROB,
 ) -> Candidates:
-    """Replace the texts with the `count` best of each view that the constraint allows."""
-    probs: dict[str, float] = {}
-    for view in views:
+    """Replace the texts with the best that the constraint allows.
+
+    The search is slow, so it runs on the surest views alone. All views score what it finds.
+    """
+    if len(views) == 1:
+        return replace(candidates, probs=dict(constraint.best(views[0].probs, count, within)))
+    differing = {view.greedy.text: view for view in sorted(views, key=lambda v: v.greedy.prob)}
+    searched = sorted(differing.values(), key=lambda view: -view.greedy.prob)[:_SEARCHED_VIEWS]
+    found: dict[str, float] = {}
+    for view in searched:
         for text, prob in constraint.best(view.probs, count, within):
-            probs[text] = probs.get(text, 0) + prob / len(views)
-    return replace(candidates, probs=probs)
+            found[text] = found.get(text, 0) + prob
+    return replace(candidates, probs=constraint.rescore(found, [view.probs for view in views]))
 
 
 def _summed(hypotheses: list[Hypothesis]) -> dict[str, float]:

@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 
 from literatim.decoding.beam import Probs
 from literatim.decoding.constrained_search import best_texts
+from literatim.decoding.scoring import log_probabilities
 from literatim.errors import OptionError
 from literatim.options import Options
 from literatim.text.charset import BLANK, Charset
@@ -73,6 +74,19 @@ class Constraint:
             elif spellings:
                 found += self._share_out(frames, spellings, chance)
         return sorted(found, key=lambda pair: -pair[1])
+
+    def rescore(self, found: dict[str, float], views: Sequence[Probs]) -> dict[str, float]:
+        """Give allowed texts their mean probability over the views.
+
+        Entries that differ only in case divide theirs as they do in `found`.
+        """
+        classes = {text: tuple(filter(None, self.encode(text))) for text in found}
+        totals: dict[tuple[int, ...], float] = defaultdict(float)
+        for text, prob in found.items():
+            totals[classes[text]] += prob
+        scores = np.exp(log_probabilities(list(map(self.merge, views)), list(totals)))
+        means = dict(zip(totals, scores.mean(axis=0).tolist(), strict=True))
+        return {text: means[own] * found[text] / totals[own] for text, own in classes.items()}
 
     def _share_out(
         self, frames: Probs, spellings: list[str], chance: float

@@ -1,14 +1,26 @@
-"""Weighs what the detector and the recogniser saw of a region, to tell text from its look-alikes."""
+"""Tells text from its look-alikes, by what the detector and the recogniser saw of a region."""
+
+import math
+import operator
 
 from literatim.results import Reading
 
-GLANCE_LEEWAY = 0.1  # of the odds, which a second look may make up
-_EVIDENCE = {4: (0.3, 0.8), 2: (0.4, 0.98), 0: (0.5, 1.03)}
+# A logistic regression, which scripts/fit_text_odds.py fits on held-out pages.
+WEIGHTS = (-7.29, 6.94, 2.25, 1.5, 1.44)
+KEPT = 1.25  # log odds; below them, few regions are read right and many are no text
+HOPEFUL = 0.25  # at a glance, since a second look may make up the rest
+_LONG = 12  # characters; more prove no more
+
+
+def features(reading: Reading, score: float) -> tuple[float, ...]:
+    """Many things pass for a letter or two, so the number of clear ones counts."""
+    seen = [char.confidence for char in reading.chars if char.text != " "]
+    clear = min(sum(each**4 for each in seen), _LONG)
+    return 1.0, score, reading.confidence, sum(seen) / len(seen), math.log1p(clear)
 
 
 def text_odds(reading: Reading, score: float) -> float:
-    length = len(reading.text)
-    weight, needed = next(pair for least, pair in _EVIDENCE.items() if length >= least)
-    if length >= 10 and sum(2 * c.confidence**2 - 1 for c in reading.chars if c.text != " ") > length / 2:
-        return 1
-    return score + weight * reading.confidence - needed if length else -9
+    """The log odds that a region is legible text. `score` is the detector's certainty."""
+    if not reading.text:
+        return -math.inf
+    return sum(map(operator.mul, WEIGHTS, features(reading, score)))

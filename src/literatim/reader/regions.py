@@ -12,7 +12,7 @@ from PIL import Image
 from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
 from literatim.detection.columns import as_row, downwards, is_vertical
-from literatim.detection.evidence import GLANCE_LEEWAY, text_odds
+from literatim.detection.evidence import HOPEFUL, KEPT, text_odds
 from literatim.imaging.load import MAX_ASPECT
 from literatim.imaging.ribbons import Ribbon
 from literatim.notices import PHOTO
@@ -61,11 +61,11 @@ class RegionReader:
         for region, own in zip(regions, ways, strict=True):
             way, glance = max(zip(own, glances, strict=False), key=lambda p: merit(p[1].reading))
             odds = text_odds(glance.reading, region.score)
-            if odds > -GLANCE_LEEWAY or glance.reading.confidence >= _LEGIBLE:
+            if odds > HOPEFUL or glance.reading.confidence >= _LEGIBLE:
                 hopeful.append((region, way, glance))
         seen = self.pipeline.finish([glance.crop for _, _, glance in hopeful])
         return [
-            _Piece(self._placed(sighting, way), text_odds(sighting.reading, region.score) > 0)
+            _Piece(self._placed(sighting, way), text_odds(sighting.reading, region.score) > KEPT)
             for (region, way, _), sighting in zip(hopeful, seen, strict=True)
             if sighting.reading.text
         ]
