@@ -14,7 +14,7 @@ from literatim.detection.base import Detector
 from literatim.detection.evidence import features
 from literatim.detection.registry import open_detector
 from literatim.imaging.load import MAX_ASPECT, load_image
-from literatim.training.confidence_fit import logistic_regression
+from literatim.metrics.regression import logistic_regression
 from literatim.training.page_sources import Pages
 
 

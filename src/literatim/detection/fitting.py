@@ -1,5 +1,6 @@
 """Fits a line's ribbon to the cells of its core: straight, gently curved, or on an arc."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,35 +29,43 @@ def fit_core(
     points: Points, weights: Values, thicknesses: Values, cell: float
 ) -> tuple[Ribbon, float]:
     """Return the ribbon along the cells, and their spread across it in thicknesses."""
-    thickness = float(np.exp(np.average(np.log(thicknesses), weights=weights)))
+    weights, logs = weights / weights.sum(), np.log(thicknesses)
+    thickness = math.exp(weights @ logs)
     fit = _along_axis(points, weights, thickness, cell)
     if fit.spread > _LOOSE_FIT * thickness and len(fit.centre) > 2:
         fit = min(fit, _on_arc(points, weights, thickness), key=lambda each: each.spread)
-    line = Ribbon.along(fit.centre, thickness)
-    if line.length > _CURVABLE * thickness:  # in perspective, one end is thicker
-        slope = polynomial.polyfit(fit.places, np.log(thicknesses), 1, w=np.sqrt(weights))
-        varying = np.exp(polynomial.polyval(np.linspace(0, 1, len(fit.centre)), slope))
-        line = Ribbon.along(fit.centre, varying.clip(thickness / _TAPER, thickness * _TAPER))
-    return line, fit.spread / thickness
+    sizes: float | Values = thickness
+    steps = fit.centre[1:] - fit.centre[:-1]
+    if np.hypot(*steps.T).sum() > _CURVABLE * thickness:  # in perspective, one end is thicker
+        first, slope = _polynomial(fit.places, logs, weights, 1)
+        varying = np.exp(first + slope * np.arange(len(fit.centre)) / len(steps))
+        sizes = varying.clip(thickness / _TAPER, thickness * _TAPER)
+    return Ribbon.along(fit.centre, sizes), fit.spread / thickness
 
 
 def _along_axis(points: Points, weights: Values, thickness: float, cell: float) -> Fit:
-    middle, direction = np.average(points, axis=0, weights=weights), main_direction(points, weights)
+    middle, direction = weights @ points, main_direction(points, weights)
     length = (np.ptp(points @ direction) + cell) / thickness
     if length < _SHORT or (length < _CURVABLE and abs(direction[1]) * length < _LEVEL):
         direction = np.array((1.0, 0.0))
     axes = axes_of(direction)
     along, across = axes @ (points - middle).T
     start, end = along.min() - cell / 2, along.max() + cell / 2
-    places, knots, curve = (along - start) / (end - start), np.array((0.0, 1.0)), np.zeros(1)
+    places, centre = (along - start) / (end - start), np.array(((start, 0), (end, 0)))
     if length > _CURVABLE:
-        degree = 2 if length < 3 * _CURVABLE else 3
-        bent = polynomial.polyfit(places, across, degree, w=np.sqrt(weights))
-        if np.abs(polynomial.polyval(places, bent)).max() > _STRAIGHT * thickness:
-            knots, curve = np.linspace(0, 1, min(round(2 * length), 24)), bent
-    centre = np.stack((start + knots * (end - start), polynomial.polyval(knots, curve)), axis=1)
-    off = across - polynomial.polyval(places, curve)
-    return Fit(middle + centre @ axes, places, float(np.average(off**2, weights=weights)) ** 0.5)
+        curve = _polynomial(places, across, weights, 2 if length < 3 * _CURVABLE else 3)
+        bend = polynomial.polyval(places, curve)
+        if np.abs(bend).max() > _STRAIGHT * thickness:
+            knots, across = np.linspace(0, 1, min(round(2 * length), 24)), across - bend
+            centre = np.stack((start + knots * (end - start), polynomial.polyval(knots, curve)), 1)
+    return Fit(middle + centre @ axes, places, math.sqrt(weights @ across**2))
+
+
+def _polynomial(x: Values, y: Values, weights: Values, degree: int) -> Values:
+    """Fit by the normal equations. On so few cells, `polyfit` spends its time on checks."""
+    powers = np.vander(x, degree + 1, increasing=True)
+    weighted = powers.T * weights
+    return np.linalg.solve(weighted @ powers + 1e-12 * np.eye(degree + 1), weighted @ y)
 
 
 def _on_arc(points: Points, weights: Values, thickness: float) -> Fit:
@@ -67,7 +76,7 @@ def _on_arc(points: Points, weights: Values, thickness: float) -> Fit:
     radii, angles = np.hypot(*(points - hub).T), np.arctan2(*(points - hub).T[::-1])
     around = np.sort(angles)
     start = around[np.diff(around, prepend=around[-1] - 2 * np.pi).argmax()]
-    turns, radius = (angles - start) % (2 * np.pi), np.average(radii, weights=weights)
+    turns, radius = (angles - start) % (2 * np.pi), weights @ radii
     knots = start + np.linspace(
         0, turns.max(), min(int(2 * turns.max() * radius / thickness), 40) + 3
     )
@@ -77,4 +86,4 @@ def _on_arc(points: Points, weights: Values, thickness: float) -> Fit:
     )
     if np.sin(knots[len(knots) // 2]) > 0:  # along the bottom of a seal, text runs anticlockwise
         centre, places = centre[::-1], 1 - places
-    return Fit(centre, places, float(np.average((radii - radius) ** 2, weights=weights)) ** 0.5)
+    return Fit(centre, places, math.sqrt(weights @ (radii - radius) ** 2))

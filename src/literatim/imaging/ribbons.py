@@ -1,6 +1,7 @@
 """The strip of an image that a line of text lies in, straight or bent."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +36,8 @@ class Ribbon:
 
     @classmethod
     def along(cls, centre: Points, thickness: ArrayLike) -> "Ribbon":
-        down = _unit(np.gradient(centre, axis=0))[:, ::-1] * (-1, 1)
+        ahead = centre[1:] - centre[:1] if len(centre) == 2 else np.gradient(centre, axis=0)
+        down = _unit(ahead)[:, ::-1] * (-1, 1)
         half = down * np.reshape(thickness, (-1, 1)) / 2
         return cls(centre - half, centre + half)
 
@@ -86,7 +88,7 @@ class Ribbon:
     def thickness(self) -> float:
         return float(np.hypot(*(self.top - self.bottom).T).mean())
 
-    @property
+    @cached_property
     def direction(self) -> Points:
         return _unit(self.centre[-1] - self.centre[0])
 
@@ -136,26 +138,30 @@ class Ribbon:
         """Cut it out and straighten it, at the image's own scale."""
         edges, height = self._distances.round().astype(int).tolist(), max(round(self.thickness), 1)
         edges[-1] = max(edges[-1], 1)
+        source, origin = _patch_around(self.outline, image)
+        top, bottom = (self.top - origin).tolist(), (self.bottom - origin).tolist()
         mesh = [
-            ((start, 0, end, height), np.ravel(self._corners(at)).tolist())
+            ((start, 0, end, height), (*top[at], *bottom[at], *bottom[at + 1], *top[at + 1]))
             for at, (start, end) in enumerate(itertools.pairwise(edges))
             if end > start
         ]
-        # Beyond the image's edge, its last pixels go on: black would look like ink.
-        low = np.floor(self.outline.min(axis=0)).astype(int) - 2
-        high = np.ceil(self.outline.max(axis=0)).astype(int) + 2
-        start = low.clip(0, np.subtract(image.size, 1))
-        end = high.clip(start + 1, image.size)
-        padding = np.transpose((start - low, high - end)).clip(0)
-        patch = np.asarray(image.crop((*start.tolist(), *end.tolist())))
-        source = Image.fromarray(np.pad(patch, (*padding[::-1], (0, 0)), "edge"))
-        origin = np.tile(start - padding[:, 0], 4)
-        mesh = [(box, np.subtract(corners, origin).tolist()) for box, corners in mesh]
         size = (edges[-1], height)
         return source.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
 
-    def _corners(self, at: int) -> tuple[Points, ...]:
-        return self.top[at], self.bottom[at], self.bottom[at + 1], self.top[at + 1]
+
+def _patch_around(points: Points, image: Image.Image) -> tuple[Image.Image, ArrayLike]:
+    """An image that holds the points, and where its corner lies.
+
+    Beyond the given image's edge, its last pixels go on: black would look like ink.
+    """
+    low, high = points.min(axis=0).astype(int) - 3, points.max(axis=0).astype(int) + 3
+    if low.min() >= 0 and (high <= image.size).all():
+        return image, (0, 0)
+    start = low.clip(0, np.subtract(image.size, 1))
+    end = high.clip(start + 1, image.size)
+    padding = np.transpose((start - low, high - end)).clip(0)
+    patch = np.asarray(image.crop((*start.tolist(), *end.tolist())))
+    return Image.fromarray(np.pad(patch, (*padding[::-1], (0, 0)), "edge")), start - padding[:, 0]
 
 
 def axes_of(direction: Points) -> Points:
@@ -165,11 +171,12 @@ def axes_of(direction: Points) -> Points:
 
 def main_direction(points: Points, weights: NDArray[np.float64] | None = None) -> Points:
     """The unit vector along which points spread most. It never points to the left."""
-    centred = points - np.average(points, axis=0, weights=weights)
-    (xx, xy), (_, yy) = (centred.T * (1 if weights is None else weights)) @ centred
-    angle = np.arctan2(2 * xy, xx - yy) / 2
-    return np.array((np.cos(angle), np.sin(angle)))
+    weights = np.ones(len(points)) if weights is None else weights
+    centred = points - weights @ points / weights.sum()
+    (xx, xy), (_, yy) = ((centred.T * weights) @ centred).tolist()
+    angle = math.atan2(2 * xy, xx - yy) / 2
+    return np.array((math.cos(angle), math.sin(angle)))
 
 
 def _unit(vectors: Points) -> Points:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9)

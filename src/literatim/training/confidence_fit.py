@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from literatim.decoding.candidates import Candidates
 from literatim.decoding.confidence import Evidence
 from literatim.metrics.correctness import CONFIDENCE_FORGIVES
+from literatim.metrics.regression import logistic_regression
 from literatim.models.config import Calibration, ModelConfig
 from literatim.text.omissions import Omissions, loosen
 from literatim.training.lm_weight import Labelled
@@ -70,11 +71,4 @@ def _as_labelled(candidates: Candidates, omissions: Omissions) -> Candidates:
 
 
 def _regress(features: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Fit a logistic regression by Newton's method."""
-    anchor, weights = np.array(Calibration().weights), np.zeros(features.shape[1])
-    for _ in range(30):
-        probs = 1 / (1 + np.exp(-features @ weights))
-        slope = features.T @ (probs - truth) + _PULL * (weights - anchor)
-        curvature = (features.T * probs * (1 - probs)) @ features + _PULL * np.eye(len(weights))
-        weights -= 0.7 * np.linalg.solve(curvature, slope)
-    return weights
+    return logistic_regression(features, truth, np.array(Calibration().weights), _PULL)
