@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
-from support import draw, striped
+from support import draw, seen, striped
 
 from literatim import OptionError, Reader
+from literatim.decoding.scoring import score
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.views import View, Viewer
+from literatim.recognition.ctc.lines import joined, split_into_words
 
 
 def blurred(count):
@@ -89,3 +91,10 @@ def test_a_band_follows_its_slope_or_its_arch(view, middle_at):
 def test_an_unknown_effort_is_refused(reader):
     with pytest.raises(OptionError, match="fast, normal, best"):
         reader.read(draw("A"), effort="hard")
+
+
+def test_other_views_of_a_line_keep_its_doubt_about_a_space():
+    line = seen("AB", {" ": 0.6, "": 0.4}, "CD")
+    words = split_into_words(line, np.zeros((32, 4 * line.row_length, 3), np.uint8))
+    again = joined(line, words, [seen("AB"), seen("CD")])
+    assert np.exp(score(again, ["AB CD", "ABCD"])) == pytest.approx((0.6, 0.4), abs=1e-3)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Annotated, Any
 
 from typer import Option
@@ -45,8 +45,9 @@ class Models:
     ] = None
 
     def open(self) -> Reader:
+        keywords = asdict(replace(self, decode=self.decode and self.decode.lower()))
         with model_errors():
-            return Reader(**asdict(self) | {"decode": self.decode and self.decode.lower()})
+            return Reader(**keywords)
 
 
 def with_model_flags(*but: str) -> Callable[[_Command], _Command]:

@@ -65,7 +65,8 @@ def _polynomial(x: Values, y: Values, weights: Values, degree: int) -> Values:
     """Fit by the normal equations. On so few cells, `polyfit` spends its time on checks."""
     powers = np.vander(x, degree + 1, increasing=True)
     weighted = powers.T * weights
-    return np.linalg.solve(weighted @ powers + 1e-12 * np.eye(degree + 1), weighted @ y)
+    squares = weighted @ powers + 1e-12 * np.eye(degree + 1)
+    return np.asarray(np.linalg.solve(squares, weighted @ y), np.float64)
 
 
 def _on_arc(points: Points, weights: Values, thickness: float) -> Fit:

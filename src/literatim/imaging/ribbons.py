@@ -149,14 +149,14 @@ class Ribbon:
         return source.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
 
 
-def _patch_around(points: Points, image: Image.Image) -> tuple[Image.Image, ArrayLike]:
+def _patch_around(points: Points, image: Image.Image) -> tuple[Image.Image, NDArray[np.intp]]:
     """An image that holds the points, and where its corner lies.
 
     Beyond the given image's edge, its last pixels go on: black would look like ink.
     """
     low, high = points.min(axis=0).astype(int) - 3, points.max(axis=0).astype(int) + 3
     if low.min() >= 0 and (high <= image.size).all():
-        return image, (0, 0)
+        return image, np.zeros(2, np.intp)
     start = low.clip(0, np.subtract(image.size, 1))
     end = high.clip(start + 1, image.size)
     padding = np.transpose((start - low, high - end)).clip(0)

@@ -13,14 +13,16 @@ from literatim.decoding.emissions import Emissions, decode_ahead
 from literatim.imaging.load import Pixels
 from literatim.text.charset import BLANK
 
-_CLEAR_SPACE = 0.95
+# A line shows the usual gap between letters, and so judges a space better than any part of it does.
+_LIKELY_SPACE = 0.3
 
 
 class WordPart(NamedTuple):
-    """A stretch of a line between clear spaces."""
+    """A stretch of a line between likely spaces."""
 
     frames: tuple[int, int]
     emissions: Emissions
+    space: float  # the probability of the space after it
 
     @property
     def is_unsure(self) -> bool:
@@ -28,17 +30,15 @@ class WordPart(NamedTuple):
 
 
 def split_into_words(line: Emissions, pixels: Pixels) -> list[WordPart]:
-    """Cut a line of one row at its clear spaces. `pixels` are its input."""
-    cuts = [0, *_cuts(line, pixels), line.row_length]
-    words = [WordPart(frames, _sliced(line, frames)) for frames in itertools.pairwise(cuts)]
+    """Cut a line of one row at its likely spaces. `pixels` are its input."""
+    spaces = {0: 0.0} | _cuts(line, pixels) | {line.row_length: 0.0}
+    words = [WordPart(f, _sliced(line, f), spaces[f[1]]) for f in itertools.pairwise(spaces)]
     decode_ahead([word.emissions for word in words])
     return words
 
 
 def joined(line: Emissions, words: Sequence[WordPart], views: Sequence[Emissions]) -> Emissions:
     """Build a view of the whole line from a view of each of its words."""
-    space = np.zeros_like(line.probs[:1])
-    space[0, line.charset.index.get(" ", BLANK)] = 1
     pieces: list[Probs] = []
     knots = []
     for word, view in zip(words, views, strict=True):
@@ -47,23 +47,25 @@ def joined(line: Emissions, words: Sequence[WordPart], views: Sequence[Emissions
         left, right = word.emissions.left, word.emissions.right
         inside = np.interp((left, right), (view.left, view.right), (0, view.row_length))
         knots += [(start + inside[0], left), (start + inside[1], right)]
-        pieces += [view.probs[: view.row_length], space]
+        gap = np.zeros_like(line.probs[:1])
+        gap[0, [line.charset.index.get(" ", BLANK), BLANK]] = word.space, 1 - word.space
+        pieces += [view.probs[: view.row_length], gap]
     probs = np.concatenate(pieces[:-1])
     return replace(line, probs=probs, row_length=len(probs), knots=tuple(knots))
 
 
-def _cuts(line: Emissions, pixels: Pixels) -> list[int]:
-    """For each clear space, the frame with the least ink between the characters beside it."""
+def _cuts(line: Emissions, pixels: Pixels) -> dict[int, float]:
+    """Find the likely spaces: the frame with the least ink in each, and its probability."""
     if (space := line.charset.index.get(" ")) is None:
-        return []
-    path = line.greedy.path
+        return {}
+    path, cuts = line.greedy.path, {}
     characters = np.flatnonzero((path != BLANK) & (path != space))
     ink = np.ptp(pixels[:, :, 1], axis=0).reshape(line.row_length, -1).mean(axis=1)
-    return [
-        int(before + 1 + ink[before + 1 : after].argmin())
-        for before, after in itertools.pairwise(characters)
-        if after > before + 1 and 1 - (1 - line.probs[before:after, space]).prod() > _CLEAR_SPACE
-    ]
+    for before, after in itertools.pairwise(characters.tolist()):
+        prob = float(1 - (1 - line.probs[before:after, space]).prod())
+        if after > before + 1 and prob > _LIKELY_SPACE:
+            cuts[before + 1 + int(ink[before + 1 : after].argmin())] = prob
+    return cuts
 
 
 def _sliced(line: Emissions, part: tuple[int, int]) -> Emissions:

@@ -65,7 +65,7 @@ def _at_unsure_words(
     if not unsure:
         return [line]
     inputs: list[Preprocessed] = []
-    for (start, end), emissions in unsure:
+    for (start, end), emissions, _ in unsure:
         columns = np.multiply((start, end), source.width / line.row_length)
         piece = source.crop((math.floor(columns[0]), 0, math.ceil(columns[1]), source.height))
         box = (emissions.left, crop.box[1], emissions.right, crop.box[3])
