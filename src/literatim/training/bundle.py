@@ -35,7 +35,7 @@ from literatim.training.recipe import Data
 from literatim.training.sources import real_crops
 
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
-_PAGE_QUALITY = 45
+_PAGE_QUALITY, _EVERY_FACE = 35, 4  # for a detector, whose pages need the room that fonts would take
 _REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
 
 
@@ -49,7 +49,7 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as bundle:
         bundle.writestr(_WORDS, json.dumps(Words.western().weights))
         bundle.writestr(_LANGUAGES, json.dumps({code: w.weights for code, w in languages.items()}))
-        for name, content in _fonts(data.fonts, characters):
+        for name, content in _fonts(data.fonts, characters, _EVERY_FACE if detects else 1):
             bundle.writestr(f"{_FONTS}/{name}", content)
             tick()
         if data.backgrounds:
@@ -109,12 +109,12 @@ def _add_pages(bundle: zipfile.ZipFile, pages: Pages) -> None:
             bundle.write(path, path.name)
 
 
-def _fonts(folder: Path | None, characters: str) -> Iterator[tuple[str, bytes]]:
-    """Each usable font file, cut down to the outlines of these characters."""
+def _fonts(folder: Path | None, characters: str, every: int) -> Iterator[tuple[str, bytes]]:
+    """The files of every so many faces of each family, cut down to the outlines of these characters."""
     options = subset.Options(layout_features=[], hinting=False, ignore_missing_unicodes=True)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "kern", "STAT"]
     for family, faces in find_families(folder).items():
-        for path in (path for face in faces for path in face.files if path):
+        for path in (path for face in faces[::every] for path in face.files if path):
             content = io.BytesIO()
             with (
                 TTFont(path, recalcBBoxes=False, recalcTimestamp=False) as font,
