@@ -6,6 +6,7 @@ from support import photo
 import literatim
 from literatim import DataError, Reader
 from literatim.data.layouts import find_datasets, samples_in
+from literatim.training.page_sources import Pages
 
 IMAGE = photo(("Harbour", (40, 40)), ("1,200", (200, 200)))
 BOXES = {"Harbour": (46, 44, 172, 72), "1,200": (206, 204, 296, 236)}
@@ -125,3 +126,14 @@ def test_a_garbled_first_region_is_not_taken_for_a_title(tmp_path):
     (tmp_path / "gt_a.txt").write_text("0,0,9,0,9,5,Exit\n0,0,9,0,9,5,0,5,Open")
     with pytest.raises(DataError, match=r"gt_a\.txt:1: expected x1"):
         list(samples_in([tmp_path]))
+
+
+def test_pages_are_held_out_by_chance_unless_a_validation_set_is_given(tmp_path):
+    for name, count in (("train", 60), ("val", 2)):
+        (folder := tmp_path / name).mkdir()
+        for number in range(count):
+            IMAGE.resize((40 + number, 30 + count)).save(folder / f"{number}.png")
+            (folder / f"gt_{number}.txt").write_text("0,0,9,0,9,5,0,5,Exit")
+    alone, both = (Pages.load(find_datasets(path)) for path in (tmp_path / "train", tmp_path))
+    assert len(alone.training[0]) == 60 - len(alone.held_out) < 60
+    assert (len(both.training[0]), len(both.held_out)) == (60, 2)

@@ -2,7 +2,7 @@
 
 import random
 import zlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,8 +32,10 @@ class Pages:
     failures: list[str] = field(default_factory=list)
 
     @classmethod
-    def load(cls, datasets: Iterable[Dataset]) -> "Pages":
+    def load(cls, datasets: Sequence[Dataset]) -> "Pages":
+        """Hold a share of the pages out, unless a dataset is named for validation."""
         pages = cls()
+        percent = 0 if any(each.role is Role.VALIDATION for each in datasets) else _HELD_OUT_PERCENT
         for dataset in datasets:
             if dataset.role is Role.TEST:
                 pages.failures.append(f"{dataset.path}, since it is named as a test set")
@@ -45,10 +47,9 @@ class Pages:
                 except ImageError as error:
                     pages.failures.append(str(error))
                     continue
-                is_spared = bool(own) and zlib.crc32(content) % 100 < _HELD_OUT_PERCENT
-                (pages.held_out if is_spared or dataset.role is Role.VALIDATION else own).append(
-                    page
-                )
+                is_spared = bool(own) and zlib.crc32(content) % 100 < percent
+                is_held_out = is_spared or dataset.role is Role.VALIDATION
+                (pages.held_out if is_held_out else own).append(page)
             pages.training += [own] * bool(own)
         if pages.failures and not pages.training:
             raise DataError(f"no page can be trained on; left out {pages.failures[0]}")
