@@ -6,7 +6,7 @@ import operator
 from literatim.results import Reading
 
 # A logistic regression, which scripts/fit_text_odds.py fits on held-out pages.
-WEIGHTS = (-7.29, 6.94, 2.25, 1.5, 1.44)
+WEIGHTS = (-9.31, 8.68, 1.26, 3.7, 0.86)
 KEPT = 1.25  # log odds; below them, few regions are read right and many are no text
 HOPEFUL = 0.25  # at a glance, since a second look may make up the rest
 _LONG = 12  # characters; more prove no more

@@ -35,7 +35,10 @@ from literatim.training.recipe import Data
 from literatim.training.sources import real_crops
 
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
-_PAGE_QUALITY, _EVERY_FACE = 35, 4  # for a detector, whose pages need the room that fonts would take
+_PAGE_QUALITY, _EVERY_FACE = (
+    35,
+    4,
+)  # for a detector, whose pages need the room that fonts would take
 _REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
 
 
@@ -110,7 +113,7 @@ def _add_pages(bundle: zipfile.ZipFile, pages: Pages) -> None:
 
 
 def _fonts(folder: Path | None, characters: str, every: int) -> Iterator[tuple[str, bytes]]:
-    """The files of every so many faces of each family, cut down to the outlines of these characters."""
+    """The files of every so many faces of each family, cut down to these characters."""
     options = subset.Options(layout_features=[], hinting=False, ignore_missing_unicodes=True)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "kern", "STAT"]
     for family, faces in find_families(folder).items():
