@@ -31,6 +31,14 @@ def draw(text, ink="black", ground="white", font=SANS, mode="RGB", margins=(8, 6
     return image
 
 
+def labelled_folder(folder, labels, drawn=draw):
+    folder.mkdir()
+    for number, label in enumerate(labels):
+        drawn(label).save(folder / f"{number}.png")
+    (folder / "labels.txt").write_text("".join(f"{n}.png\t{t}\n" for n, t in enumerate(labels)))
+    return folder
+
+
 def photo(*placed, size=(480, 320)):
     """Each text comes with the place of its top left corner."""
     image = Image.new("RGB", size, "#dde3d5")

@@ -72,3 +72,18 @@ def test_a_finished_study_trains_nothing_again_and_keeps_its_figures(run, tmp_pa
     done = run("study", study, "--plan", study / "plan.toml", "--out", tmp_path)
     assert "2 of 2 runs are finished" in done.err
     assert json.loads(results.read_text()) == json.loads((study / "study.json").read_text())
+
+
+def test_a_study_of_the_small_plan_goes_on_with_its_split(run, tmp_path, monkeypatch):
+    plans = []
+
+    def note(plan, *_):
+        plans.append(plan)
+        return {"rows": []}
+
+    monkeypatch.setattr("literatim.study.runner.run_study", note)
+    run("study", "--out", tmp_path)
+    shutil.copy(RELEASED / "study" / "study.json", tmp_path)
+    run("study", "--out", tmp_path)
+    assert [plan.deal is None for plan in plans] == [False, True]
+    assert plans[1].runs()[0].fingerprint("") == "a79f22617e"

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import draw, striped
+from support import labelled_folder, striped
 
 from literatim.metrics.bootstrap import DRAWS, Resampling, interval
 from literatim.study.benchmark import Benchmark
@@ -33,19 +33,11 @@ model.architecture = { name = "stages", hidden = 32 }
 """
 
 
-def labelled(folder, labels, drawn=draw):
-    folder.mkdir()
-    for number, label in enumerate(labels):
-        drawn(label).save(folder / f"{number}.png")
-    (folder / "labels.txt").write_text("".join(f"{n}.png\t{t}\n" for n, t in enumerate(labels)))
-    return folder
-
-
 @pytest.fixture
 def data(tmp_path):
-    labelled(tmp_path / "split", ["Exit", "NO!", "road", "shop", "..."])
-    labelled(tmp_path / "known", ["EXIT", "no"])
-    labelled(tmp_path / "codes", ["1.50"])
+    labelled_folder(tmp_path / "split", ["Exit", "NO!", "road", "shop", "..."])
+    labelled_folder(tmp_path / "known", ["EXIT", "no"])
+    labelled_folder(tmp_path / "codes", ["1.50"])
     (tmp_path / "plan.toml").write_text(PLAN)
     return tmp_path
 
@@ -111,7 +103,8 @@ def test_a_verdict_allows_for_the_spread_between_seeds(gain, spread, verdict):
         name: dict.fromkeys(("vg", "hm"), np.full(1 + DRAWS, level))
         for name, level in (("attention", 70.0), ("attention, mutual", 70.0 + gain))
     }
-    verdicts = [each["verdict"] for each in judge(figures, {"vg": spread, "hm": spread})]
+    spreads = {key: {"vg": spread, "hm": spread} for key in figures}
+    verdicts = [each["verdict"] for each in judge(figures, spreads)]
     assert verdicts == ["not run"] * 4 + [verdict, "not run"]
 
 
@@ -155,9 +148,8 @@ def test_a_study_that_cannot_work_is_refused_before_it_trains(data, run, change,
 
 def test_the_papers_plan_takes_its_first_steps(tmp_path, words, monkeypatch):
     monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
-    small, paper = (load_plan(name, tmp_path) for name in ("small", "paper"))
-    assert len(small.runs()) == 29
-    assert len(paper.runs()) == 37
+    small, split, paper = (load_plan(name, tmp_path) for name in ("small", "split", "paper"))
+    assert [len(plan.runs()) for plan in (small, split, paper)] == [33, 29, 37]
     assert paper.recipe.schedule.samples == 7_000_000
     (vocabulary := tmp_path / "words.txt").write_text("\n".join(VOCABULARY))
     recipe = next(each.recipe for each in paper.runs() if each.name == "ASTER on LS")
@@ -176,7 +168,7 @@ def test_the_papers_plan_takes_its_first_steps(tmp_path, words, monkeypatch):
 
 
 def test_eval_splits_by_a_vocabulary(fake, run, tmp_path):
-    folder = labelled(
+    folder = labelled_folder(
         tmp_path / "crops", ["Exit", "road", "exot"], lambda t: striped(t.replace("xo", "xi"))
     )
     (words := tmp_path / "words.txt").write_text("\ufeffEXIT\r\n\r\nno")

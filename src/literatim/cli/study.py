@@ -19,7 +19,7 @@ def command(
     data: Annotated[
         Path, typer.Argument(help="The folder that the plan's paths start at.")
     ] = Path(),
-    plan: Annotated[str, typer.Option(help="A TOML file, or small or paper.")] = "small",
+    plan: Annotated[str, typer.Option(help="A TOML file, or small, split or paper.")] = "small",
     results: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="With the report beside it. Default: OUT/study.json."),
@@ -47,6 +47,7 @@ def command(
     """Train architectures on words and on random strings, and measure their reliance on words."""
     with extra("train"):
         from literatim.study.plan import Sets, load_plan
+        from literatim.study.record import holds_a_split
         from literatim.study.runner import run_study
 
     results = results or out / "study.json"
@@ -56,7 +57,13 @@ def command(
         raise OptionError(
             "your own test sets need --split, and --vocabulary or --test for the words"
         )
+    if plan == "small" and (split or vocabulary or holds_a_split(results)):
+        plan = "split"
     chosen = load_plan(plan, data)
+    if chosen.deal and (split or vocabulary):
+        raise OptionError(
+            f"{plan} deals its own vocabulary, so it takes no --split or --vocabulary"
+        )
     sets = Sets(split, tuple(test or ())) if split else chosen.sets
     chosen = replace(
         chosen,

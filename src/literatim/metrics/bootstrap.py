@@ -12,10 +12,14 @@ DRAWS = 1000
 class Resampling:
     """Bootstrap draws of a set of items.
 
-    Items are drawn within their stratum, so each stratum keeps its size.
+    Items are drawn within their stratum, so each stratum keeps its size. Those of one cluster
+    and stratum are drawn together.
     """
 
-    def __init__(self, strata: NDArray[np.int_]) -> None:
+    def __init__(self, strata: NDArray[np.int_], clusters: NDArray[np.int_] | None = None) -> None:
+        self._units = np.arange(len(strata))
+        if clusters is not None:
+            (strata, _), self._units = np.unique((strata, clusters), return_inverse=True, axis=1)
         rng = np.random.default_rng(0)
         self._counts = np.ones((1 + DRAWS, len(strata)), np.float32)
         for stratum in np.unique(strata):
@@ -27,7 +31,10 @@ class Resampling:
 
     def ratio(self, part: NDArray[np.generic], whole: NDArray[np.generic]) -> Draws:
         """The ratio of two counts for each item, in percent, in every draw."""
-        above, below = (self._counts @ counts.astype(np.float32) for counts in (part, whole))
+        above, below = (
+            self._counts @ np.bincount(self._units, counts.astype(float)).astype(np.float32)
+            for counts in (part, whole)
+        )
         return 100 * above.astype(np.float64) / np.maximum(below, 1)
 
 

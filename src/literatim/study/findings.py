@@ -16,6 +16,8 @@ _FLAT = 2.0  # points that still count as no gain
 
 Get = Callable[[str, str], Draws]  # a figure of the model or run of that name
 Claims = Iterator[tuple[str, Draws]]
+Spread = dict[str, float]
+Finding = dict[str, Any]
 
 
 def _reliance(get: Get) -> Claims:
@@ -85,23 +87,23 @@ _FINDINGS = {
 }
 
 
-def spread(repeats: Sequence[Figures]) -> dict[str, float]:
+def spread(repeats: Sequence[Figures]) -> Spread:
     """The standard deviation of each figure, between runs that differ in their seed alone."""
     if len(repeats) < 2:
         return {}
     return {key: float(np.std([each[key][0] for each in repeats], ddof=1)) for key in repeats[0]}
 
 
-def judge(figures: Mapping[str, Figures], spreads: Mapping[str, float]) -> list[dict[str, Any]]:
-    """Decide a claim from the draws of a difference.
+def judge(figures: Mapping[str, Figures], spreads: Mapping[str, Spread]) -> list[Finding]:
+    """Decide each claim from the draws of a difference.
 
-    A claim is decided when its interval leaves out zero, with the seeds' spread added in.
+    A claim is decided when its interval leaves out zero, with each run's spread added in.
     """
     rng = np.random.default_rng(0)
     luck = {name: np.append(0, rng.standard_normal(DRAWS)) for name in sorted(figures)}
 
     def get(name: str, figure: str) -> Draws:
-        return figures[name][figure] + spreads.get(figure, 0) * luck[name]
+        return figures[name][figure] + spreads[name].get(figure, 0) * luck[name]
 
     findings = []
     for finding, claims_of in _FINDINGS.items():
@@ -109,10 +111,28 @@ def judge(figures: Mapping[str, Figures], spreads: Mapping[str, float]) -> list[
             claims = [_claim(text, margin) for text, margin in claims_of(get)]
         except KeyError:  # a model that it needs has not been run
             claims = []
-        verdicts = {claim["verdict"] for claim in claims}
-        verdict = next((v for v in (NOT_HELD, UNDECIDED, HELD) if v in verdicts), NOT_RUN)
-        findings.append({"finding": finding, "verdict": verdict, "claims": claims})
+        findings.append(_finding(finding, claims))
     return findings
+
+
+def settle(real: Finding, rendered: Finding) -> Finding:
+    """Let the rendered crops decide the claims that the real ones leave undecided."""
+    claims = [
+        first
+        | {
+            "verdict": (second if first["verdict"] == UNDECIDED else first)["verdict"],
+            "real_verdict": first["verdict"],
+            "rendered": {key: second[key] for key in ("margin", "interval", "verdict")},
+        }
+        for first, second in zip(real["claims"], rendered["claims"], strict=True)
+    ]
+    return _finding(real["finding"], claims) | {"real_verdict": real["verdict"]}
+
+
+def _finding(text: str, claims: list[dict[str, Any]]) -> Finding:
+    verdicts = {claim["verdict"] for claim in claims}
+    verdict = next((v for v in (NOT_HELD, UNDECIDED, HELD) if v in verdicts), NOT_RUN)
+    return {"finding": text, "verdict": verdict, "claims": claims}
 
 
 def _claim(text: str, margin: Draws) -> dict[str, Any]:

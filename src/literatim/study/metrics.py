@@ -32,29 +32,33 @@ def row_figures(ls: Figures, rs: Figures) -> Figures:
 class Scorer:
     """Computes each run's figures, with their bootstrap draws.
 
-    Every run is scored on the same draws of crops, so differences between runs are paired.
+    Every run is scored on the same draws, so differences between runs are paired. After a deal,
+    pairs of words are drawn with all their crops, since chance chose words and not crops.
     """
 
     def __init__(self, benchmark: Benchmark) -> None:
-        self._exam = benchmark
-        strata: NDArray[np.int_] = 4 * benchmark.codes + 2 * benchmark.split + benchmark.known
-        self._resampling = Resampling(strata)
+        self._benchmark = benchmark
+        strata: NDArray[np.int_] = 4 * benchmark.codes + 2 * benchmark.split
+        if benchmark.clusters is None:
+            strata += benchmark.known
+        self._resampling = Resampling(strata, benchmark.clusters)
 
-    def figures(self, outcome: Outcome) -> Figures:
-        benchmark, percent = self._exam, self._resampling.percent
-        inside, outside = (
-            percent(outcome.right, benchmark.split & k) for k in (benchmark.known, ~benchmark.known)
-        )
+    def figures(self, outcome: Outcome, rendered: bool = False) -> Figures:
+        """The figures on the real crops, or on the rendered ones."""
+        benchmark, percent = self._benchmark, self._resampling.percent
+        words = benchmark.rendered if rendered else ~benchmark.rendered & ~benchmark.codes
+        split, known = benchmark.split & words, benchmark.known
+        inside, outside = (percent(outcome.right, split & side) for side in (known, ~known))
         figures = {
             "iiit_in": inside,
             "iiit_out": outside,
             "gap": inside - outside,
-            "iiit": percent(outcome.right, benchmark.split),
-            "in_vocabulary": percent(outcome.right, benchmark.known & ~benchmark.codes),
-            "all": percent(outcome.right, ~benchmark.codes),
-            "vocabulary_answers": percent(outcome.worded, benchmark.split),
-            "vocabulary_answers_out": percent(outcome.worded, benchmark.split & ~benchmark.known),
+            "iiit": percent(outcome.right, split),
+            "in_vocabulary": percent(outcome.right, words & known),
+            "all": percent(outcome.right, words),
+            "vocabulary_answers": percent(outcome.worded, split),
+            "vocabulary_answers_out": percent(outcome.worded, split & ~known),
         }
-        return figures | (
-            {"codes": percent(outcome.right, benchmark.codes)} if benchmark.codes.any() else {}
-        )
+        if benchmark.codes.any() and not rendered:
+            figures["codes"] = percent(outcome.right, benchmark.codes)
+        return figures

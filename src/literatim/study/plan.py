@@ -23,11 +23,25 @@ _BUILT_IN = Path(__file__).with_name("plans")
 
 @dataclass(frozen=True)
 class Sets:
-    split: Path  # the test set that the vocabulary divides in two: IIIT5K in the paper
+    split: Path | None = None  # the test set that the vocabulary divides: IIIT5K in the paper
     tests: tuple[Path, ...] = ()  # their labels are in the vocabulary, unless `words` is given
     more_labels: tuple[Path, ...] = ()  # sets that only add their labels to it
     words: Path | None = None
     codes: Path | None = None  # real strings that are no words
+
+
+@dataclass(frozen=True)
+class Deal:
+    """In place of a split: the tests' words are dealt into a vocabulary and a control."""
+
+    images_per_word: tuple[int, ...]  # each gives a vocabulary its size
+    curve: tuple[str, ...]  # the models that train on LS at every size
+    gap: float  # the rest train at the size where the first of those has the gap nearest to this
+    rendered_pairs: int = 0  # of test crops: a vocabulary word and its control
+
+    def __post_init__(self) -> None:
+        if not self.curve or min(self.images_per_word, default=0) < 1 or self.rendered_pairs < 0:
+            raise ValueError("a deal needs a model in curve, and counts that are positive")
 
 
 @dataclass(frozen=True)
@@ -52,8 +66,13 @@ class Entry:
 
 @dataclass(frozen=True)
 class Run:
-    name: str
+    model: str
     recipe: Recipe
+    images_per_word: int | None = None  # where the vocabulary is dealt
+
+    @property
+    def name(self) -> str:
+        return run_name(self.model, self.recipe.data.random_ratio, self.images_per_word)
 
     def fingerprint(self, inputs: str) -> str:
         """Hash all that decides its result. `inputs` stands for what the paths hold."""
@@ -73,8 +92,9 @@ class Run:
         return out / f"{readable[:80]}-{self.fingerprint(inputs)}"
 
 
-def run_name(model: str, ratio: float) -> str:
-    return f"{model} on " + {LS: "LS", RS: "RS"}.get(ratio, f"MS({ratio:g})")
+def run_name(model: str, ratio: float, images_per_word: int | None = None) -> str:
+    name = f"{model} on " + {LS: "LS", RS: "RS"}.get(ratio, f"MS({ratio:g})")
+    return f"{name}, {images_per_word} images a word" if images_per_word else name
 
 
 @dataclass(frozen=True)
@@ -82,6 +102,7 @@ class Plan:
     sets: Sets
     recipe: Recipe
     models: tuple[Entry, ...]
+    deal: Deal | None = None
 
     def __post_init__(self) -> None:
         recipe = self.recipe
@@ -91,13 +112,20 @@ class Plan:
             raise ValueError("runs must be equally long: give schedule.samples, and no minutes")
         if not self.models or len({entry.name for entry in self.models}) < len(self.models):
             raise ValueError("a plan needs models, each with a name of its own")
+        if not (self.deal or self.sets.split):
+            raise ValueError("a plan needs sets.split, or a deal")
+        if self.deal and (self.sets.split or self.sets.words or self.sets.more_labels):
+            raise ValueError("a deal leaves no room for sets.split, words or more_labels")
+        curve = self.deal.curve if self.deal else ()
+        if unknown := set(curve) - {entry.name for entry in self.models}:
+            raise ValueError(f"deal.curve names {min(unknown)!r}, which is not among the models")
 
-    def runs(self) -> list[Run]:
+    def runs(self, images_per_word: int | None = None) -> list[Run]:
         base, model = self.recipe, self.recipe.model
         assert model
         return [
             Run(
-                run_name(entry.name, ratio),
+                entry.name,
                 replace(
                     base,
                     model=replace(model, architecture=model.architecture | entry.architecture),
@@ -106,6 +134,7 @@ class Plan:
                     orders=entry.orders,
                     int8=False,
                 ),
+                images_per_word,
             )
             for entry in self.models
             for ratio in entry.ratios

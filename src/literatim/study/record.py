@@ -54,6 +54,11 @@ def load_finished(results: Path, fingerprints: dict[str, str], crops: int) -> di
     return finished
 
 
+def holds_a_split(results: Path) -> bool:
+    """Whether there is a results file, and its study has a split and no deal."""
+    return results.is_file() and b'"deal":' not in results.read_bytes()
+
+
 def _pack(marks: Marks) -> str:
     return base64.b64encode(np.packbits(marks).tobytes()).decode()
 

@@ -1,4 +1,4 @@
-"""Writes a study's results: JSON, and beside it a Markdown report with two plots."""
+"""Writes a study's results: JSON, and beside it a Markdown report with its plots."""
 
 import io
 import json
@@ -23,6 +23,8 @@ _PAPER = {
     "segmentation": (79.7, 97.3, 69.9, 80.8),
     "attention, mutual": (None, 93.6, None, 82.6),
 }
+_PAPER_IMAGES = 2200  # for each word
+_GREY = "#555555"
 _COLOURS = {"att": "#c8500a", "CTC": "#1769aa", "seg": "#2e7d32", "PAR": "#7b3fa0"}
 _MARKERS = "osD^v"
 _MIXING = {
@@ -37,32 +39,58 @@ _STYLE: Any = {"svg.hashsalt": "literatim", "svg.fonttype": "none", "text.parse_
 def require_free_report(results: Path) -> None:
     """Before a study's first results, refuse to write its report over other files."""
     if not results.exists():
-        for name in ("{}.json", "{}.md", "{}-rows.svg", "{}-mixing.svg"):
+        for name in ("{}.json", "{}.md", *(f"{{}}-{key}.svg" for key in _PLOTS)):
             require_free(results.with_name(name.format(results.stem)))
 
 
 def write_results(summary: Mapping[str, Any], results: Path) -> None:
     write_atomically(results, json.dumps(summary, indent=1, ensure_ascii=False).encode() + b"\n")
     plots = {}
-    for key, draw in (("rows", _va_against_vg), ("mixing", _mixing)):
-        if summary[key]:
+    for key, draw in _PLOTS.items():
+        if summary.get(key):
             plots[key] = f"{results.stem}-{key}.svg"
             with matplotlib.rc_context(_STYLE):
                 figure = Figure(figsize=(7.6, 3.9), layout="constrained")
-                draw(axes := figure.subplots(), summary[key])
+                draw(axes := figure.subplots(), summary)
                 axes.spines[["top", "right"]].set_visible(False)
                 axes.grid(alpha=0.25)
                 figure.legend(loc="outside right upper", frameon=False, fontsize="small")
                 figure.savefig(picture := io.BytesIO(), format="svg", metadata={"Date": None})
             write_atomically(results.with_name(plots[key]), picture.getvalue())
-    page = render_page("study.md", **summary, paper=_PAPER, plots=plots)
+    page = render_page("study.md", study=summary, paper=_PAPER, plots=plots)
     write_atomically(results.with_suffix(".md"), page)
 
 
-def _va_against_vg(axes: Axes, rows: list[dict[str, Any]]) -> None:
+def _curve(axes: Axes, summary: Mapping[str, Any]) -> None:
+    for name in dict.fromkeys(run["name"] for run in summary["curve"]):
+        colour = _colour(name)
+        real, rendered = (
+            [run for run in part.get("curve", ()) if run["name"] == name]
+            for part in (summary, summary.get("rendered", {}))
+        )
+        sizes = [run["images_per_word"] for run in real]
+        axes.plot(sizes, [run["gap"] for run in real], "o-", color=colour, label=name)
+        lows, highs = zip(*(run["intervals"]["gap"] for run in real), strict=True)
+        axes.fill_between(sizes, lows, highs, color=colour, alpha=0.12, linewidth=0)
+        axes.plot(sizes[: len(rendered)], [run["gap"] for run in rendered], ":", color=colour)
+        if name in _PAPER and (vg := _PAPER[name][1]):
+            axes.plot(_PAPER_IMAGES, 100 - vg, "*", color=colour, markersize=13, mec="white")
+    if "rendered" in summary:
+        axes.plot([], [], ":", color=_GREY, label="on rendered crops")
+    axes.plot(
+        [], [], "*", color=_GREY, markersize=10, label="the paper's, as 100 \N{MINUS SIGN} VG"
+    )
+    axes.set(xscale="log", xlabel="training images for each word")
+    axes.set(ylabel="gap: known words less unknown (points)")
+    ticks = sorted({run["images_per_word"] for run in summary["curve"]} | {_PAPER_IMAGES})
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.minorticks_off()
+
+
+def _va_against_vg(axes: Axes, summary: Mapping[str, Any]) -> None:
     drawn: list[str] = []
-    for row in rows:
-        colour = _COLOURS.get(row["name"][:3], "#555555")
+    for row in summary["rows"]:
+        colour = _colour(row["name"])
         marker = _MARKERS[drawn.count(colour) % len(_MARKERS)]
         drawn.append(colour)
         axes.plot(row["intervals"]["va"], [row["vg"]] * 2, color=colour, alpha=0.35)
@@ -71,12 +99,19 @@ def _va_against_vg(axes: Axes, rows: list[dict[str, Any]]) -> None:
     axes.set(xlabel="VA: accuracy on known words (%)", ylabel="VG: generalisation (%)")
 
 
-def _mixing(axes: Axes, runs: list[dict[str, Any]]) -> None:
-    runs = [run for run in runs if run["name"] == runs[0]["name"]]
+def _mixing(axes: Axes, summary: Mapping[str, Any]) -> None:
+    runs = [run for run in summary["mixing"] if run["name"] == summary["mixing"][0]["name"]]
     ratios = [run["ratio"] for run in runs]
     for key, label in _MIXING.items():
         axes.plot(ratios, [run[key] for run in runs], "o-", markersize=4, label=label)
         lows, highs = zip(*(run["intervals"][key] for run in runs), strict=True)
         axes.fill_between(ratios, lows, highs, alpha=0.15)
     axes.set_xticks(ratios, [{0: "LS", 1: "RS"}.get(ratio, f"{ratio:g}") for ratio in ratios])
-    axes.set(xlabel=f"share of random strings, for {runs[0]['name']}", ylabel="split set (%)")
+    axes.set(xlabel=f"share of random strings, for {runs[0]['name']}", ylabel="real test crops (%)")
+
+
+def _colour(model: str) -> str:
+    return _COLOURS.get(model[:3], _GREY)
+
+
+_PLOTS = {"curve": _curve, "rows": _va_against_vg, "mixing": _mixing}

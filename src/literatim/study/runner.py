@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,14 @@ from typing import Any
 import torch
 
 from literatim.errors import TrainingError
-from literatim.output import write_atomically
 from literatim.processes import when_orphaned
-from literatim.study.benchmark import Benchmark
+from literatim.study.design import Design
 from literatim.study.plan import Plan, Run
 from literatim.study.record import Finished, load_finished
 from literatim.study.report import require_free_report, write_results
 from literatim.study.summary import summarise
 from literatim.study.trial import perform
+from literatim.study.workspace import Workspace
 
 
 def run_study(
@@ -31,38 +30,40 @@ def run_study(
     Returns what it wrote to `results`. On a CPU, one run to a core is the fastest way.
     """
     require_free_report(results)
-    benchmark, cores = Benchmark(plan.sets), torch.get_num_threads()
+    design, cores = Design(plan), torch.get_num_threads()
     jobs = jobs or (1 if torch.cuda.is_available() else min(cores, os.cpu_count() or 1))
-    words = out / f"vocabulary-{benchmark.fingerprint[:10]}.txt"
-    runs = replace(plan, recipe=plan.recipe.with_data(vocabulary=words)).runs()
-    fingerprints = {run.name: run.fingerprint(benchmark.fingerprint) for run in runs}
-    finished = load_finished(results, fingerprints, len(benchmark.known))
-    size = len(benchmark.vocabulary.words)
-    write_atomically(words, "\n".join(benchmark.vocabulary.words).encode())
-    say(f"{size:,} words; {len(finished)} of {len(runs)} runs are finished")
+    crops = max(len(benchmark.known) for benchmark in design.benchmarks.values())
+    finished, count = load_finished(results, design.fingerprints(), crops), design.run_count()
+    words = (f"{len(each.vocabulary.words):,}" for each in design.benchmarks.values())
+    say(f"{' or '.join(words)} words; {len(finished)} of {count} runs are finished")
 
-    waiting = [run for run in runs if run.name not in finished]
+    def unfinished() -> list[Run]:
+        return [run for run in design.runs(finished) if run.name not in finished]
+
+    workspace = Workspace(out, design)
     running: dict[Future[Finished], Run] = {}
     spawning = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, spawning, when_orphaned, (partial(os._exit, 1),)) as pool:
         while True:
-            summary = summarise(plan, benchmark, finished)
+            summary = summarise(design, finished)
             write_results(summary, results)
+            waiting = [run for run in unfinished() if run not in running.values()]
             # Only what starts at once is submitted, so that nothing starts after a Ctrl-C.
             while waiting and len(running) < jobs:
                 run = waiting.pop(0)
-                folder = run.folder(out, benchmark.fingerprint)
-                running[pool.submit(perform, run, folder, benchmark, max(cores // jobs, 1))] = run
-                say(f"training {run.name}; its log is in {folder}")
+                trial = workspace.prepare(run, waiting)
+                running[pool.submit(perform, trial, max(cores // jobs, 1))] = run
+                say(f"training {run.name}; its log is in {trial.folder}")
             if not running:
                 return summary
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                name = running.pop(future).name
+                run = running.pop(future)
                 try:
-                    finished[name] = future.result()
+                    finished[run.name] = future.result()
                 except BrokenProcessPool:
                     raise TrainingError(
-                        f"{name}: its process died, perhaps for want of memory; "
+                        f"{run.name}: its process died, perhaps for want of memory; "
                         "the same command goes on from its checkpoint"
                     ) from None
-                say(f"finished {name}: {len(finished)} of {len(runs)}")
+                workspace.release(run, unfinished())
+                say(f"finished {run.name}: {len(finished)} of {count}")

@@ -5,53 +5,117 @@ from typing import Any
 
 from literatim.metrics.bootstrap import interval, value
 from literatim.study.benchmark import Benchmark
-from literatim.study.findings import judge, spread
+from literatim.study.design import Design
+from literatim.study.findings import Spread, judge, settle, spread
 from literatim.study.metrics import Figures, Scorer, row_figures
-from literatim.study.plan import GROUPS, LS, RS, Plan, run_name
+from literatim.study.plan import GROUPS, LS, RS, Entry, Plan, run_name
 from literatim.study.record import FORMAT_VERSION, MAIN, Finished
 
+Scored = Mapping[str, Mapping[str, Figures]]  # by run, and then by way of reading
 
-def summarise(plan: Plan, benchmark: Benchmark, finished: Mapping[str, Finished]) -> dict[str, Any]:
-    scorer = Scorer(benchmark)
-    scored = {
-        name: {way: scorer.figures(outcome) for way, outcome in run.outcomes.items()}
-        for name, run in finished.items()
+
+def summarise(design: Design, finished: Mapping[str, Finished]) -> dict[str, Any]:
+    plan, size = design.plan, design.main_size(finished)
+    scorers = {each: Scorer(benchmark) for each, benchmark in design.benchmarks.items()}
+
+    def results(rendered: bool) -> dict[str, Any]:
+        scored = {
+            run_name(run.model, run.recipe.data.random_ratio): {
+                way: scorers[size].figures(outcome, rendered)
+                for way, outcome in finished[run.name].outcomes.items()
+            }
+            for run in plan.runs(size)
+            if run.name in finished
+        }
+        curve = [
+            {
+                "name": run.model,
+                "images_per_word": run.images_per_word,
+                "vocabulary": len(design.benchmarks[run.images_per_word].vocabulary.words),
+                **_stated(scorers[run.images_per_word].figures(done.outcomes[MAIN], rendered)),
+            }
+            for run in design.curve()
+            if (done := finished.get(run.name))
+        ]
+        return _tables(plan, scored) | ({"curve": curve} if plan.deal else {})
+
+    names = [run.name for run in design.runs(finished)]
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "samples": plan.recipe.schedule.samples,
+        **(_counts(design.benchmarks[size]) if size in design.benchmarks else {}),
+        "unfinished": [name for name in names if name not in finished],
+        **results(rendered=False),
     }
+    if plan.deal:
+        summary["deal"] = {"images_per_word": size, "gap": plan.deal.gap}
+    if plan.deal and plan.deal.rendered_pairs:
+        rendered = results(rendered=True)
+        summary["findings"] = list(map(settle, summary["findings"], rendered.pop("findings")))
+        summary["rendered"] = {"pairs": plan.deal.rendered_pairs, **rendered}
+    return summary | {"runs": {name: run.as_json() for name, run in sorted(finished.items())}}
+
+
+def _counts(benchmark: Benchmark) -> dict[str, Any]:
+    words = ~benchmark.codes & ~benchmark.rendered
+    crops = {
+        "iiit_in": words & benchmark.split & benchmark.known,
+        "iiit_out": words & benchmark.split & ~benchmark.known,
+        "in_vocabulary": words & benchmark.known,
+        "all": words,
+        "codes": benchmark.codes,
+    }
+    return {
+        "vocabulary": len(benchmark.vocabulary.words),
+        "crops": {name: int(marks.sum()) for name, marks in crops.items()},
+    }
+
+
+def _tables(plan: Plan, scored: Scored) -> dict[str, Any]:
     figures = {name: ways[MAIN] for name, ways in scored.items()}
-    tables: dict[str, list[dict[str, Any]]] = {key: [] for key in (*GROUPS, "decodings", "mixing")}
-    repeats: list[Figures] = []
-    repeated = [entry.architecture for entry in plan.models if entry.group == "seeds"][:1]
+    tables: dict[str, Any] = {key: [] for key in (*GROUPS, "decodings", "mixing")}
+    measured = _spreads(plan, scored)
+    first = next(iter(measured.values()), {})
+    spreads: dict[str, Spread] = {}
     for entry in plan.models:
+        own = measured.get(_layer(entry), first)
+        spreads |= {run_name(entry.name, ratio): own for ratio in entry.ratios}
         ls, rs = (scored.get(run_name(entry.name, ratio), {}) for ratio in (LS, RS))
         for way in (way for way in ls if way in rs):
             row = row_figures(ls[way], rs[way])
             name = entry.name if way == MAIN else f"{entry.name}: {way}"
             stated = {"name": name, **_stated(row), "ls": _stated(ls[way]), "rs": _stated(rs[way])}
             tables[entry.group if way == MAIN else "decodings"].append(stated)
-            figures[name] = row
-            if way == MAIN and entry.architecture in repeated:
-                repeats.append(row | {key: ls[way][key] for key in ("gap", "iiit")})
+            figures[name], spreads[name] = row, own
         for ratio in entry.ratios if entry.mixed else ():
-            if own := figures.get(run_name(entry.name, ratio)):
-                tables["mixing"].append({"name": entry.name, "ratio": ratio, **_stated(own)})
-    spreads, names = spread(repeats), [run.name for run in plan.runs()]
-    return {
-        "format_version": FORMAT_VERSION,
-        "samples": plan.recipe.schedule.samples,
-        "vocabulary": len(benchmark.vocabulary.words),
-        "crops": {
-            "iiit_in": int((benchmark.split & benchmark.known).sum()),
-            "iiit_out": int((benchmark.split & ~benchmark.known).sum()),
-            "in_vocabulary": int((benchmark.known & ~benchmark.codes).sum()),
-            "all": int((~benchmark.codes).sum()),
-            "codes": int(benchmark.codes.sum()),
-        },
-        "unfinished": [name for name in names if name not in finished],
-        **tables,
-        "spread": {key: round(deviation, 2) for key, deviation in spreads.items()},
-        "findings": judge(figures, spreads),
-        "runs": {name: finished[name].as_json() for name in names if name in finished},
-    }
+            if mixed := figures.get(run_name(entry.name, ratio)):
+                tables["mixing"].append({"name": entry.name, "ratio": ratio, **_stated(mixed)})
+    tables["spread"] = _rounded(first)
+    if len(measured) > 1:
+        tables["spreads"] = {layer: _rounded(each) for layer, each in measured.items()}
+    return tables | {"findings": judge(figures, spreads)}
+
+
+def _spreads(plan: Plan, scored: Scored) -> dict[str, Spread]:
+    """The spread between seeds of each prediction layer that the plan repeats."""
+    spreads: dict[str, Spread] = {}
+    for repeated in (entry for entry in plan.models if entry.group == "seeds"):
+        repeats = []
+        for entry in (each for each in plan.models if each.architecture == repeated.architecture):
+            ls, rs = (scored.get(run_name(entry.name, ratio), {}).get(MAIN) for ratio in (LS, RS))
+            if ls and rs:
+                repeats.append(row_figures(ls, rs) | {key: ls[key] for key in ("gap", "iiit")})
+        if deviations := spread(repeats):
+            spreads.setdefault(_layer(repeated), deviations)
+    return spreads
+
+
+def _layer(entry: Entry) -> str:
+    return str(entry.architecture.get("prediction", ""))
+
+
+def _rounded(deviations: Spread) -> Spread:
+    return {key: round(deviation, 2) for key, deviation in deviations.items()}
 
 
 def _stated(figures: Figures) -> dict[str, Any]:

@@ -1,34 +1,50 @@
 """One run of a study: it trains, from its last checkpoint if it has one, and is scored."""
 
+import itertools
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
 
 from literatim.conversion.export import write_model
+from literatim.data.layouts import samples_in
 from literatim.models.config import Decoding, ModelConfig
 from literatim.reader.reader import Reader
 from literatim.study.benchmark import Benchmark, Outcome
 from literatim.study.plan import Run
 from literatim.study.record import MAIN, Finished
+from literatim.study.stored_crops import StoredTask
 from literatim.training.checkpoint import Checkpoint
+from literatim.training.recognition_task import RecognitionTask
 from literatim.training.run import run_recipe
 
 
-def perform(run: Run, folder: Path, benchmark: Benchmark, threads: int) -> Finished:
+@dataclass(frozen=True)
+class Trial:
+    run: Run
+    folder: Path
+    benchmark: Benchmark
+    rendered: Path | None  # the benchmark's rendered crops
+    training_crops: Path | None  # where they are stored, if they are
+
+
+def perform(trial: Trial, threads: int) -> Finished:
+    run, folder, benchmark = trial.run, trial.folder, trial.benchmark
     torch.set_num_threads(threads)
     warnings.simplefilter("ignore", UserWarning)  # hints about single crops
-    run_recipe(run.recipe, folder, resume=True)
+    task = partial(StoredTask, trial.training_crops) if trial.training_crops else RecognitionTask
+    run_recipe(run.recipe, folder, resume=True, recognition=task)
     config = ModelConfig.load(folder)
     if config.history.samples < (run.recipe.schedule.samples or 0):
         raise KeyboardInterrupt  # the trainer took it, to save its checkpoint
     by_sight = 0 if config.capabilities.context else None
 
     def evaluate(reader: Reader) -> Outcome:
-        readings = reader.read_all(
-            (sample.image for sample in benchmark.samples()), context=by_sight, effort="fast"
-        )
+        rendered = samples_in(filter(None, [trial.rendered]))
+        images = (sample.image for sample in itertools.chain(benchmark.real_samples(), rendered))
+        readings = reader.read_all(images, context=by_sight, effort="fast")
         return benchmark.score([reading.text for reading in readings])
 
     outcomes = {way: evaluate(reader) for way, reader in _readers(folder, config, threads).items()}

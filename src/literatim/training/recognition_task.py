@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
+from torch.utils.data import IterableDataset
 
 from literatim.conversion.export import write_model
 from literatim.data.holdout import Part
@@ -17,7 +18,7 @@ from literatim.training.objectives import OBJECTIVES
 from literatim.training.recipe import Recipe
 from literatim.training.sources import Sources
 from literatim.training.stream import Stream, int8_crops
-from literatim.training.task import Shard
+from literatim.training.task import Batch, Shard
 from literatim.training.validation import Validation
 
 _TIMING = 0.01  # of the run; after it the speed is known
@@ -48,7 +49,7 @@ class RecognitionTask:
         needs_speed = self._recipe.data.real_passes is not None and not schedule.samples
         return max(1 - (schedule.decay or 1), _TIMING * needs_speed), 1.0
 
-    def batches(self, phase: int, shard: Shard) -> Stream:
+    def batches(self, phase: int, shard: Shard) -> IterableDataset[Batch]:
         real_share = self._real_share(shard.run_samples) if phase else 0
         data = replace(self._recipe.data, real_share=real_share)
         return Stream(

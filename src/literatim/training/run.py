@@ -48,8 +48,13 @@ class Training:
         return asdict(self) | {"out": str(self.out), "comparisons": comparisons}
 
 
-def run_recipe(recipe: Recipe, out: Path, resume: bool = False) -> Training:
-    """Train into `out`, which ends as a model folder."""
+def run_recipe(
+    recipe: Recipe,
+    out: Path,
+    resume: bool = False,
+    recognition: Callable[[Recipe, Checkpoint, Sources], Task] = RecognitionTask,
+) -> Training:
+    """Train into `out`, which ends as a model folder. `recognition` builds a recogniser's task."""
     accelerator = build_accelerator()
     is_main, say = accelerator.is_main_process, accelerator.on_main_process(partial(log.info, "%s"))
     resuming = resume and (out / CHECKPOINT).exists()
@@ -69,7 +74,7 @@ def run_recipe(recipe: Recipe, out: Path, resume: bool = False) -> Training:
             for line in sources.describe():
                 say(line)
             start = _with_new_characters(start, sources, data.adapt and not resuming, say)
-            task = RecognitionTask(recipe, start, sources)
+            task = recognition(recipe, start, sources)
         trainer = Trainer(task, recipe, start, out, accelerator)
         accelerator.wait_for_everyone()  # all have seen `out` before one writes to it
         if is_main:

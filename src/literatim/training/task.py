@@ -27,6 +27,7 @@ class Shard:
     process: int
     processes: int
     run_samples: float | None  # that the whole run is expected to take, once that is known
+    samples: int = 0  # that it has taken so far
 
 
 class Task(Protocol):

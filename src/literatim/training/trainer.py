@@ -125,6 +125,7 @@ class Trainer:
             process=self._accelerator.process_index,
             processes=processes,
             run_samples=samples / self.progress if self.progress else self._schedule.samples,
+            samples=samples,
         )
 
     def _step(self, batch: Batch) -> None:
