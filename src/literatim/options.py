@@ -124,10 +124,14 @@ def changed_in(options: Options) -> Iterator[str]:
     return (name for name, value in options.items() if value != DEFAULTS[name])
 
 
-def with_parameters(function: F, parameters: list[inspect.Parameter]) -> F:
-    """Show `parameters` in the function's signature, in place of its `**options`."""
+def with_parameters(function: F, parameters: list[inspect.Parameter], without: str = "") -> F:
+    """Show `parameters` in the function's signature, in place of `**options` and of `without`."""
     signature = inspect.signature(function)
-    own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+    own = [
+        each
+        for each in signature.parameters.values()
+        if each.kind != each.VAR_KEYWORD and each.name != without
+    ]
     function.__signature__ = signature.replace(parameters=[*own, *parameters])  # type: ignore[attr-defined]
     function.__annotations__ |= {each.name: each.annotation for each in parameters}
     return function

@@ -113,6 +113,7 @@ def test_the_detector_is_fine_tuned_on_whole_images(tmp_path):
         ("0,0,9,0,9,5,0,5,1,000,000", 4, "1,000,000"),
         ("0,0,5,1,9,0,9,5,5,6,0,5,Arch", 6, "Arch"),
         ("0,0,5,1,9,0,9,5,5,6,0,5,1950", 6, "1950"),
+        ('"0";"0";"9";"0";"9";"5";"0";"5";"a; ""b"""', 4, 'a; "b"'),
     ],
 )
 def test_an_icdar_outline_has_four_corners_or_six_and_more(tmp_path, line, corners, text):

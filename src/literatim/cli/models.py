@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Annotated, Any
@@ -13,7 +12,7 @@ from literatim.cli.options import PHOTOS, Device, Model, SecondModel
 from literatim.errors import ModelError, OptionError
 from literatim.models.config import ModelConfig
 from literatim.models.locate import model_folder
-from literatim.options import keyword
+from literatim.options import keyword, with_parameters
 from literatim.reader.reader import Reader
 
 _Command = Callable[..., None]
@@ -60,11 +59,7 @@ def with_model_flags(*but: str) -> Callable[[_Command], _Command]:
             models = Models(**{flag.name: given.pop(flag.name) for flag in flags})
             command(models=models, **given)
 
-        own = dict(inspect.signature(command).parameters)
-        del own["models"]
-        gathering.__signature__ = inspect.Signature([*own.values(), *flags])  # type: ignore[attr-defined]
-        gathering.__annotations__ = command.__annotations__ | {f.name: f.annotation for f in flags}
-        return gathering
+        return with_parameters(gathering, flags, without="models")
 
     return decorate
 

@@ -1,5 +1,6 @@
 """ICDAR's ground truth for whole images: a text file for each, with a region on each line."""
 
+import csv
 import itertools
 import re
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _CORNERS = re.compile(
     rf"\s*({_NUMBER}{_NEXT}(?:(?:{_NEXT}{_NEXT}){{5,}}(?=[,;\t])|(?:{_NEXT}){{6}}))(?:[,;\t](.*))?"
 )
 _HEADING_LINES = 3
+_QUOTED = re.compile(rf'"{_NUMBER}"([,;\t])')  # as a spreadsheet may save every cell
 _EDGES = re.compile(rf'\s*({_NUMBER}(?:[\s,;]+{_NUMBER}){{3}})[\s,;]+"(.*)"\s*')
 
 
@@ -56,8 +58,10 @@ def _by_stem(folder: Path, near: Path | None = None) -> dict[str, Path]:
 
 
 def _rows(file: Path) -> Iterator[tuple[int, str, re.Match[str] | None]]:
-    for number, line in numbered_lines(file):
-        if line.strip(" \t,;"):
+    for number, written in numbered_lines(file):
+        quoted = _QUOTED.match(written)
+        line = ",".join(next(csv.reader([written], delimiter=quoted[1]))) if quoted else written
+        if line.strip(' \t,;"'):
             yield number, line, _CORNERS.fullmatch(line) or _EDGES.fullmatch(line)
 
 

@@ -36,8 +36,7 @@ class Ribbon:
 
     @classmethod
     def along(cls, centre: Points, thickness: ArrayLike) -> "Ribbon":
-        ahead = centre[1:] - centre[:1] if len(centre) == 2 else np.gradient(centre, axis=0)
-        down = _unit(ahead)[:, ::-1] * (-1, 1)
+        down = _unit(np.gradient(centre, axis=0))[:, ::-1] * (-1, 1)
         half = down * np.reshape(thickness, (-1, 1)) / 2
         return cls(centre - half, centre + half)
 

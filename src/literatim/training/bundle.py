@@ -35,10 +35,8 @@ from literatim.training.recipe import Data
 from literatim.training.sources import real_crops
 
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
-_PAGE_QUALITY, _EVERY_FACE = (
-    35,
-    4,
-)  # for a detector, whose pages need the room that fonts would take
+_PAGE_QUALITY = 35
+_EVERY_FACE = 4  # for a detector, whose pages need the room that fonts would take
 _REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from literatim.decoding.candidates import Candidates
 from literatim.decoding.confidence import Evidence
@@ -47,11 +46,12 @@ def outcomes(
 
 def weigh_evidence(evidence: Sequence[Evidence], right: Sequence[bool]) -> Calibration:
     features, truth = np.array([each.features() for each in evidence]), np.array(right)
-    weights = _regress(features, truth)
+    prior = np.array(Calibration().weights)
+    weights = logistic_regression(features, truth, prior, _PULL)
     # Held-out crops are mostly words, so the fit may come to trust a text more for being less seen.
     if weights[1] < 0:
         features[:, 1] = 0
-        weights = _regress(features, truth)
+        weights = logistic_regression(features, truth, prior, _PULL)
     return Calibration(*weights.round(4).tolist())
 
 
@@ -68,7 +68,3 @@ def _as_labelled(candidates: Candidates, omissions: Omissions) -> Candidates:
         text = likeliest.setdefault(loosen(text, omissions), text)
         probs[text] = probs.get(text, 0) + prob
     return replace(candidates, probs=probs)
-
-
-def _regress(features: NDArray[np.float64], truth: NDArray[np.bool_]) -> NDArray[np.float64]:
-    return logistic_regression(features, truth, np.array(Calibration().weights), _PULL)
