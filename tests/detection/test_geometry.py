@@ -3,6 +3,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -15,7 +16,9 @@ from literatim.detection.components import components
 from literatim.detection.cores import END_INSET, STRIDE, UNIT_THICKNESS
 from literatim.detection.fitting import fit_core
 from literatim.detection.layout import arrange
+from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.ribbons import Ribbon
+from literatim.nets.detector import DetectorNetwork, DetectorSettings
 from literatim.training.patches import maps_of
 
 PROSE = "the quick brown fox jumps"
@@ -87,3 +90,15 @@ def test_a_column_of_digits_beside_as_many_rows_is_part_of_a_table():
     cells = as_table_cells(column, [column, *rows])
     assert [cell.centre.mean(axis=0).tolist() for cell in cells] == [[300, y] for y in (10, 40, 70)]
     assert as_table_cells(column, [column, *rows[:1]]) == []
+
+
+def test_the_exported_detector_computes_what_was_trained():
+    torch.manual_seed(0)
+    network = DetectorNetwork(DetectorSettings(), Preprocessing(), 1)
+    torch.nn.init.normal_(network.head.weight)
+    pixels = torch.randint(256, (2, 64, 96, 3), dtype=torch.uint8)
+    for _ in range(20):  # moves the statistics that are folded in
+        network(pixels // 2)
+    torch.testing.assert_close(
+        network.for_export()(pixels), network.eval()(pixels), atol=1e-4, rtol=0
+    )

@@ -84,6 +84,12 @@ def test_no_line_is_lost_or_doubled_at_a_seam(reader):
     assert reader.read_photo(sheet((1500, 2700), *rows)).text.split("\n") == [t for t, _ in rows]
 
 
+def test_a_line_that_is_too_long_to_be_a_crop_is_read(reader):
+    text = " ".join(f"Parcel {number} for Bergen" for number in range(100, 126))
+    read = reader.read_photo(sheet((5600, 120), (text, (20, 60)))).text
+    assert read.split() == text.split()
+
+
 def test_a_curved_line_is_unbent(reader):
     image = Image.new("L", (400, 300), 255)
     for letter, angle in zip("HARBOURMASTER", np.linspace(-60, 60, 13), strict=True):

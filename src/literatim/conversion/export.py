@@ -60,7 +60,7 @@ def _graph(
     elif not config.preprocessing.fixed:
         given, returned = given | {2: "width"}, returned | {2: "frames"}
     outputs = dict.fromkeys(network.outputs, returned)
-    graph = _trace(_Reading(network), (pixels,), {"pixels": given}, outputs)
+    graph = _trace(_Reading(network.for_export()), (pixels,), {"pixels": given}, outputs)
     return graph if int8 is None else quantise_statically(graph, int8)
 
 

@@ -18,12 +18,29 @@ from literatim.models.session import open_session
 from literatim.threads import map_in_threads
 
 _TILE = (768, 1280)  # the most pixels along an image's longer side, and along the other
-_OVERLAP = 64
+_OVERLAP = 32
 _STEP = 3  # from one level of the pyramid to the next
 _HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
 _PLAIN = 6  # grey levels, within which a tile is blank
 
 _Tile: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
+
+
+class _Level:
+    """An image of the pyramid, with the maps that its tiles fill in."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.image = image
+        self._width, self._height = (-(-side // GRID) * GRID for side in image.size)
+        size = (self._height // STRIDE, self._width // STRIDE)
+        self.cores, self.thickness = np.zeros(size, np.float32), np.ones(size, np.float32)
+
+    def tiles(self) -> list[_Tile]:
+        return _tiles(self._width, self._height)
+
+    def planes(self) -> tuple[Plane, Plane]:
+        inside = np.s_[: -(-self.image.height // STRIDE), : -(-self.image.width // STRIDE)]
+        return self.cores[inside], self.thickness[inside]
 
 
 class CoreDetector:
@@ -39,27 +56,23 @@ class CoreDetector:
 
     def _maps(self, image: Image.Image) -> CoreMaps:
         """Run the network on each level of a pyramid. Each adds the text too large for the last."""
-        maps, scale = CoreMaps(*self._tiled(image)), 1
-        while min(image.size) >= 0.8 * THICKEST:
-            image, scale = image.reduce(_STEP), scale * _STEP
-            cores, thickness = self._tiled(image)
+        levels = [_Level(image)]
+        while min(levels[-1].image.size) >= 0.8 * THICKEST:
+            levels.append(_Level(levels[-1].image.reduce(_STEP)))
+        tiles = [(level, tile) for level in levels for tile in level.tiles()]
+        threads = min(self._threads, len(tiles))
+        list(map_in_threads(lambda job: self._fill(*job), tiles, threads, ahead=len(tiles)))
+        maps = CoreMaps(*levels[0].planes())
+        for number, level in enumerate(levels[1:], 1):
+            cores, thickness = level.planes()
             cores *= ((thickness - _HANDOVER[0]) / (_HANDOVER[1] - _HANDOVER[0])).clip(0, 1)
-            maps.add_coarser(CoreMaps(cores, scale * thickness), scale)
+            maps.add_coarser(CoreMaps(cores, _STEP**number * thickness), _STEP**number)
         return maps
 
-    def _tiled(self, image: Image.Image) -> tuple[Plane, Plane]:
-        width, height = (-(-side // GRID) * GRID for side in image.size)
-        cores, thickness = np.zeros((2, height // STRIDE, width // STRIDE), np.float32)
-
-        def fill(tile: _Tile) -> None:
-            left, top, right, bottom = (edge // STRIDE for edge in tile)
-            if maps := self._maps_of(image, tile):
-                cores[top:bottom, left:right], thickness[top:bottom, left:right] = maps
-
-        tiles = _tiles(width, height)
-        list(map_in_threads(fill, tiles, min(self._threads, len(tiles))))
-        inside = np.s_[: -(-image.height // STRIDE), : -(-image.width // STRIDE)]
-        return cores[inside], np.maximum(thickness[inside], 1)
+    def _fill(self, level: _Level, tile: _Tile) -> None:
+        left, top, right, bottom = (edge // STRIDE for edge in tile)
+        if maps := self._maps_of(level.image, tile):
+            level.cores[top:bottom, left:right], level.thickness[top:bottom, left:right] = maps
 
     def _maps_of(self, image: Image.Image, tile: _Tile) -> tuple[Plane, Plane] | None:
         """Run the network on a tile and what lies around it, unless that is blank."""

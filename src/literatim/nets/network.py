@@ -18,6 +18,10 @@ class Network(nn.Module):
         """What the graph for reading returns. The first has the classes on its last axis."""
         return (self(pixels).softmax(-1),)
 
+    def for_export(self) -> "Network":
+        """A network with the same outputs, which may be quicker as a graph and can't train."""
+        return self
+
     def by_class(self, parameter: Tensor) -> Tensor:
         """View a parameter that grows with the charset with its classes on the first axis."""
         return parameter

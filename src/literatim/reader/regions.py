@@ -12,20 +12,19 @@ from PIL import Image
 from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
 from literatim.detection.columns import as_row, downwards, is_vertical
-from literatim.detection.evidence import HOPEFUL, KEPT, text_odds
-from literatim.imaging.load import MAX_ASPECT
+from literatim.detection.evidence import FAINT, HOPEFUL, KEPT, text_odds
 from literatim.imaging.ribbons import Ribbon
 from literatim.notices import PHOTO
 from literatim.reader.pipeline import Glance, Pipeline, merit
 from literatim.threads import map_in_threads
 
-_CHUNK, _CHUNKS_A_THREAD = 16, 6  # small ones, since a second look makes some ten times as long
+_CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
 _SLOPED = 0.12  # the sine of the angle from which a line's stems may be vertical, or square to it
 _LEGIBLE = 0.5  # a confidence
 _DOCUMENT = 8  # pieces
 
 
-class _Way(NamedTuple):
+class Way(NamedTuple):
     """One way to read a region."""
 
     crop: Image.Image
@@ -46,6 +45,11 @@ class RegionReader:
     threads: int
 
     def read(self, regions: Sequence[Detection]) -> list[Sighting]:
+        # The longest go first, so that the threads finish together.
+        regions = sorted(
+            (region for region in regions if region.score >= FAINT),
+            key=lambda region: -region.score * region.ribbon.length / region.ribbon.thickness,
+        )
         size = min(math.ceil(len(regions) / (_CHUNKS_A_THREAD * self.threads)), _CHUNK) or 1
         chunks = [regions[start : start + size] for start in range(0, len(regions), size)]
         done = map_in_threads(self._read_chunk, chunks, self.threads, ahead=len(chunks))
@@ -53,16 +57,23 @@ class RegionReader:
         kept = [piece.sighting for piece in pieces if piece.is_text]
         return kept + _cells_among([each.sighting for each in pieces if not each.is_text], kept)
 
-    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Piece]:
-        """Glance first: many regions are no text, and each of those would get a second look."""
+    def glance(self, regions: Sequence[Detection]) -> list[tuple[Way, Glance]]:
+        """Glance at each region in each way that it may run, and return the best of each."""
         ways = [list(_ways(self.image, region.ribbon)) for region in regions]
         glances = iter(self.pipeline.glance([way.crop for own in ways for way in own]))
-        hopeful: list[tuple[Detection, _Way, Glance]] = []
-        for region, own in zip(regions, ways, strict=True):
-            way, glance = max(zip(own, glances, strict=False), key=lambda p: merit(p[1].reading))
-            odds = text_odds(glance.reading, region.score)
-            if odds > HOPEFUL or glance.reading.confidence >= _LEGIBLE:
-                hopeful.append((region, way, glance))
+        return [
+            max(zip(own, glances, strict=False), key=lambda pair: merit(pair[1].reading))
+            for own in ways
+        ]
+
+    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Piece]:
+        """Glance first: many regions are no text, and each of those would get a second look."""
+        hopeful = [
+            (region, way, glance)
+            for region, (way, glance) in zip(regions, self.glance(regions), strict=True)
+            if text_odds(glance.reading, region.score) > HOPEFUL
+            or glance.reading.confidence >= _LEGIBLE
+        ]
         seen = self.pipeline.finish([glance.crop for _, _, glance in hopeful])
         return [
             _Piece(self._placed(sighting, way), text_odds(sighting.reading, region.score) > KEPT)
@@ -70,7 +81,7 @@ class RegionReader:
             if sighting.reading.text
         ]
 
-    def _placed(self, sighting: Sighting, way: _Way) -> Sighting:
+    def _placed(self, sighting: Sighting, way: Way) -> Sighting:
         reading = sighting.reading
         return replace(
             sighting,
@@ -95,29 +106,20 @@ def _cells_among(rest: Sequence[Sighting], kept: Sequence[Sighting]) -> list[Sig
     return [p for p in rest if p.reading.confidence >= _LEGIBLE and is_in_a_row(p.region)]
 
 
-def _ways(image: Image.Image, ribbon: Ribbon) -> Iterator[_Way]:
+def _ways(image: Image.Image, ribbon: Ribbon) -> Iterator[Way]:
     """Cut a region in each way that its text may run.
 
     A sloped line is turned or sheared. A vertical one runs down, up, or in upright letters.
     """
     if not is_vertical(ribbon):
-        yield _Way(_within_limit(ribbon.cut_from(image)), ribbon)
+        yield Way(ribbon.cut_from(image), ribbon)
         if _SLOPED < abs(ribbon.direction[1]) < ribbon.direction[0]:
             sheared = ribbon.sheared_upright()
-            yield _Way(_within_limit(sheared.cut_from(image)), sheared)
+            yield Way(sheared.cut_from(image), sheared)
         return
     down = downwards(ribbon)
-    crop = _within_limit(down.cut_from(image))
+    crop = down.cut_from(image)
     if row := as_row(crop.transpose(Image.Transpose.ROTATE_270)):
-        yield _Way(row, down, is_column=True)
-    yield _Way(crop, down)
-    yield _Way(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180))
-
-
-def _within_limit(crop: Image.Image) -> Image.Image:
-    """Pad a line that is too long for its height to be taken as a crop."""
-    if (lacking := -(-crop.width // MAX_ASPECT) - crop.height) <= 0:
-        return crop
-    return Image.fromarray(
-        np.pad(np.asarray(crop), ((lacking // 2 + 1,) * 2, (0, 0), (0, 0)), "edge")
-    )
+        yield Way(row, down, is_column=True)
+    yield Way(crop, down)
+    yield Way(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180))
