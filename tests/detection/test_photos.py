@@ -99,10 +99,12 @@ def test_a_curved_line_is_unbent(reader):
     assert reader.read_photo(image).text == "HARBOURMASTER"
 
 
-def test_stacked_letters_are_read_from_the_top(reader):
-    letters = [(letter, (140, 60 + 31 * row)) for row, letter in enumerate("TRHU5390274")]
+@pytest.mark.parametrize(("code", "pitch"), [("TRHU5390274", 31), ("JTDU6402195", 28)])
+def test_stacked_letters_are_read_from_the_top(reader, code, pitch):
+    lefts = (148 if letter == "J" else 140 for letter in code)  # its tail touches the next
+    letters = [(code[row], (x, 60 + pitch * row)) for row, x in enumerate(lefts)]
     image = sheet((300, 440), *letters, type_size=32)
-    assert reader.read_photo(image).text == reader.read(image).text == "TRHU5390274"
+    assert reader.read_photo(image).text == reader.read(image).text == code
 
 
 def test_a_row_of_a_table_is_one_line_with_its_lone_digits(reader):

@@ -12,6 +12,7 @@ from literatim.imaging.ribbons import Ribbon, axes_of
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
 _LONG = 1.4  # thicknesses
+_ABOVE, _BELOW = 0.15, 0.3  # room around a letter, in its usual height
 _INK = 0.3  # of the way from the ground to the usual ink, from which a row holds a letter
 
 
@@ -81,15 +82,18 @@ def as_row(column: Image.Image) -> Image.Image | None:
     if len(letters) < 2:
         return None
     size = float(np.median([end - start for start, end in letters]))
-    tall = round(1.3 * size)
     bounds = [0, *((a[1] + b[0]) // 2 for a, b in itertools.pairwise(letters)), height]
     cells = []
     for (start, end), (least, most) in zip(letters, itertools.pairwise(bounds), strict=True):
-        rows = np.arange(tall) + round((start + end - tall) / 2)
+        # A letter that is taller than the rest hangs below the line, as J and Q do.
+        top = min(start, (start + end - size) / 2) - _ABOVE * size
+        rows = np.arange(round((_ABOVE + 1 + _BELOW) * size)) + round(top)
+        own = rows.clip(least, most - 1)
+        cell = np.where((own == rows)[:, None, None], pixels[own], ground[own, None])
         inked = np.flatnonzero(apart[start:end].max(axis=0) > low + 0.5 * (high - low))
         left, right = (inked[0], inked[-1] + 1) if len(inked) else (0, width)
         margin = round(0.12 * size)
-        cells.append(pixels[rows.clip(least, most - 1), max(left - margin, 0) : right + margin])
+        cells.append(cell[:, max(left - margin, 0) : right + margin])
     return Image.fromarray(np.concatenate(cells, axis=1).astype(np.uint8))
 
 
@@ -103,5 +107,10 @@ def _letters(runs: list[list[int]], width: int) -> list[tuple[int, int]]:
             whole[-1][1] = end
         else:
             whole.append([start, end])
-    cuts = (np.linspace(a, b, round((b - a) / (1.05 * usual)) + 1).astype(int) for a, b in whole)
-    return [pair for each in cuts for pair in itertools.pairwise(each.tolist())]
+    letters: list[tuple[int, int]] = []
+    for start, end in whole:
+        # Where letters touch, it is mostly a tail that reaches down, so each lasts until the next.
+        count = round((end - start) / (1.05 * usual))
+        tops = np.linspace(start, end - min(usual, (end - start) / max(count, 1)), count)
+        letters += itertools.pairwise([*tops.round().astype(int).tolist(), end])
+    return letters
