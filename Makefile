@@ -58,6 +58,7 @@ bench: .venv/dev
 # The bundled models' training. docs/model.md explains the three steps.
 KEPT := checkpoints/default.safetensors
 KEPT_DETECTOR := checkpoints/detector.safetensors
+LAST_DETECTOR := $(or $(wildcard $(KEPT_DETECTOR)),detector)
 TRAIN := OMP_NUM_THREADS=1 $(BIN)/torchrun --standalone --nproc-per-node cpu -m literatim train \
 	--backgrounds $(DATA)/backgrounds
 
@@ -71,13 +72,13 @@ release: .venv/dev
 	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --from $(KEPT) --out runs/release
 
 detector-run: .venv/dev
-	$(TRAIN) $(DATA)/pages/train --recipe detector-long --from $(KEPT_DETECTOR) --out runs/detector
+	$(TRAIN) $(DATA)/pages/train --recipe detector-long --from $(LAST_DETECTOR) --out runs/detector
 
 detector-keep: .venv/dev
 	$(BIN)/python scripts/keep_checkpoint.py runs/detector --kept $(KEPT_DETECTOR)
 
 detector-release: .venv/dev
-	$(TRAIN) $(DATA)/pages/train --recipe detector-release --from $(KEPT_DETECTOR) --out runs/detector-release
+	$(TRAIN) $(DATA)/pages/train --recipe detector-release --from $(LAST_DETECTOR) --out runs/detector-release
 
 words: .venv/dev
 	$(BIN)/python -c "from literatim.text.lm.word_table import rebuild_bundled; rebuild_bundled()"

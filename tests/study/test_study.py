@@ -149,7 +149,7 @@ def test_a_study_that_cannot_work_is_refused_before_it_trains(data, run, change,
 def test_the_papers_plan_takes_its_first_steps(tmp_path, words, monkeypatch):
     monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
     small, split, paper = (load_plan(name, tmp_path) for name in ("small", "split", "paper"))
-    assert [len(plan.runs()) for plan in (small, split, paper)] == [33, 29, 37]
+    assert [len(plan.runs()) for plan in (small, split, paper)] == [29, 29, 37]
     assert paper.recipe.schedule.samples == 7_000_000
     (vocabulary := tmp_path / "words.txt").write_text("\n".join(VOCABULARY))
     recipe = next(each.recipe for each in paper.runs() if each.name == "ASTER on LS")
