@@ -26,7 +26,7 @@ _PLAIN = 6  # grey levels, within which a tile is blank
 _Tile: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
 
 
-class _Level:
+class _PyramidLevel:
     """An image of the pyramid, with the maps that its tiles fill in."""
 
     def __init__(self, image: Image.Image) -> None:
@@ -56,9 +56,9 @@ class CoreDetector:
 
     def _maps(self, image: Image.Image) -> CoreMaps:
         """Run the network on each level of a pyramid. Each adds the text too large for the last."""
-        levels = [_Level(image)]
+        levels = [_PyramidLevel(image)]
         while min(levels[-1].image.size) >= 0.8 * THICKEST:
-            levels.append(_Level(levels[-1].image.reduce(_STEP)))
+            levels.append(_PyramidLevel(levels[-1].image.reduce(_STEP)))
         tiles = [(level, tile) for level in levels for tile in level.tiles()]
         threads = min(self._threads, len(tiles))
         list(map_in_threads(lambda job: self._fill(*job), tiles, threads, ahead=len(tiles)))
@@ -69,7 +69,7 @@ class CoreDetector:
             maps.add_coarser(CoreMaps(cores, _STEP**number * thickness), _STEP**number)
         return maps
 
-    def _fill(self, level: _Level, tile: _Tile) -> None:
+    def _fill(self, level: _PyramidLevel, tile: _Tile) -> None:
         left, top, right, bottom = (edge // STRIDE for edge in tile)
         if maps := self._maps_of(level.image, tile):
             level.cores[top:bottom, left:right], level.thickness[top:bottom, left:right] = maps
