@@ -103,8 +103,7 @@ def test_a_verdict_allows_for_the_spread_between_seeds(gain, spread, verdict):
         name: dict.fromkeys(("vg", "hm"), np.full(1 + DRAWS, level))
         for name, level in (("attention", 70.0), ("attention, mutual", 70.0 + gain))
     }
-    spreads = {key: {"vg": spread, "hm": spread} for key in figures}
-    verdicts = [each["verdict"] for each in judge(figures, spreads)]
+    verdicts = [each["verdict"] for each in judge(figures, {"vg": spread, "hm": spread})]
     assert verdicts == ["not run"] * 4 + [verdict, "not run"]
 
 

@@ -94,16 +94,16 @@ def spread(repeats: Sequence[Figures]) -> Spread:
     return {key: float(np.std([each[key][0] for each in repeats], ddof=1)) for key in repeats[0]}
 
 
-def judge(figures: Mapping[str, Figures], spreads: Mapping[str, Spread]) -> list[Finding]:
+def judge(figures: Mapping[str, Figures], deviations: Spread) -> list[Finding]:
     """Decide each claim from the draws of a difference.
 
-    A claim is decided when its interval leaves out zero, with each run's spread added in.
+    A claim is decided when its interval leaves out zero, with the spread between seeds added in.
     """
     rng = np.random.default_rng(0)
     luck = {name: np.append(0, rng.standard_normal(DRAWS)) for name in sorted(figures)}
 
     def get(name: str, figure: str) -> Draws:
-        return figures[name][figure] + spreads[name].get(figure, 0) * luck[name]
+        return figures[name][figure] + deviations.get(figure, 0) * luck[name]
 
     findings = []
     for finding, claims_of in _FINDINGS.items():

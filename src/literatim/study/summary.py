@@ -6,9 +6,9 @@ from typing import Any
 from literatim.metrics.bootstrap import interval, value
 from literatim.study.benchmark import Benchmark
 from literatim.study.design import Design
-from literatim.study.findings import Spread, judge, settle, spread
+from literatim.study.findings import judge, settle, spread
 from literatim.study.metrics import Figures, Scorer, row_figures
-from literatim.study.plan import GROUPS, LS, RS, Entry, Plan, run_name
+from literatim.study.plan import GROUPS, LS, RS, Plan, run_name
 from literatim.study.record import FORMAT_VERSION, MAIN, Finished
 
 Scored = Mapping[str, Mapping[str, Figures]]  # by run, and then by way of reading
@@ -74,48 +74,31 @@ def _counts(benchmark: Benchmark) -> dict[str, Any]:
 def _tables(plan: Plan, scored: Scored) -> dict[str, Any]:
     figures = {name: ways[MAIN] for name, ways in scored.items()}
     tables: dict[str, Any] = {key: [] for key in (*GROUPS, "decodings", "mixing")}
-    measured = _spreads(plan, scored)
-    first = next(iter(measured.values()), {})
-    spreads: dict[str, Spread] = {}
     for entry in plan.models:
-        own = measured.get(_layer(entry), first)
-        spreads |= {run_name(entry.name, ratio): own for ratio in entry.ratios}
         ls, rs = (scored.get(run_name(entry.name, ratio), {}) for ratio in (LS, RS))
         for way in (way for way in ls if way in rs):
             row = row_figures(ls[way], rs[way])
             name = entry.name if way == MAIN else f"{entry.name}: {way}"
             stated = {"name": name, **_stated(row), "ls": _stated(ls[way]), "rs": _stated(rs[way])}
             tables[entry.group if way == MAIN else "decodings"].append(stated)
-            figures[name], spreads[name] = row, own
+            figures[name] = row
         for ratio in entry.ratios if entry.mixed else ():
             if mixed := figures.get(run_name(entry.name, ratio)):
                 tables["mixing"].append({"name": entry.name, "ratio": ratio, **_stated(mixed)})
-    tables["spread"] = _rounded(first)
-    if len(measured) > 1:
-        tables["spreads"] = {layer: _rounded(each) for layer, each in measured.items()}
-    return tables | {"findings": judge(figures, spreads)}
+    deviations = spread(_repeats(plan, scored))
+    tables["spread"] = {key: round(deviation, 2) for key, deviation in deviations.items()}
+    return tables | {"findings": judge(figures, deviations)}
 
 
-def _spreads(plan: Plan, scored: Scored) -> dict[str, Spread]:
-    """The spread between seeds of each prediction layer that the plan repeats."""
-    spreads: dict[str, Spread] = {}
-    for repeated in (entry for entry in plan.models if entry.group == "seeds"):
-        repeats = []
-        for entry in (each for each in plan.models if each.architecture == repeated.architecture):
-            ls, rs = (scored.get(run_name(entry.name, ratio), {}).get(MAIN) for ratio in (LS, RS))
-            if ls and rs:
-                repeats.append(row_figures(ls, rs) | {key: ls[key] for key in ("gap", "iiit")})
-        if deviations := spread(repeats):
-            spreads.setdefault(_layer(repeated), deviations)
-    return spreads
-
-
-def _layer(entry: Entry) -> str:
-    return str(entry.architecture.get("prediction", ""))
-
-
-def _rounded(deviations: Spread) -> Spread:
-    return {key: round(deviation, 2) for key, deviation in deviations.items()}
+def _repeats(plan: Plan, scored: Scored) -> list[Figures]:
+    """The figures of the first model that the plan repeats, for each finished seed."""
+    repeated = [entry.architecture for entry in plan.models if entry.group == "seeds"][:1]
+    repeats = []
+    for entry in (each for each in plan.models if each.architecture in repeated):
+        ls, rs = (scored.get(run_name(entry.name, ratio), {}).get(MAIN) for ratio in (LS, RS))
+        if ls and rs:
+            repeats.append(row_figures(ls, rs) | {key: ls[key] for key in ("gap", "iiit")})
+    return repeats
 
 
 def _stated(figures: Figures) -> dict[str, Any]:
