@@ -44,6 +44,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.footprint $(DATA)/test
 	$(BIN)/python -m benchmarks.quality $(DATA)
 	$(BIN)/python -m benchmarks.card $(DATA)
+	$(BIN)/python -m benchmarks.misreads $(DATA)
 	$(BIN)/python -m benchmarks.lines
 	$(BIN)/python -m benchmarks.fidelity $(DATA)
 	bash -o pipefail -c '$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -'
