@@ -1,19 +1,21 @@
 import random
 import string
 
+import cv2
 import numpy as np
 import pytest
 from support import SANS
 
 from literatim.synth import reshape
 from literatim.synth.camera import photograph
-from literatim.synth.faces import FontFace
+from literatim.synth.faces import CAP, FontFace
 from literatim.synth.layout import Spacing, set_row
 from literatim.synth.lettering import DotMatrix, Stencil
 from literatim.synth.mixed import MixedRenderer
 from literatim.synth.occlusions import occlude, surround
 from literatim.synth.renderer import Renderer
-from literatim.synth.scene import Scene
+from literatim.synth.scene import Scene, clip
+from literatim.synth.seals import seal
 from literatim.synth.whole_plates import registration
 from literatim.text.charset import WESTERN, Charset
 
@@ -109,6 +111,28 @@ def test_pictures_stay_off_the_letters(materials, seed):
     changed = (surround(plain, view, materials.textures, rng) != plain).any(axis=2)
     assert changed.any()
     assert not changed[view.ink > 0.5].any()
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("text", ["ill", "HOME 84", "BRAUEREI-GASTHOF"])
+def test_a_seal_keeps_its_rims_and_its_emblem_off_the_letters(text, seed):
+    scene = seal(text, FACE, random.Random(seed))
+    assert len(scene.quads) == len(text)
+    for character, quad in zip(text, scene.quads, strict=True):
+        box = cv2.fillConvexPoly(np.zeros_like(scene.ink), quad.round().astype(np.int32), 1) > 0
+        assert not scene.ornament[box].any()
+        assert (scene.ink[box].mean() > 40) == (character != " ")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_clipped_crop_shows_most_of_every_letter(seed):
+    scene = scene_of("iHOM")
+    clip(scene, random.Random(seed))
+    left, top, right, bottom = scene.margins
+    assert left == 9
+    assert -0.25 * np.ptp(scene.quads[-1, :, 0]) < right
+    assert min(top, bottom) > -0.15 * CAP
+    assert sum(margin < 0 for margin in scene.margins) == (scene.margins != (9, 9, 9, 9))
 
 
 def test_a_registration_has_letters_and_digits_in_separate_groups():

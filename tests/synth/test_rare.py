@@ -1,11 +1,16 @@
 """Crops of rare characters, gaps and small marks."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import SANS
 
+from literatim.synth.faces import CAP, FontFace
+from literatim.synth.flat import on_page
 from literatim.synth.languages import COVERED, in_case
+from literatim.synth.layout import Spacing, set_row
 from literatim.synth.rare import RareRenderer
 from literatim.text.charset import EXTENDED, FULL, UNKNOWN, WESTERN, Charset
 from literatim.text.lookalikes import analogy, as_read
@@ -30,6 +35,17 @@ def test_labels_hold_the_new_characters_and_a_box_for_each(draw):
     for crop in crops:
         assert crop.text == " ".join(crop.text.split())
         assert len(crop.boxes) == len(crop.text)
+
+
+@pytest.mark.parametrize("cap", [6, 9.5, 14])
+def test_print_is_scanned_at_the_size_asked_for(cap):
+    ink = set_row("HIH 10", FontFace(SANS, WESTERN), Spacing())
+    pixels, boxes = on_page(ink, (CAP / 2,) * 4, cap, random.Random(0))
+    left, top, right, bottom = boxes[0]
+    assert bottom - top == pytest.approx(cap, abs=0.6)
+    assert len(pixels) == pytest.approx(2 * cap, abs=1.5)
+    letter = pixels[int(top) : int(bottom) + 1, int(left) : int(right) + 1]
+    assert letter.mean() < pixels[0].mean() - 25
 
 
 def test_a_model_without_the_unknown_class_gets_only_what_it_can_spell(draw):

@@ -35,6 +35,8 @@ def photograph(scene: Scene, rng: random.Random) -> CameraView:
         shear, turn, recede = rng.gauss(0, 0.14), rng.gauss(0, 0.05), rng.gauss(0, 0.15)
     if kind < 0.12:
         shear, turn, recede = rng.gauss(0, 0.25), rng.uniform(-0.6, 0.6), rng.gauss(0, 0.3)
+    if scene.steep:
+        turn *= rng.uniform(1, 1.6)
     # A long row turned far would leave letters too small for its crop.
     steepest = math.asin(min(1.7 * CAP / (width * stretch), 1))
     turn = min(max(turn, -steepest), steepest)

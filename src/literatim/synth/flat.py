@@ -1,4 +1,4 @@
-"""Type that no camera saw at an angle: on a screen, in a document, or on a scanned receipt."""
+"""Type that no camera saw at an angle: on a screen, a scanned page or a receipt."""
 
 import random
 
@@ -44,6 +44,21 @@ def on_screen(text: Ink, margins: Margins, zoom: int, rng: random.Random) -> tup
     if rng.random() < 0.25 and np.abs(fill - ground).mean() > 80:
         pixels = np.asarray(compress(pixels, rng.randint(60, 95)), np.uint8)
     return pixels, boxes / np.float32(zoom)
+
+
+def on_page(text: Ink, margins: Margins, cap: float, rng: random.Random) -> tuple[Pixels, Floats]:
+    """Print scanned so coarsely that a capital is `cap` pixels. Returns the image and the boxes."""
+    coverage, boxes = _with_margins(text, margins, 1)
+    spread = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.05, 0.4) * CAP / cap)
+    columns, rows = (max(round(side * cap / CAP), 2) for side in coverage.shape[::-1])
+    small = cv2.resize(spread, (columns, rows), interpolation=cv2.INTER_AREA)
+    paper = rng.choice((255, rng.uniform(190, 255)))
+    grey = paper - small ** rng.uniform(0.7, 1.3) * rng.uniform(0.5, 1) * paper
+    image = add_noise(cv2.merge([grey.astype(np.uint8)] * 3), rng.triangular(0, 6, 0), rng)
+    if rng.random() < 0.5:
+        image = compress(image, rng.randint(60, 95))
+    scale = np.array((columns / coverage.shape[1], rows / coverage.shape[0]) * 2, np.float32)
+    return np.asarray(image, np.uint8), np.minimum(boxes * scale, np.float32((columns, rows) * 2))
 
 
 def on_receipt(text: Ink, margins: Margins, rng: random.Random) -> tuple[Pixels, Floats]:

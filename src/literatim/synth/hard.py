@@ -1,5 +1,6 @@
 """Crops of the kinds that a trained model still misreads."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,10 +17,13 @@ from literatim.synth.layout import Ink, Spacing, set_row
 from literatim.synth.occlusions import occlude, surround
 from literatim.synth.paint import paint
 from literatim.synth.renderer import Plates, RenderedCrop, Renderer
-from literatim.synth.scene import Scene, add_lines, draw_margins
+from literatim.synth.scene import Scene, add_lines, add_swash, clip, draw_margins
+from literatim.synth.seals import seal
 from literatim.synth.whole_plates import registration, stamped_fonts, whole_plate
 
-_WHOLE_PLATES, _BOARDS = 0.12, 0.07  # of the hard crops
+# Shares of the hard crops.
+_WHOLE_PLATES, _BOARDS, _SEALS = 0.12, 0.08, 0.1
+_CLIPPED, _TOUCHING, _SWASHED = 0.07, 0.06, 0.04
 
 
 class HardRenderer(Renderer):
@@ -28,7 +32,9 @@ class HardRenderer(Renderer):
         crop = None
         if kind < _BOARDS:
             crop = self._board(self._strings.draw())
-        elif kind < _BOARDS + _WHOLE_PLATES and self._plates is not Plates.BARE:
+        elif kind < _BOARDS + _SEALS:
+            crop = self._seal(self._strings.draw())
+        elif kind < _BOARDS + _SEALS + _WHOLE_PLATES and self._plates is not Plates.BARE:
             crop = self._whole_plate()
         return crop or super().draw()
 
@@ -60,7 +66,7 @@ class HardRenderer(Renderer):
     def _board(self, text: str) -> RenderedCrop | None:
         """A word of a paragraph, at such a slant that other lines fill the crop's corners."""
         rng = self._rng
-        if len(text) < 3 or not (face := self._face(text)):
+        if len(text) < 2 or not (face := self._face(text)):
             return None
         ink = set_row(text, face, Spacing(rng.uniform(-1, 2), kerning=0.7))
         left, top, right, bottom = (min(side, 0.25 * CAP) for side in draw_margins(ink, rng))
@@ -68,10 +74,17 @@ class HardRenderer(Renderer):
         add_lines(scene, lambda: self._other_text(face, text), rng)
         return super()._finish(replace(scene, steep=True), (text,))
 
+    def _seal(self, text: str) -> RenderedCrop | None:
+        if len(text) < 3 or not (face := self._face(text)):
+            return None
+        return super()._finish(seal(text, face, self._rng), (text,))
+
     def _spacing(self, rows: tuple[str, ...]) -> Spacing:
         rng = self._rng
         spacing = super()._spacing(rows)
         kerning = rng.uniform(0.4, 1) if rng.random() < 0.75 else 0
+        if rows[0].isalpha() and rng.random() < _TOUCHING:  # as in a logo
+            spacing = replace(spacing, tracking=rng.uniform(-3.2, -1.5))
         return replace(spacing, word_gap=rng.uniform(0.65, 1.3), kerning=kerning)
 
     def _finish(self, scene: Scene, rows: tuple[str, ...]) -> RenderedCrop:
@@ -85,6 +98,12 @@ class HardRenderer(Renderer):
             reshape.roughen(scene, rng)
         if rng.random() < 0.08:
             reshape.extrude(scene, rng)
+        if re.fullmatch(r"[A-Za-z0-9]{3,}", " ".join(rows)):  # with no mark that could be lost
+            kind = rng.random()
+            if kind < _CLIPPED:
+                clip(scene, rng)
+            elif kind < _CLIPPED + _SWASHED:
+                add_swash(scene, rng)
         return super()._finish(scene, rows)
 
     def _develop(self, view: CameraView) -> Pixels:

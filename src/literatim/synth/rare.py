@@ -9,7 +9,7 @@ from literatim.synth import scene as scenes
 from literatim.synth.camera import CameraView
 from literatim.synth.degrade import FAINT, degrade
 from literatim.synth.faces import CAP, Face, FontFace
-from literatim.synth.flat import Pixelated, on_receipt, on_screen
+from literatim.synth.flat import Pixelated, on_page, on_receipt, on_screen
 from literatim.synth.layout import Ink, Spacing, set_row
 from literatim.synth.lettering import SevenSegment
 from literatim.synth.occlusions import shade_part
@@ -56,6 +56,7 @@ class RareRenderer(Renderer):
             self._wide_gap: 4,
             self._narrow_gap: 3,
             self._display: 4,
+            self._small_print: 11,
         }
 
     def draw(self) -> RenderedCrop:
@@ -77,6 +78,20 @@ class RareRenderer(Renderer):
         rng = self._rng
         spacing = Spacing(word_gap=rng.uniform(0.55, 0.85), kerning=rng.uniform(0.3, 0.9))
         return self._text(self._rare.fields(), spacing)
+
+    def _small_print(self) -> RenderedCrop | None:
+        rng, text = self._rng, self._rare.printed()
+        if len(text) > self._max_length or self._labelled_in.unknown(text):
+            return None
+        if not isinstance(face := self._materials.fonts.pick(rng, text), FontFace):
+            return None
+        spacing = Spacing(rng.uniform(-0.3, 0.8), word_gap=rng.uniform(0.65, 1.2))
+        if rng.random() < 0.35:
+            return self._flat(text, text, face, spacing, receipt=True)
+        ink = set_row(text, face, spacing)
+        cap = rng.triangular(6, 14, 7) if text.isascii() else rng.uniform(9, 14)
+        pixels, boxes = on_page(ink, scenes.draw_margins(ink, rng), cap, rng)
+        return RenderedCrop(pixels, (text,), boxes)
 
     def _display(self) -> RenderedCrop | None:
         rng, text = self._rng, self._rare.displayed()

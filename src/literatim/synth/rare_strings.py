@@ -35,6 +35,7 @@ _DISPLAYED = (
     *("#.##", "##.#", "##.##", "###.#", "#.###", "#.#", "-#.#", "-##.#", "####.#", "00####.#"),
     *("0####.#", "###.##", "##:##", "###", "####", "##", "#####", "00####"),
 )
+_AFTER_A_WORD = (*[""] * 20, *",,,..;:")
 _DIGIT_FOR = dict(zip("oolliesatbgz", "001113547892", strict=True))
 # Letters and signs that the bundled model lacks. None has the shape of one that it has.
 _OTHER_LETTERS = "ĉĝĥĵŝŭŵŷŋŧəɛɔƒǎǐǒǔǖḍḥṃṇṛṣṭẓẽĩũōŏĕĭẁẃẅỳ"
@@ -135,6 +136,17 @@ class RareStrings:
         rng, strings = self._rng, self._strings
         kinds = (self._word, self._word, strings.price, strings.number, self._count)
         return " ".join(rng.choice(kinds)() for _ in range(rng.choice((2, 2, 2, 3))))
+
+    def printed(self) -> str:
+        """A piece of a line of prose, or of a form."""
+        rng, strings = self._rng, self._strings
+        if rng.random() < 0.45:
+            value = rng.choice((strings.price, strings.number, strings.code, self._word))()
+            return self._word() + rng.choice((" ", " ", ": ", ": ", " : ", ". ", " - ")) + value
+        words = (
+            strings.word_or_not() + rng.choice(_AFTER_A_WORD) for _ in range(rng.randint(2, 3))
+        )
+        return rng.choice((str.lower, str.lower, str.capitalize, str.title))(" ".join(words))
 
     def displayed(self) -> str:
         return self._from(_DISPLAYED)

@@ -65,6 +65,32 @@ def draw_margins(text: Ink, rng: random.Random) -> Margins:
     return left, top, right, bottom
 
 
+def clip(scene: Scene, rng: random.Random) -> None:
+    """Move one edge of the crop into the letters, as a careless box does. Most of each stays."""
+    side = rng.randrange(4)
+    first, last = (np.ptp(scene.quads[at, :, 0]) for at in (0, -1))
+    extent = (first, CAP * 0.6, last, CAP * 0.6)[side]
+    if extent > CAP / 2:  # a narrow letter would be lost
+        left, top, right, bottom = (
+            -rng.uniform(0.08, 0.22) * extent if at == side else margin
+            for at, margin in enumerate(scene.margins)
+        )
+        scene.margins = left, top, right, bottom
+
+
+def add_swash(scene: Scene, rng: random.Random) -> None:
+    """Add the tapering stroke that sweeps under a word in a logo."""
+    left, _, right, bottom = scene.box
+    along = np.linspace(0, 1, 16)
+    x = left + (right - left) * (rng.uniform(-0.05, 0.3) + along * rng.uniform(0.6, 0.8))
+    y = bottom + rng.uniform(-2, 4) + rng.uniform(0, 8) * (along - rng.random()) ** 2
+    thickness = rng.uniform(2, 7) * rng.choice((along, 1 - along, np.sin(np.pi * along)))
+    outline = np.concatenate((np.stack((x, y), 1), np.stack((x, y + thickness), 1)[::-1]))
+    cv2.fillPoly(scene.ink, [outline.round().astype(np.int32)], 255, cv2.LINE_AA)
+    margins = scene.margins
+    scene.margins = *margins[:3], max(margins[3], rng.uniform(5, 12))
+
+
 def add_neighbours(scene: Scene, other_text: Callable[[], Ink], rng: random.Random) -> None:
     """Add other text, always cut by the crop's edge: whole, it would belong in the label."""
     left, top, right, bottom = scene.box

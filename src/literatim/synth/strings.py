@@ -89,6 +89,10 @@ class Strings:
     def word(self) -> str:
         return self._words.draw(self._rng)
 
+    def word_or_not(self) -> str:
+        """A word, or at the random ratio a string of letters that is none."""
+        return self._non_word() if self._rng.random() < self._random_ratio else self.word()
+
     def number(self) -> str:
         rng = self._rng
         if rng.random() < 0.5:
