@@ -1,4 +1,4 @@
-"""How often RapidOCR autocorrects on the pairs that the default context is chosen on."""
+"""How often RapidOCR autocorrects on the matched sets that the default context is chosen on."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from literatim.training.observations import Observer
 
 
 def main(model: Path = BUNDLED, count: int = 6000) -> None:
-    """A better model is judged on harder pairs, where RapidOCR autocorrects more."""
+    """A better model is judged on harder sets, where RapidOCR autocorrects more."""
     severity, sets = judging_sets(Observer.of(model), Fonts.held_out(), Words.western(), count)
     read = Rapid().read([each.images.near_miss for each in sets])
     rate = 100 * sum(map(folded_right, (s.strings.word for s in sets), read)) / count

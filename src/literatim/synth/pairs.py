@@ -41,7 +41,7 @@ def matched_sets(
         strings = Matched(case(word), case(_substitute(word, words, rng)), case(noise))
         face = fonts.pick(rng, "".join(strings))
         if face is None:
-            raise DataError("no font covers the letters of the matched pairs")
+            raise DataError("no font covers the letters of the matched sets")
         look = rng.getrandbits(32)
         images = (render_plain(text, face, look, severity) for text in strings)
         yield MatchedSet(strings, Matched(*images))

@@ -17,7 +17,7 @@ from literatim.training.observations import Observed, Observer, texts_at
 from literatim.training.real import RealCrop
 
 _PAIRS_SEED = 1
-# RapidOCR's rate on these pairs, which benchmarks/context_limit.py measures, less a standard error:
+# RapidOCR's rate on these sets, which benchmarks/context_limit.py measures, less a standard error:
 # the counts are small, and the limit has to hold on other pairs too.
 MAX_AUTOCORRECTED = 0.7
 _MAX_COST = 1.0  # points each, on near misses, on random strings and on real codes
