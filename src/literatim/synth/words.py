@@ -48,6 +48,6 @@ class Words:
 
     @cached_property
     def common(self) -> list[str]:
-        """The 5,000 commonest plain words of 6 to 10 letters, for matched pairs."""
+        """The 5,000 commonest plain words of 6 to 10 letters, for matched sets."""
         plain = (w for w in self._words if 6 <= len(w) <= 10 and w.isascii() and w.isalpha())
         return sorted(plain, key=self.weights.__getitem__, reverse=True)[:5000]

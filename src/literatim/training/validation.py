@@ -1,4 +1,4 @@
-"""Scores a network during its run, on held-out real crops and on matched pairs."""
+"""Scores a network during its run, on held-out real crops and on matched sets."""
 
 from collections import defaultdict
 from collections.abc import Sequence
