@@ -14,10 +14,11 @@ from literatim.metrics.bootstrap import DRAWS, Resampling, interval
 from literatim.study.benchmark import Outcome
 from literatim.study.deal import deal_words
 from literatim.study.design import Design
-from literatim.study.findings import judge, settle
+from literatim.study.findings import conclude, judge, settle
 from literatim.study.metrics import Scorer
 from literatim.study.plan import load_plan
 from literatim.study.record import MAIN, Finished
+from literatim.study.report import write_results
 from literatim.study.stored_crops import StoredTask
 from literatim.study.summary import summarise
 from literatim.training.sources import load_sources
@@ -102,7 +103,7 @@ def test_the_main_size_waits_for_the_curve_and_goes_by_the_real_gap(design):
 
     done["attention on LS, 16 images a word"] = finished(many.known | ~many.rendered)  # of 0
     assert [run.images_per_word for run in design.runs(done)] == [8, 16, 16, 16, 16]
-    assert design.run_count() == 5
+    assert design.run_count(done) == 5
 
 
 def test_crops_of_one_word_are_drawn_together():
@@ -118,9 +119,41 @@ def test_rendered_crops_decide_only_what_real_ones_leave_open(real, rendered, ve
     def permuted(gain):
         levels = {"PARSeq, left to right": 70.0, "PARSeq, six orders": 70.0 + gain}
         figures = {name: {"vg": np.full(1 + DRAWS, level)} for name, level in levels.items()}
-        return judge(figures, {key: {"vg": 1} for key in figures})[-1]
+        return judge(figures, {"vg": 1})[-1]
 
     assert settle(permuted(real), permuted(rendered))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("main", "again", "verdict"),
+    [
+        ("undecided", "not held", "not held"),
+        ("undecided", "not run", "undecided"),
+        ("held", "not held", "held"),
+        ("not run", "held", "not run"),
+    ],
+)
+def test_the_replication_decides_only_what_the_main_size_leaves_open(main, again, verdict):
+    assert conclude({"verdict": main}, {"verdict": again})["verdict"] == verdict
+
+
+def test_a_replication_trains_every_row_on_ls_and_is_reported_apart(plan_file):
+    plan = PLAN.replace("gap = 40", "gap = 0, replication = 16")
+    plan = plan.replace('"attention", arch', '"PARSeq, left to right", arch')
+    plan = plan.replace('"segmentation", arch', '"PARSeq, six orders", arch')
+    plan_file.write_text(plan.replace('["attention"]', '["PARSeq, left to right"]'))
+    design = Design(load_plan(plan_file, plan_file.parent))
+    few, many = design.benchmarks[8], design.benchmarks[16]
+    done = {run.name: finished(few.split) for run in design.plan.runs(8)}  # no gap
+    done["PARSeq, left to right on LS, 16 images a word"] = finished(many.known)
+    assert summarise(design, done)["unfinished"] == ["PARSeq, six orders on LS, 16 images a word"]
+
+    done["PARSeq, six orders on LS, 16 images a word"] = finished(many.split)
+    summary = summarise(design, done)
+    assert [row["gap"] for row in summary["replication"]["rows"]] == [100, 0]
+    assert summary["findings"][-1]["claims"][0]["margin"] == 0
+    write_results(summary, plan_file.with_name("study.json"))
+    assert "**held (in the replication)**" in plan_file.with_name("study.md").read_text()
 
 
 def test_stored_crops_are_the_rendered_ones_and_resume_where_the_run_was(design, tmp_path):
@@ -156,6 +189,7 @@ def test_a_dealt_study_runs_its_curve_and_then_its_rows(plan_file, run):
         (('tests = ["tests"]', 'split = "tests"'), "no room for sets.split"),
         (('curve = ["attention"]', 'curve = ["CTC"]'), "'CTC', which is not among the models"),
         (("[8, 16]", "[0]"), "positive"),
+        (("gap = 40", "gap = 40, replication = 9"), "one of its images_per_word"),
     ],
 )
 def test_a_deal_that_cannot_work_is_refused(plan_file, change, message):

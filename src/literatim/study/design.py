@@ -41,6 +41,13 @@ class Design:
             if run.name == run_name(model, LS, size)
         ]
 
+    def replication(self) -> list[Run]:
+        """Every row's run on LS, at the size where the findings are judged a second time."""
+        if not (size := self.plan.deal and self.plan.deal.replication):
+            return []
+        rows = {run_name(each.name, LS, size) for each in self.plan.models if each.group == "rows"}
+        return [run for run in self.plan.runs(size) if run.name in rows]
+
     def main_size(self, finished: Mapping[str, Finished]) -> int | None:
         """The size that the deal's rule picks, once the curve's first model has run at all."""
         if not (deal := self.plan.deal):
@@ -53,12 +60,14 @@ class Design:
         return min(distances, key=distances.__getitem__)
 
     def runs(self, finished: Mapping[str, Finished]) -> list[Run]:
-        """All that are known to be wanted: the curve's, and then those at the main size."""
-        size = self.main_size(finished)
-        main = self.plan.runs(size) if size in self.benchmarks else []
-        return list({run.name: run for run in (*self.curve(), *main)}.values())
+        """All that are known to be wanted: those at the main size come once it is known."""
+        return self._runs_with(self.main_size(finished))
 
-    def run_count(self) -> int:
-        """How many runs there will be, whichever size is the main one."""
-        shared = len({run.model for run in self.curve()})
-        return len(self.plan.runs()) + shared * (len(self.benchmarks) - 1)
+    def run_count(self, finished: Mapping[str, Finished]) -> int:
+        """How many runs there will be. Until the main size is known, the most there can be."""
+        size = self.main_size(finished)
+        return max(len(self._runs_with(each)) for each in ([size] if size else self.benchmarks))
+
+    def _runs_with(self, main_size: int | None) -> list[Run]:
+        main = self.plan.runs(main_size) if main_size in self.benchmarks else []
+        return list({run.name: run for run in (*self.curve(), *main, *self.replication())}.values())

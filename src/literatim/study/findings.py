@@ -109,7 +109,7 @@ def judge(figures: Mapping[str, Figures], deviations: Spread) -> list[Finding]:
     for finding, claims_of in _FINDINGS.items():
         try:
             claims = [_claim(text, margin) for text, margin in claims_of(get)]
-        except KeyError:  # a model that it needs has not been run
+        except KeyError:  # a run that it needs has not been made
             claims = []
         findings.append(_finding(finding, claims))
     return findings
@@ -127,6 +127,13 @@ def settle(real: Finding, rendered: Finding) -> Finding:
         for first, second in zip(real["claims"], rendered["claims"], strict=True)
     ]
     return _finding(real["finding"], claims) | {"real_verdict": real["verdict"]}
+
+
+def conclude(main: Finding, replicated: Finding) -> Finding:
+    """Let the replication decide a finding that the main size leaves undecided."""
+    if main["verdict"] != UNDECIDED or replicated["verdict"] not in (HELD, NOT_HELD):
+        return main
+    return main | {"verdict": replicated["verdict"], "main_verdict": UNDECIDED}
 
 
 def _finding(text: str, claims: list[dict[str, Any]]) -> Finding:

@@ -29,6 +29,11 @@ def row_figures(ls: Figures, rs: Figures) -> Figures:
     return {"va": va, "vg": vg, "oa": oa, "hm": harmonic_mean(va, vg, oa)}
 
 
+def figures_without_rs(ls: Figures) -> Figures:
+    """Compute VA and VG from LS alone. After a deal, the gap after RS is zero but for chance."""
+    return {"va": ls["in_vocabulary"], "vg": 100 - ls["gap"]}
+
+
 class Scorer:
     """Computes each run's figures, with their bootstrap draws.
 

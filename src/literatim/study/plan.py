@@ -38,8 +38,11 @@ class Deal:
     curve: tuple[str, ...]  # the models that train on LS at every size
     gap: float  # the rest train at the size where the first of those has the gap nearest to this
     rendered_pairs: int = 0  # of test crops: a vocabulary word and its control
+    replication: int | None = None  # a size at which every row also trains on LS
 
     def __post_init__(self) -> None:
+        if self.replication not in (None, *self.images_per_word):
+            raise ValueError("a deal's replication is one of its images_per_word")
         if not self.curve or min(self.images_per_word, default=0) < 1 or self.rendered_pairs < 0:
             raise ValueError("a deal needs a model in curve, and counts that are positive")
 

@@ -33,13 +33,16 @@ def run_study(
     design, cores = Design(plan), torch.get_num_threads()
     jobs = jobs or (1 if torch.cuda.is_available() else min(cores, os.cpu_count() or 1))
     crops = max(len(benchmark.known) for benchmark in design.benchmarks.values())
-    finished, count = load_finished(results, design.fingerprints(), crops), design.run_count()
+    finished = load_finished(results, design.fingerprints(), crops)
     words = (f"{len(each.vocabulary.words):,}" for each in design.benchmarks.values())
-    say(f"{' or '.join(words)} words; {len(finished)} of {count} runs are finished")
+
+    def progress() -> str:
+        return f"{len(finished)} of {design.run_count(finished)}"
 
     def unfinished() -> list[Run]:
         return [run for run in design.runs(finished) if run.name not in finished]
 
+    say(f"{' or '.join(words)} words; {progress()} runs are finished")
     workspace = Workspace(out, design)
     running: dict[Future[Finished], Run] = {}
     spawning = multiprocessing.get_context("spawn")
@@ -66,4 +69,4 @@ def run_study(
                         "the same command goes on from its checkpoint"
                     ) from None
                 workspace.release(run, unfinished())
-                say(f"finished {run.name}: {len(finished)} of {count}")
+                say(f"finished {run.name}: {progress()}")

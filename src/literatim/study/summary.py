@@ -1,14 +1,14 @@
 """Turns the finished runs into the contents of the results file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from literatim.metrics.bootstrap import interval, value
 from literatim.study.benchmark import Benchmark
 from literatim.study.design import Design
-from literatim.study.findings import judge, settle, spread
-from literatim.study.metrics import Figures, Scorer, row_figures
-from literatim.study.plan import GROUPS, LS, RS, Plan, run_name
+from literatim.study.findings import Spread, conclude, judge, settle, spread
+from literatim.study.metrics import Figures, Scorer, figures_without_rs, row_figures
+from literatim.study.plan import GROUPS, LS, RS, Plan, Run, run_name
 from literatim.study.record import FORMAT_VERSION, MAIN, Finished
 
 Scored = Mapping[str, Mapping[str, Figures]]  # by run, and then by way of reading
@@ -19,25 +19,30 @@ def summarise(design: Design, finished: Mapping[str, Finished]) -> dict[str, Any
     scorers = {each: Scorer(benchmark) for each, benchmark in design.benchmarks.items()}
 
     def results(rendered: bool) -> dict[str, Any]:
+        def score(runs: Iterable[Run]) -> Iterator[tuple[Run, dict[str, Figures]]]:
+            for run in (run for run in runs if run.name in finished):
+                scorer, outcomes = scorers[run.images_per_word], finished[run.name].outcomes
+                yield run, {way: scorer.figures(each, rendered) for way, each in outcomes.items()}
+
         scored = {
-            run_name(run.model, run.recipe.data.random_ratio): {
-                way: scorers[size].figures(outcome, rendered)
-                for way, outcome in finished[run.name].outcomes.items()
-            }
-            for run in plan.runs(size)
-            if run.name in finished
+            run_name(run.model, run.recipe.data.random_ratio): ways
+            for run, ways in score(plan.runs(size))
         }
-        curve = [
-            {
-                "name": run.model,
-                "images_per_word": run.images_per_word,
-                "vocabulary": len(design.benchmarks[run.images_per_word].vocabulary.words),
-                **_stated(scorers[run.images_per_word].figures(done.outcomes[MAIN], rendered)),
-            }
-            for run in design.curve()
-            if (done := finished.get(run.name))
-        ]
-        return _tables(plan, scored) | ({"curve": curve} if plan.deal else {})
+        deviations = spread(_repeats(plan, scored))
+        tables = _tables(plan, scored, deviations)
+        if plan.deal:
+            tables["curve"] = [
+                {
+                    "name": run.model,
+                    "images_per_word": run.images_per_word,
+                    "vocabulary": len(design.benchmarks[run.images_per_word].vocabulary.words),
+                    **_stated(ways[MAIN]),
+                }
+                for run, ways in score(design.curve())
+            ]
+        if again := {run.model: ways[MAIN] for run, ways in score(design.replication())}:
+            tables["replication"] = _replication(again, deviations)
+        return tables
 
     names = [run.name for run in design.runs(finished)]
     summary = {
@@ -47,12 +52,18 @@ def summarise(design: Design, finished: Mapping[str, Finished]) -> dict[str, Any
         "unfinished": [name for name in names if name not in finished],
         **results(rendered=False),
     }
-    if plan.deal:
-        summary["deal"] = {"images_per_word": size, "gap": plan.deal.gap}
-    if plan.deal and plan.deal.rendered_pairs:
-        rendered = results(rendered=True)
-        summary["findings"] = list(map(settle, summary["findings"], rendered.pop("findings")))
-        summary["rendered"] = {"pairs": plan.deal.rendered_pairs, **rendered}
+    if deal := plan.deal:
+        summary["deal"] = {"images_per_word": size, "gap": deal.gap}
+        again = summary.get("replication")
+        if deal.rendered_pairs:
+            rendered = summary["rendered"] = {"pairs": deal.rendered_pairs, **results(True)}
+            summary["findings"] = list(map(settle, summary["findings"], rendered.pop("findings")))
+            if again:
+                second = rendered["replication"].pop("findings")
+                again["findings"] = list(map(settle, again["findings"], second))
+        if again:
+            again["images_per_word"] = deal.replication
+            summary["findings"] = list(map(conclude, summary["findings"], again["findings"]))
     return summary | {"runs": {name: run.as_json() for name, run in sorted(finished.items())}}
 
 
@@ -71,7 +82,7 @@ def _counts(benchmark: Benchmark) -> dict[str, Any]:
     }
 
 
-def _tables(plan: Plan, scored: Scored) -> dict[str, Any]:
+def _tables(plan: Plan, scored: Scored, deviations: Spread) -> dict[str, Any]:
     figures = {name: ways[MAIN] for name, ways in scored.items()}
     tables: dict[str, Any] = {key: [] for key in (*GROUPS, "decodings", "mixing")}
     for entry in plan.models:
@@ -85,9 +96,16 @@ def _tables(plan: Plan, scored: Scored) -> dict[str, Any]:
         for ratio in entry.ratios if entry.mixed else ():
             if mixed := figures.get(run_name(entry.name, ratio)):
                 tables["mixing"].append({"name": entry.name, "ratio": ratio, **_stated(mixed)})
-    deviations = spread(_repeats(plan, scored))
     tables["spread"] = {key: round(deviation, 2) for key, deviation in deviations.items()}
     return tables | {"findings": judge(figures, deviations)}
+
+
+def _replication(after_ls: Mapping[str, Figures], deviations: Spread) -> dict[str, Any]:
+    figures = {name: figures_without_rs(ls) for name, ls in after_ls.items()}
+    return {
+        "rows": [{"name": name, **_stated(ls)} for name, ls in after_ls.items()],
+        "findings": judge(figures, deviations),
+    }
 
 
 def _repeats(plan: Plan, scored: Scored) -> list[Figures]:
