@@ -58,7 +58,8 @@ def on_page(text: Ink, margins: Margins, cap: float, rng: random.Random) -> tupl
     if rng.random() < 0.5:
         image = compress(image, rng.randint(60, 95))
     scale = np.array((columns / coverage.shape[1], rows / coverage.shape[0]) * 2, np.float32)
-    return np.asarray(image, np.uint8), np.minimum(boxes * scale, np.float32((columns, rows) * 2))
+    limits = np.array((columns, rows) * 2, np.float32)
+    return np.asarray(image, np.uint8), np.minimum(boxes * scale, limits)
 
 
 def on_receipt(text: Ink, margins: Margins, rng: random.Random) -> tuple[Pixels, Floats]:

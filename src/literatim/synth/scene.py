@@ -68,7 +68,7 @@ def draw_margins(text: Ink, rng: random.Random) -> Margins:
 def clip(scene: Scene, rng: random.Random) -> None:
     """Move one edge of the crop into the letters, as a careless box does. Most of each stays."""
     side = rng.randrange(4)
-    first, last = (np.ptp(scene.quads[at, :, 0]) for at in (0, -1))
+    first, last = (float(np.ptp(scene.quads[at, :, 0])) for at in (0, -1))
     extent = (first, CAP * 0.6, last, CAP * 0.6)[side]
     if extent > CAP / 2:  # a narrow letter would be lost
         left, top, right, bottom = (
