@@ -1,6 +1,9 @@
 import json
 import random
 import string
+import subprocess
+import sys
+import time
 from collections import Counter
 from dataclasses import replace
 
@@ -179,3 +182,18 @@ def test_eval_splits_by_a_vocabulary(fake, run, tmp_path):
     }
     assert figures == {"in": (1, 100, 100), "out": (2, 50, 50)}
     assert "out of vocabulary" in run(*split).out
+
+
+def test_sigterm_stops_the_runs_too(data):
+    endless = PLAN.replace("samples = 16", "samples = 100_000_000")
+    (data / "plan.toml").write_text(endless.replace("pairs = 0", "checkpoint_minutes = 0.001"))
+    out = data / "out"
+    options = ["--plan", data / "plan.toml", "--out", out, "--jobs", "1"]
+    study = subprocess.Popen([sys.executable, "-m", "literatim", "study", data, *options])
+    try:
+        while study.poll() is None and not list(out.glob("*/checkpoint.safetensors")):
+            time.sleep(0.1)
+        study.terminate()
+        assert study.wait(120) == 143
+    finally:
+        study.kill()

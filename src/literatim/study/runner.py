@@ -2,9 +2,10 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,8 +46,7 @@ def run_study(
     say(f"{' or '.join(words)} words; {progress()} runs are finished")
     workspace = Workspace(out, design)
     running: dict[Future[Finished], Run] = {}
-    spawning = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, spawning, when_orphaned, (partial(os._exit, 1),)) as pool:
+    with _pool(jobs) as pool:
         while True:
             summary = summarise(design, finished)
             write_results(summary, results)
@@ -70,3 +70,17 @@ def run_study(
                     ) from None
                 workspace.release(run, unfinished())
                 say(f"finished {run.name}: {progress()}")
+
+
+@contextmanager
+def _pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
+    """Processes that save their checkpoints and stop when the study is stopped or fails."""
+    others = set(multiprocessing.active_children())
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(jobs, spawning, when_orphaned, (partial(os._exit, 1),)) as pool:
+        try:
+            yield pool
+        except BaseException:
+            for process in set(multiprocessing.active_children()) - others:
+                process.terminate()
+            raise
