@@ -50,9 +50,7 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_LZMA) as bundle:
         bundle.writestr(_WORDS, json.dumps(Words.western().weights))
         bundle.writestr(_LANGUAGES, json.dumps({code: w.weights for code, w in languages.items()}))
-        for name, content in _fonts(data.fonts, characters, _EVERY_FACE if detects else 1):
-            bundle.writestr(f"{_FONTS}/{name}", content)
-            tick()
+        _add_fonts(bundle, _fonts(data.fonts, characters, _EVERY_FACE if detects else 1), tick)
         if data.backgrounds:
             for number, path in enumerate(find_images(data.backgrounds)):
                 bundle.writestr(f"{_BACKGROUNDS}/{number:05}.jpg", _jpeg(load_image(path), 512))
@@ -74,6 +72,9 @@ def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | N
         with zipfile.ZipFile(data.bundle) as bundle:
             words = Words(json.loads(bundle.read(_WORDS)))
             bundle.extractall(scratch)
+        for path in scratch.glob("*.zip"):
+            with zipfile.ZipFile(path) as inner:
+                inner.extractall(path.with_suffix(""))
     except (OSError, KeyError, zipfile.BadZipFile) as error:
         raise DataError(f"{data.bundle}: not a bundle from `literatim pack` ({error})") from None
     fonts, backgrounds, listed = (
@@ -85,6 +86,17 @@ def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | N
     leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
     unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=real, leaves_out=leaves_out)
     return unpacked, words, {code: Words(w) for code, w in weights.items()}
+
+
+def _add_fonts(
+    bundle: zipfile.ZipFile, fonts: Iterable[tuple[str, bytes]], tick: Callable[[], None]
+) -> None:
+    """Add the fonts as one entry, so that what a family's files share is compressed once."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_STORED) as together:
+        for name, content in fonts:
+            together.writestr(name, content)
+            tick()
+    bundle.writestr(f"{_FONTS}.zip", buffer.getvalue())
 
 
 def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop]) -> None:
