@@ -54,8 +54,8 @@ def command(
 
 def _lines(summary: dict[str, Any]) -> list[str]:
     lines = [
-        "crops: {crops:,}, with {distinct_labels:,} distinct labels; {empty_labels:,} have no "
-        "text".format(**summary)
+        "crops: {crops:,}, with {distinct_labels:,} distinct labels, and {empty_labels:,} "
+        "without text".format(**summary)
     ]
     if summary["crops"]:
         characters = summary["characters"]
