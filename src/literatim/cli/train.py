@@ -31,7 +31,8 @@ def command(
     fonts: options.Fonts = None,
     backgrounds: options.Backgrounds = None,
     bundle: Annotated[
-        Path | None, typer.Option(help="Take all data from this file of `literatim pack`.")
+        Path | None,
+        typer.Option(help="Take the fonts and data from this file of `literatim pack`."),
     ] = None,
     labels_in_names: options.LabelsInNames = False,
     leaves_out: options.LeavesOut = None,

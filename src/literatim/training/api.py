@@ -40,7 +40,8 @@ def train(
         words: Also render the words of this file.
         fonts: A folder of fonts, in place of the installed ones.
         backgrounds: A folder of photos with no text.
-        bundle: Take all data from this file of `literatim pack`.
+        bundle: Take fonts, words and backgrounds from this file of `literatim pack`, and
+            real crops too unless `data` is given.
         labels_in_names: Take labels from the images' names.
         leaves_out: What the labels leave out, such as "case".
 
@@ -48,8 +49,8 @@ def train(
         LiteratimError: The data, the recipe or the model can't be used, or the run failed.
     """
     real, folder = as_paths(data), Path(out)
-    if bundle and (real or fonts or backgrounds):
-        raise OptionError("a bundle holds all of a run's data: give no DATA, fonts or backgrounds")
+    if bundle and (fonts or backgrounds):
+        raise OptionError("a bundle holds a run's fonts and backgrounds: give no others")
     saved = Recipe.saved_in(folder) if resume else None
     if not (recipe or saved or real or bundle or fonts or pattern or words):
         raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")

@@ -65,7 +65,10 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
 
 
 def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | None]:
-    """Unpack `data.bundle`, if there is one. The data that is returned points into `scratch`."""
+    """Unpack `data.bundle`, if there is one. The data that is returned points into `scratch`.
+
+    Real crops that `data` names take the place of the bundle's.
+    """
     if not data.bundle:
         return data, None, None
     try:
@@ -82,9 +85,11 @@ def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | N
         for path in (scratch / _FONTS, scratch / _BACKGROUNDS, scratch / _LANGUAGES)
     )
     weights = json.loads(listed.read_bytes()) if listed else {}
-    real = tuple(sorted(scratch.glob(f"{_REAL}*.parquet")))
-    leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
-    unpacked = replace(data, fonts=fonts, backgrounds=backgrounds, real=real, leaves_out=leaves_out)
+    unpacked = replace(data, fonts=fonts, backgrounds=backgrounds)
+    if not data.real:
+        real = tuple(sorted(scratch.glob(f"{_REAL}*.parquet")))
+        leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
+        unpacked = replace(unpacked, real=real, leaves_out=leaves_out)
     return unpacked, words, {code: Words(w) for code, w in weights.items()}
 
 

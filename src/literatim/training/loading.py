@@ -1,6 +1,7 @@
 """Brings batches to the device, from worker processes where those help."""
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from literatim.processes import usable_cores
 from literatim.training.task import Batch
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_READY = 8  # batches of each worker; workers take turns, so a slow batch would stall the others
 
 
 def worker_count(wanted: int | None, device: torch.device, processes: int) -> int:
@@ -34,7 +36,8 @@ def load_batches(
         batch_size=None,
         num_workers=workers,
         multiprocessing_context="fork" if workers else None,
-        worker_init_fn=_leave_stopping_to_the_trainer,
+        prefetch_factor=_READY if workers else None,
+        worker_init_fn=_give_way_to_the_trainer,
         collate_fn=_as_it_is,
         pin_memory=device.type == "cuda",
     )
@@ -50,10 +53,11 @@ def _as_it_is(batch: Any) -> Any:
     return batch
 
 
-def _leave_stopping_to_the_trainer(_: int) -> None:
-    """Make a worker ignore the signals that stop a run.
+def _give_way_to_the_trainer(_: int) -> None:
+    """Lower a worker's priority, and make it ignore the signals that stop a run.
 
     A signal to the whole group would end the workers before the weights are saved.
     """
+    os.nice(10)
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

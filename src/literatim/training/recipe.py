@@ -34,7 +34,7 @@ class NewModel:
 @dataclass(frozen=True)
 class Data:
     real: tuple[Path, ...] = ()
-    bundle: Path | None = None  # in place of real, fonts and backgrounds
+    bundle: Path | None = None  # in place of fonts and backgrounds, and of real if that is empty
     random_ratio: float = 0.5  # of the synthetic strings
     hard_share: float = 0.0  # of synthetic and of real crops; they slow a short run down
     rare_share: float = 0.0  # of synthetic crops: rare characters, gaps and small marks
@@ -52,6 +52,9 @@ class Data:
     lookalikes: bool = False  # random strings in the shape of the real labels
     own_share: float = 0.3
     vocabulary: Path | None = None  # render nothing but its words, and random strings as long
+    # A batch is so many times its new crops; the rest are recent rendered ones. For a GPU.
+    repeats: int = 1
+    replay_gigabytes: float = 0.1  # that hold those, for each width
 
     def __post_init__(self) -> None:
         _require_share("data.random_ratio", self.random_ratio)
@@ -59,6 +62,12 @@ class Data:
         _require_share("data.rare_share", self.rare_share)
         _require_share("data.real_share", self.real_share)
         _require_share("data.own_share", self.own_share)
+        if self.repeats < 1 or not 0 < self.replay_gigabytes < math.inf:
+            raise ValueError("data.repeats and data.replay_gigabytes must be positive")
+        if self.repeats > 1 and self.real_share * self.repeats >= 1:
+            raise ValueError(
+                "real crops are never replayed, so data.real_share must be under 1 / data.repeats"
+            )
         if self.vocabulary and (self.pattern is not None or self.words or self.lookalikes):
             raise ValueError("data.vocabulary leaves no room for pattern, words or lookalikes")
         for names in self.leaves_out.values():

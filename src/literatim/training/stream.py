@@ -65,7 +65,8 @@ class Stream(IterableDataset[Batch]):
             share = 1 if self.config.preprocessing.fixed else 4 * height / width
             if len(waiting[width]) >= self.batch * share:
                 images, labels = zip(*waiting.pop(width), strict=True)
-                ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels)))
+                real = [at for at, each in enumerate(labels) if each.first_row is None]
+                ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels), real))
             # Widths fill up at random. Making up for each batch before the next gives every step
             # the same rendering to do, or processes would wait for the unluckiest among them.
             if owed <= 0 and not ready:

@@ -20,6 +20,7 @@ from literatim.training.loading import STOP_SIGNALS, load_batches, worker_count
 from literatim.training.log import Log
 from literatim.training.muon import build_optimisers
 from literatim.training.recipe import Recipe
+from literatim.training.replay import Replay
 from literatim.training.task import Batch, Shard, Task
 
 _MAX_GRADIENT_NORM = 20.0
@@ -52,6 +53,7 @@ class Trainer:
             muon=self._schedule.optimiser == "muon",
         )
         self._average = Average(start.average, on.device)
+        self._replay = Replay(recipe.data.repeats, 1e9 * recipe.data.replay_gigabytes)
         start.restore(self._optimisers)
         self._loss = math.nan
         self._asked_to_stop = self._stopping = False
@@ -112,7 +114,7 @@ class Trainer:
                 continue
             stream = self._task.batches(phase, self._shard())
             for batch in load_batches(stream, workers, accelerator.device):
-                yield batch
+                yield self._replay.fill(batch)
                 if self.progress >= end or self._stopping:
                     break
 
@@ -121,7 +123,7 @@ class Trainer:
         return Shard(
             # The seed moves on with the weights' age, so no run or resumption repeats a sample.
             seed=f"{self._recipe.seed}/{self._config.history.samples + samples}",
-            batch=math.ceil(self._schedule.batch / processes),
+            batch=math.ceil(self._schedule.batch / processes / self._recipe.data.repeats),
             process=self._accelerator.process_index,
             processes=processes,
             run_samples=samples / self.progress if self.progress else self._schedule.samples,

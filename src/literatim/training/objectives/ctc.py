@@ -40,9 +40,8 @@ class CtcObjective(Objective):
         ]
         # One gather for all groups, since the gradient of each costs as much as the whole batch.
         groups = [placed, *free.values()]
-        first, *others = scores[[at for group in groups for at in group]].split(
-            list(map(len, groups))
-        )
+        order = torch.tensor([at for group in groups for at in group], device=scores.device)
+        first, *others = scores.index_select(0, order).split(list(map(len, groups)))
         loss = _ctc(first.flatten(0, 1), by_row)
         for (omissions, chosen), own in zip(free.items(), others, strict=True):
             loss = loss + self._forgiving(own, [labels[at].text for at in chosen], omissions)
