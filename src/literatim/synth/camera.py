@@ -13,6 +13,7 @@ from literatim.synth.layout import Floats
 from literatim.synth.scene import Scene
 
 HEIGHT = 40
+_RISE, _STEEP_RISE = 1.7 * CAP, 2.5 * CAP  # the most by which a row climbs from end to end
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def photograph(scene: Scene, rng: random.Random) -> CameraView:
     if scene.steep:
         turn *= rng.uniform(1, 1.6)
     # A long row turned far would leave letters too small for its crop.
-    steepest = math.asin(min(1.7 * CAP / (width * stretch), 1))
+    rise = _STEEP_RISE if scene.steep else _RISE
+    steepest = math.asin(min(rise / (width * stretch), 1))
     turn = min(max(turn, -steepest), steepest)
     cos, sin = math.cos(turn), math.sin(turn)
     if rng.random() < 0.4:  # a wall seen from the side keeps its verticals upright

@@ -38,9 +38,8 @@ def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> 
         if scale < 0.55:
             image = cv2.blur(image, (2, 2) if scale > 0.36 else (3, 3))
         image = cv2.resize(image, size)
-    if rng.random() < 0.1:  # cameras sharpen, which leaves halos
-        amount = rng.uniform(0.5, 2)
-        image = cv2.addWeighted(image, 1 + amount, cv2.blur(image, (3, 3)), -amount, 0)
+    if rng.random() < 0.1:
+        image = _sharpen(image, rng.uniform(0.5, 2))
     if rng.random() < 0.55:
         image = add_noise(image, contrast * rng.triangular(0, 0.11, 0.01), rng)
     if rng.random() < 0.4:
@@ -49,13 +48,24 @@ def degrade(pixels: Pixels, cap: float, contrast: float, rng: random.Random) -> 
 
 
 def recede(pixels: Pixels, cap: float, rng: random.Random) -> Pixels:
-    """Make text look far off or out of focus, at the edge of what can be read."""
-    sigma = max(cap * rng.triangular(0.06, 0.155, 0.1), 0.3)
-    image = cv2.GaussianBlur(pixels, (0, 0), sigma, sigmaY=sigma * rng.uniform(0.75, 1.2))
-    scale = min(rng.triangular(6, 16, 8) / cap, 1)
+    """Make text look far off, shaken or out of focus, at the edge of what can be read."""
+    image: MatLike = pixels
+    sigma = cap * rng.triangular(0.06, 0.155, 0.1)
+    if rng.random() < 0.25:
+        image, sigma = shake(image, 3 * sigma, rng), 0.55 * sigma
+    sigma = max(sigma, 0.3)
+    image = cv2.GaussianBlur(image, (0, 0), sigma, sigmaY=sigma * rng.uniform(0.75, 1.2))
+    scale = min(rng.triangular(5.5, 16, 7.5) / cap, 1)
     image = cv2.resize(image, [max(round(side * scale), 2) for side in image.shape[1::-1]])
+    if rng.random() < 0.25:
+        image = _sharpen(image, rng.uniform(0.5, 2.5))
     image = add_noise(image, float(cv2.meanStdDev(image)[1].mean()) * rng.uniform(0, 0.2), rng)
     return np.asarray(compress(image, rng.randint(45, 95)), np.uint8)
+
+
+def _sharpen(image: MatLike, amount: float) -> MatLike:
+    """Sharpen as cameras do, which leaves halos."""
+    return cv2.addWeighted(image, 1 + amount, cv2.blur(image, (3, 3)), -amount, 0)
 
 
 def add_noise(image: MatLike, deviation: float, rng: random.Random) -> MatLike:

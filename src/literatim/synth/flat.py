@@ -69,8 +69,12 @@ def on_receipt(text: Ink, margins: Margins, rng: random.Random) -> tuple[Pixels,
     height, width = coverage.shape
     patches = clouds(height, width, rng.uniform(1.5, 5), rng)
     coverage *= (1 + patches * rng.uniform(0, 0.45)).clip(0.15, 1)
-    for _ in range(rng.choice((0, 0, 1 + width // 40))):
-        coverage[:, rng.randrange(width)] *= 0.2
+    if rng.random() < 0.4:  # whole strokes fade, where the head was cool or the paper rubbed
+        wear = clouds(height, width, rng.uniform(5, 25), rng) * rng.uniform(0.15, 0.35)
+        coverage *= (0.75 + wear).clip(0.22, 1)
+    for _ in range(rng.choice((0, 0, 1 + width // 120, 1 + width // 40))):
+        at = rng.randrange(width)
+        coverage[:, at : at + rng.choice((1, 1, 2, 3))] *= rng.uniform(0, 0.3)
     blurred = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(0.4, 1.1))
     paper = rng.uniform(205, 255)
     grey = (paper - blurred * rng.uniform(80, paper)).astype(np.uint8)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from literatim.imaging.load import Pixels
 from literatim.synth import scene as scenes
 from literatim.synth.camera import CameraView
-from literatim.synth.degrade import FAINT, degrade
+from literatim.synth.degrade import FAINT, degrade, recede
 from literatim.synth.faces import CAP, Face, FontFace
 from literatim.synth.flat import Pixelated, on_page, on_receipt, on_screen
 from literatim.synth.layout import Ink, Spacing, set_row
@@ -57,6 +59,7 @@ class RareRenderer(Renderer):
             self._narrow_gap: 3,
             self._display: 4,
             self._small_print: 11,
+            self._out_of_focus: 10,
         }
 
     def draw(self) -> RenderedCrop:
@@ -92,6 +95,18 @@ class RareRenderer(Renderer):
         cap = rng.triangular(6, 14, 7) if text.isascii() else rng.uniform(9, 14)
         pixels, boxes = on_page(ink, scenes.draw_margins(ink, rng), cap, rng)
         return RenderedCrop(pixels, (text,), boxes)
+
+    def _out_of_focus(self) -> RenderedCrop | None:
+        """Plain print, which bears more blur than a painted sign."""
+        rng, text = self._rng, self._strings.draw()
+        if self._labelled_in.unknown(text) or not (face := self._face(text)):
+            return None
+        ink = set_row(text, face, Spacing(rng.uniform(-0.3, 1)))
+        sharp, boxes = on_page(ink, scenes.draw_margins(ink, rng), CAP, rng)
+        pixels = recede(sharp, CAP * rng.uniform(0.9, 1.15), rng)
+        limits = np.array(pixels.shape[1::-1] * 2, np.float32)
+        scale = limits / np.array(sharp.shape[1::-1] * 2, np.float32)
+        return RenderedCrop(pixels, (text,), np.minimum(boxes * scale, limits))
 
     def _display(self) -> RenderedCrop | None:
         rng, text = self._rng, self._rare.displayed()
