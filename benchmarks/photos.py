@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.common import CORES, print_machine, print_table
 from benchmarks.drawn_pages import Typesetter
-from benchmarks.rivals import Rapid
+from benchmarks.rivals import PPOCR, Rapid
 from literatim import Reader
 from literatim.data.layouts import find_all
 from literatim.data.sample import Sample
@@ -31,6 +31,7 @@ Pipelines = dict[str, Callable[[bytes], str]]
 
 def main(
     data: Path,
+    model: str | None = None,
     detector: str | None = None,
     held_out: bool = False,
     peers: bool = True,
@@ -38,10 +39,12 @@ def main(
 ) -> None:
     """With --held-out, it reads pages that were set aside in training. Choose settings on those."""
     print_machine()
-    reader = Reader(detector=detector, threads=CORES)
-    pipelines: Pipelines = {"literatim": lambda image: reader.read_photo(image).text}
+    reader = Reader(model, detector=detector, second_model=PPOCR, threads=CORES)
+    pipelines: Pipelines = {"literatim": _at("normal", reader)}
+    efforts = {f"literatim, `{effort}`": _at(effort, reader) for effort in ("fast", "best")}
     if peers:
         pipelines["RapidOCR"] = Rapid().read_photo
+    on_real = pipelines | efforts if peers else pipelines
     sets: dict[str, list[Sample]] = defaultdict(list)
     if held_out:
         for page in Pages.load(find_all([data / "pages/train"])).held_out:
@@ -56,7 +59,7 @@ def main(
         "seconds an image",
     ]
     print_table(
-        headings, (row for each in sets.items() if each[1] for row in _real(*each, pipelines))
+        headings, (row for each in sets.items() if each[1] for row in _real(*each, on_real))
     )
     headings = ["dpi", "pipeline", "words read", "character error rate"]
     print_table(headings, _drawn(pipelines, Typesetter(2 if held_out else 1), pages))
@@ -68,6 +71,10 @@ def main(
             for name, read in pipelines.items()
         ),
     )
+
+
+def _at(effort: str, reader: Reader) -> Callable[[bytes], str]:
+    return lambda image: reader.read_photo(image, effort=effort).text
 
 
 def _real(name: str, pages: list[Sample], pipelines: Pipelines) -> Iterator[list[object]]:
