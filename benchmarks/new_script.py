@@ -15,7 +15,7 @@ import wordfreq
 from benchmarks.common import print_machine, print_table
 from literatim import Reader
 from literatim.synth.fonts import HELD_OUT, Fonts, find_families, installed_folder
-from literatim.synth.renderer import Crop, Materials, Renderer
+from literatim.synth.renderer import Materials, RenderedCrop, Renderer
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 
@@ -45,7 +45,7 @@ def main(minutes: float = 20) -> None:
         print_table(["options", "exact", "case folded"], _rows(Reader(out), crops))
 
 
-def _rendered(words: list[str], fonts: Fonts) -> Iterator[Crop]:
+def _rendered(words: list[str], fonts: Fonts) -> Iterator[RenderedCrop]:
     """In lower case, capitalised and in capitals, with all of the renderer's degradations."""
     renderer = Renderer(Materials(fonts, Words.western(), Textures()), 0)
     for word, case in zip(words, itertools.cycle((str.lower, str.capitalize, str.upper))):
@@ -53,7 +53,7 @@ def _rendered(words: list[str], fonts: Fonts) -> Iterator[Crop]:
             yield crop
 
 
-def _rows(reader: Reader, crops: list[Crop]) -> Iterator[list[object]]:
+def _rows(reader: Reader, crops: list[RenderedCrop]) -> Iterator[list[object]]:
     for name, options in (("none", {}), ('`language="ru"`', {"language": "ru"})):
         readings = reader.read_all((crop.pixels for crop in crops), **options)
         pairs = [(c.text, r.text) for c, r in zip(crops, readings, strict=True)]
