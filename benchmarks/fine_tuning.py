@@ -1,11 +1,10 @@
-"""Fine-tuning on licence plates: briefly, without lookalikes, and by the number of crops."""
+"""Fine-tuning on licence plates: briefly, and by the number of crops."""
 
 import random
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,10 +17,8 @@ from literatim.data.layouts import samples_in
 from literatim.data.sample import Record
 from literatim.data.writers import write_dataset
 from literatim.text.protocol import Protocol
-from literatim.training.recipe import load_recipe
 
-# Crops, minutes, and whether strings in the shape of the labels are rendered too.
-_RUNS = ((150, 0.4, True), (745, 10, True), (745, 10, False), (200, 10, True), (50, 10, True))
+_RUNS = ((150, 0.4), (745, 10), (200, 10), (50, 10))  # crops and minutes
 
 
 def main(data: Path, runs: int = len(_RUNS)) -> None:
@@ -33,9 +30,7 @@ def main(data: Path, runs: int = len(_RUNS)) -> None:
         print_table(headings, _rows(data, Path(scratch), _RUNS[:runs]))
 
 
-def _rows(
-    data: Path, scratch: Path, runs: Sequence[tuple[int, float, bool]]
-) -> Iterator[list[object]]:
+def _rows(data: Path, scratch: Path, runs: Sequence[tuple[int, float]]) -> Iterator[list[object]]:
     plates, words = (as_files(data / name, scratch) for name in ("plates/test.parquet", "test"))
 
     def scores(model: Path | None) -> list[float]:
@@ -48,18 +43,14 @@ def _rows(
     yield ["bundled model", *scores(None), "", ""]
     records = [Record(s.content(), s.label) for s in samples_in([data / "plates/train.parquet"])]
     random.Random(0).shuffle(records)
-    for number, (count, minutes, lookalikes) in enumerate(runs):
+    for number, (count, minutes) in enumerate(runs):
         write_dataset(crops := scratch / f"{number}.parquet", records[:count])
         out = scratch / f"model-{number}"
         command = ["train", crops, "--out", out, "--minutes", str(minutes)]
-        if not lookalikes:
-            recipe = load_recipe("fine-tune")
-            replace(recipe, data=replace(recipe.data, lookalikes=False)).save(out)
-            command.append("--resume")
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "literatim", *command], stdout=sys.stderr, check=True)
         wall = f"{time.perf_counter() - start:.0f} s"
-        name = f"{count} crops, {minutes} minutes" + ", no lookalikes" * (not lookalikes)
+        name = f"{count} crops, {minutes} minutes"
         spare = " to ".join(
             _exactly(model, records[count:]) for model in (None, out) if records[count:]
         )

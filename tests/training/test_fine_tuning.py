@@ -22,7 +22,7 @@ from literatim.training import trainer
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
 from literatim.training.outcome import Comparison, verdict
 from literatim.training.real import load_real
-from literatim.training.recipe import Data
+from literatim.training.recipe import Data, Recipe
 from literatim.training.sources import load_sources
 from literatim.training.start import with_characters
 
@@ -90,6 +90,17 @@ def test_added_characters_change_no_reading():
     old, new = (restore_network(c.config, c.weights).eval()(pixels) for c in (before, after))
     assert torch.allclose(new[..., :-3], old, atol=1e-4)
     assert torch.equal(new.argmax(3), old.argmax(3))
+
+
+@pytest.mark.parametrize(("letter", "rate"), [("A", 6e-4), ("Ж", 9e-4)])
+def test_only_a_run_that_adds_characters_takes_their_rate(run, short, tmp_path, letter, rate):
+    crops = write_crops(tmp_path / "crops", [(f"A{n}", f"{letter}{n}") for n in range(10)])
+    short.write_text(
+        short.read_text().replace("samples = 500", "samples = 1\nnew_characters_rate = 9e-4")
+    )
+    done = run("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
+    assert done.status == 0, done.err
+    assert Recipe.saved_in(out).schedule.rate == rate
 
 
 def test_ten_crops_train_with_a_batch_of_256_and_a_script_that_no_font_has(run, short, tmp_path):

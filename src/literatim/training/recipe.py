@@ -87,6 +87,7 @@ class Schedule:
     epochs: float | None = None  # passes over the real crops, in place of samples
     batch: int = 128  # over all processes, at a width of four heights; wider batches are smaller
     rate: float = 2.5e-3
+    new_characters_rate: float | None = None  # in its place, in a run that adds characters
     weight_decay: float = 0.05
     warmup_steps: int = 100
     decay: float = 0.4  # the share of the run
@@ -98,6 +99,8 @@ class Schedule:
         limits = [limit for limit in (self.minutes, self.samples, self.epochs) if limit is not None]
         if not limits or not all(0 < value < 1e15 for value in (*limits, self.batch, self.rate)):
             raise ValueError("schedule needs minutes or samples; they, batch and rate are positive")
+        if self.new_characters_rate is not None and not 0 < self.new_characters_rate < 1e15:
+            raise ValueError("schedule.new_characters_rate must be positive")
         _require_share("schedule.decay", self.decay)
         _require_share("schedule.average", self.average)
         if self.one_cycle is not None and not 0 < self.one_cycle < 1:
@@ -173,6 +176,10 @@ class Recipe:
     @classmethod
     def saved_in(cls, run: Path) -> "Recipe | None":
         return _parse(run / RECIPE, json.loads) if (run / RECIPE).is_file() else None
+
+    def for_new_characters(self) -> "Recipe":
+        rate = self.schedule.new_characters_rate or self.schedule.rate
+        return replace(self, schedule=replace(self.schedule, rate=rate))
 
     def lasting(self, minutes: float) -> "Recipe":
         try:

@@ -73,7 +73,9 @@ def run_recipe(
             sources = load_sources(data, start.config, words, languages)
             for line in sources.describe():
                 say(line)
-            start = _with_new_characters(start, sources, data.adapt and not resuming, say)
+            if added := _new_characters(start, sources, allowed=data.adapt and not resuming):
+                say(f"adding {len(added)} characters to the model: {added}")
+                start, recipe = with_characters(start, added), recipe.for_new_characters()
             task = recognition(recipe, start, sources)
         trainer = Trainer(task, recipe, start, out, accelerator)
         accelerator.wait_for_everyone()  # all have seen `out` before one writes to it
@@ -94,15 +96,11 @@ def run_recipe(
     return Training(out, samples, minutes, finished, is_main, comparisons)
 
 
-def _with_new_characters(
-    start: Checkpoint, sources: Sources, allowed: bool, say: Callable[[str], None]
-) -> Checkpoint:
-    if not (added := Charset(start.config.charset).unknown("".join(sources.characters))):
-        return start
-    if not allowed:
+def _new_characters(start: Checkpoint, sources: Sources, allowed: bool) -> str:
+    added = Charset(start.config.charset).unknown("".join(sources.characters))
+    if added and not allowed:
         raise DataError(f"the model lacks {added!r}; a new run with data.adapt adds them")
-    say(f"adding {len(added)} characters to the model: {added}")
-    return with_characters(start, added)
+    return added
 
 
 def _report(update: Update, status: Status) -> None:
