@@ -8,8 +8,8 @@ DATA ?= ../shared/data
 INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep release \
-	detector-run detector-keep detector-release
+.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep \
+	release release-keep detector-run detector-keep detector-release
 
 demo: .venv/base
 	$(BIN)/literatim read examples
@@ -58,6 +58,7 @@ bench: .venv/dev
 
 # The bundled models' training. docs/model.md explains the three steps.
 KEPT := checkpoints/default.safetensors
+KEPT_RELEASE := checkpoints/release.safetensors
 KEPT_DETECTOR := checkpoints/detector.safetensors
 LAST_DETECTOR := $(or $(wildcard $(KEPT_DETECTOR)),detector)
 TRAIN := OMP_NUM_THREADS=1 $(BIN)/torchrun --standalone --nproc-per-node cpu -m literatim train \
@@ -69,8 +70,16 @@ long-run: .venv/dev
 keep: .venv/dev
 	$(BIN)/python scripts/keep_checkpoint.py runs/long --kept $(KEPT)
 
-release: .venv/dev
-	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --from $(KEPT) --out runs/release
+release: .venv/dev | $(if $(wildcard $(KEPT_RELEASE)),runs/release)
+	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --from $(KEPT) --out runs/release --resume
+
+# A decay that another machine began goes on from where it was kept.
+runs/release:
+	mkdir -p $@
+	cp $(KEPT_RELEASE) $@/checkpoint.safetensors
+
+release-keep: .venv/dev
+	$(BIN)/python scripts/keep_checkpoint.py runs/release --kept $(KEPT_RELEASE)
 
 detector-run: .venv/dev
 	$(TRAIN) $(DATA)/pages/train --recipe detector-long --from $(LAST_DETECTOR) --out runs/detector

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 from collections import namedtuple
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -134,6 +135,22 @@ def test_a_kept_checkpoint_goes_on_at_the_full_rate(run, recipe, tmp_path, steps
     second = Checkpoint.load(tmp_path / "next" / CHECKPOINT)
     assert second.position.step == len(steps)
     assert second.model_config.history.samples == first.position.samples + second.position.samples
+
+
+def test_a_kept_checkpoint_resumes_a_decay_where_it_stood(run, recipe, tmp_path, steps):
+    run("train", "--recipe", recipe, "--out", tmp_path / "whole")
+    whole, peak = Checkpoint.load(tmp_path / "whole" / CHECKPOINT), max(s.rate for s in steps)
+    late = replace(whole.position, samples=whole.position.samples * 3 // 4)
+    (out := tmp_path / "elsewhere").mkdir()
+    replace(whole, position=late).compact().save(out / CHECKPOINT)
+    steps.clear()
+
+    assert run("train", "--recipe", recipe, "--out", out, "--resume").status == 0
+    rates = [step.rate for step in steps]
+    assert rates[0] == pytest.approx(peak / 2, rel=0.2)
+    assert rates == sorted(rates, reverse=True)
+    history = Checkpoint.load(out / CHECKPOINT).model_config.history
+    assert history.samples == pytest.approx(whole.position.samples, rel=0.1)
 
 
 def test_killed_six_times_a_run_always_resumes_with_its_optimiser(run, recipe, tmp_path):
