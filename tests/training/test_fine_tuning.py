@@ -95,9 +95,8 @@ def test_added_characters_change_no_reading():
 @pytest.mark.parametrize(("letter", "rate"), [("A", 6e-4), ("Ж", 9e-4)])
 def test_only_a_run_that_adds_characters_takes_their_rate(run, short, tmp_path, letter, rate):
     crops = write_crops(tmp_path / "crops", [(f"A{n}", f"{letter}{n}") for n in range(10)])
-    short.write_text(
-        short.read_text().replace("samples = 500", "samples = 1\nnew_characters_rate = 9e-4")
-    )
+    settings = short.read_text().replace("samples = 500", "samples = 1")
+    short.write_text("new_characters_rate = 9e-4\n" + settings)
     done = run("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
     assert done.status == 0, done.err
     assert Recipe.saved_in(out).schedule.rate == rate

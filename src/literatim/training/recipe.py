@@ -87,7 +87,6 @@ class Schedule:
     epochs: float | None = None  # passes over the real crops, in place of samples
     batch: int = 128  # over all processes, at a width of four heights; wider batches are smaller
     rate: float = 2.5e-3
-    new_characters_rate: float | None = None  # in its place, in a run that adds characters
     weight_decay: float = 0.05
     warmup_steps: int = 100
     decay: float = 0.4  # the share of the run
@@ -99,8 +98,6 @@ class Schedule:
         limits = [limit for limit in (self.minutes, self.samples, self.epochs) if limit is not None]
         if not limits or not all(0 < value < 1e15 for value in (*limits, self.batch, self.rate)):
             raise ValueError("schedule needs minutes or samples; they, batch and rate are positive")
-        if self.new_characters_rate is not None and not 0 < self.new_characters_rate < 1e15:
-            raise ValueError("schedule.new_characters_rate must be positive")
         _require_share("schedule.decay", self.decay)
         _require_share("schedule.average", self.average)
         if self.one_cycle is not None and not 0 < self.one_cycle < 1:
@@ -136,6 +133,7 @@ class Recipe:
     model: NewModel | None = None
     start: str | None = None  # a model or a checkpoint; with neither, the bundled model
     full_charset: bool = False  # add whichever of the bundled model's characters the start lacks
+    new_characters_rate: float | None = None  # the rate instead, if data.adapt adds characters
     data: Data = field(default_factory=Data)
     orders: int = 6  # of permutation language modelling; 1 is left to right alone
     seed: int = 0
@@ -149,6 +147,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if min(self.workers or 0, self.pairs, self.calibration_pairs, self.orders - 1) < 0:
             raise ValueError("workers and pairs can't be negative, and orders must be positive")
+        if self.new_characters_rate is not None and not 0 < self.new_characters_rate < math.inf:
+            raise ValueError("new_characters_rate must be positive")
 
     def with_data(self, **given: Any) -> "Recipe":
         """Replace those settings of `data` that are not given as None."""
@@ -178,7 +178,7 @@ class Recipe:
         return _parse(run / RECIPE, json.loads) if (run / RECIPE).is_file() else None
 
     def for_new_characters(self) -> "Recipe":
-        rate = self.schedule.new_characters_rate or self.schedule.rate
+        rate = self.new_characters_rate or self.schedule.rate
         return replace(self, schedule=replace(self.schedule, rate=rate))
 
     def lasting(self, minutes: float) -> "Recipe":
