@@ -97,9 +97,11 @@ def test_only_a_run_that_adds_characters_takes_their_rate(run, short, tmp_path, 
     crops = write_crops(tmp_path / "crops", [(f"A{n}", f"{letter}{n}") for n in range(10)])
     settings = short.read_text().replace("samples = 500", "samples = 1")
     short.write_text("new_characters_rate = 9e-4\n" + settings)
-    done = run("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
-    assert done.status == 0, done.err
-    assert Recipe.saved_in(out).schedule.rate == rate
+    command = ("train", crops, "--recipe", short, "--out", out := tmp_path / "model")
+    for again in ([], ["--resume"]):
+        done = run(*command, *again)
+        assert done.status == 0, done.err
+        assert Recipe.saved_in(out).schedule.rate == rate
 
 
 def test_ten_crops_train_with_a_batch_of_256_and_a_script_that_no_font_has(run, short, tmp_path):

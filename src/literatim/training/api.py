@@ -67,6 +67,8 @@ def train(
         labels_in_names=labels_in_names or None,
         leaves_out=for_every_dataset(leaves_out) or None,
     )
+    if saved and saved.schedule.rate == saved.new_characters_rate:  # the run added characters
+        plan = plan.for_new_characters()
     if start:
         plan = plan.starting_from(start)
     if minutes is not None:
