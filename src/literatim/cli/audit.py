@@ -20,7 +20,7 @@ _what = partial(typer.Option, rich_help_panel="Images")
 
 def command(
     data: options.RealData = None,
-    model: Annotated[list[str] | None, _who(help="A folder, a file or a published name.")] = None,
+    model: Annotated[list[str] | None, _who(help="A folder, a file or a model's name.")] = None,
     context: Annotated[
         list[str] | None, _who(help="From 0 to 1, or default. Each model runs at each.")
     ] = None,

@@ -11,7 +11,12 @@ from literatim.output import require_free
 
 
 def command(
-    model: Annotated[str, typer.Argument(help="Any model, or a run's checkpoint.safetensors.")],
+    model: Annotated[
+        str,
+        typer.Argument(
+            help="Any model, or a run's checkpoint.safetensors. The bundled one is literatim."
+        ),
+    ],
     out: Annotated[Path, typer.Argument(help="The new model folder.")],
     int8: Annotated[bool, typer.Option("--int8", help="Quantise. Otherwise float32.")] = False,
     data: Annotated[

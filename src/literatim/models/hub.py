@@ -106,7 +106,6 @@ RECOGNISERS = {
     ),
 }
 SECOND_MODEL_NAME = DETECTOR_NAME = "ppocr"
-OWN_DETECTOR_NAME = "detector"  # the bundled one, for `train --from` and `export`
 DETECTOR_DOWNLOAD = "ppocr-detector"
 PUBLISHED = RECOGNISERS | {
     DETECTOR_DOWNLOAD: _paddle(

@@ -6,10 +6,16 @@ from pathlib import Path
 
 from literatim.errors import ModelError, missing_extra
 from literatim.files import cache_folder
-from literatim.models.config import BUNDLED, BUNDLED_DETECTOR
-from literatim.models.hub import OWN_DETECTOR_NAME, RECOGNISERS
+from literatim.models.config import BUNDLED, BUNDLED_DETECTOR, CONFIG
+from literatim.models.hub import RECOGNISERS
 
+BUNDLED_MODELS = {"literatim": BUNDLED, "detector": BUNDLED_DETECTOR}
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
+
+
+def names_bundled(model: str | os.PathLike[str], folder: Path = Path()) -> bool:
+    """Whether this names a bundled model. A user's own model of that name in `folder` wins."""
+    return model in BUNDLED_MODELS and not (folder / model / CONFIG).is_file()
 
 
 def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") -> Path:
@@ -19,8 +25,8 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
     """
     if model is None:
         return BUNDLED
-    if model == OWN_DETECTOR_NAME:
-        return BUNDLED_DETECTOR
+    if names_bundled(model):
+        return BUNDLED_MODELS[str(model)]
     published = RECOGNISERS.get(model) if isinstance(model, str) else None
     path = Path(model)
     if published and published.weights.suffix == ".onnx":
@@ -36,7 +42,7 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
         raise ModelError(
             f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
             f"folder, a PP-OCR folder or .onnx file, a PARSeq checkpoint "
-            f"({', '.join(_CHECKPOINTS)}), or one of {', '.join(RECOGNISERS)}"
+            f"({', '.join(_CHECKPOINTS)}), or one of literatim, {', '.join(RECOGNISERS)}"
         )
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():

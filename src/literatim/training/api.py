@@ -6,7 +6,7 @@ from pathlib import Path
 
 from literatim.errors import OptionError
 from literatim.files import AnyPath, as_paths, optional_path
-from literatim.training.recipe import Recipe, for_every_dataset, load_recipe
+from literatim.training.recipe import Recipe, as_start, for_every_dataset, load_recipe
 from literatim.training.run import Training, run_recipe
 from literatim.training.start import load_start
 
@@ -55,7 +55,7 @@ def train(
     if not (recipe or saved or real or bundle or fonts or pattern or words):
         raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")
     start = None if from_ is None else str(from_)
-    usual = load_start(start).config.capabilities.fine_tuning
+    usual = load_start(start and as_start(start)).config.capabilities.fine_tuning
     plan = load_recipe(os.fspath(recipe)) if recipe else saved or load_recipe(usual)
     plan = plan.with_data(
         real=tuple(real) or None,

@@ -12,7 +12,8 @@ from literatim import settings
 from literatim.errors import OptionError
 from literatim.files import built_in_or_file
 from literatim.imaging.preprocessing import Preprocessing
-from literatim.models.hub import OWN_DETECTOR_NAME, RECOGNISERS
+from literatim.models.hub import RECOGNISERS
+from literatim.models.locate import names_bundled
 from literatim.output import write_atomically
 from literatim.text.charset import WESTERN, Charset
 from literatim.text.omissions import Omissions, parse_omissions
@@ -159,14 +160,7 @@ class Recipe:
             raise OptionError(str(error)) from None
 
     def starting_from(self, model: str, folder: Path = Path()) -> "Recipe":
-        """Set the model that the run starts from.
-
-        A path is made absolute, so that the run resumes from any working directory.
-        """
-        path = (folder / Path(model).expanduser()).resolve()
-        return replace(
-            self, start=model if model in (*RECOGNISERS, OWN_DETECTOR_NAME) else str(path)
-        )
+        return replace(self, start=as_start(model, folder))
 
     def save(self, run: Path) -> None:
         """Keep it with its run, so that resuming needs no other argument."""
@@ -188,6 +182,13 @@ class Recipe:
             )
         except ValueError:
             raise OptionError(f"minutes must be a positive number, not {minutes}") from None
+
+
+def as_start(model: str, folder: Path = Path()) -> str:
+    """Make a model's path absolute, so that its run resumes from any working directory."""
+    if model in RECOGNISERS or names_bundled(model, folder):
+        return model
+    return str((folder / Path(model).expanduser()).resolve())
 
 
 def for_every_dataset(leaves_out: str | Iterable[str]) -> dict[str, tuple[str, ...]]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from literatim.models.config import ModelConfig
-from literatim.models.locate import model_folder
+from literatim.models.locate import BUNDLED_MODELS, model_folder
 from literatim.nets.architectures import build_network, restore_network
 from literatim.text.charset import FULL, Charset
 from literatim.text.lookalikes import analogy
@@ -21,7 +21,7 @@ def starting_model(recipe: Recipe) -> Path | None:
     """The model folder that the run starts from; None for a new network or a checkpoint."""
     if is_checkpoint(Path(recipe.start)) if recipe.start else recipe.model:
         return None
-    return model_folder(recipe.start)
+    return _folder(recipe.start)
 
 
 def starting_point(recipe: Recipe) -> Checkpoint:
@@ -34,7 +34,12 @@ def load_start(name: str | None) -> Checkpoint:
     """Open a checkpoint file, or any model that `Reader` takes."""
     if name and is_checkpoint(Path(name)):
         return Checkpoint.load(Path(name)).continued()
-    return Checkpoint.of_model(model_folder(name))
+    return Checkpoint.of_model(_folder(name))
+
+
+def _folder(start: str | None) -> Path:
+    # A recipe's paths are absolute, so a name is the bundled model even if `--out` shares it.
+    return BUNDLED_MODELS.get(start or "") or model_folder(start)
 
 
 def with_characters(start: Checkpoint, added: str) -> Checkpoint:
