@@ -124,6 +124,16 @@ def test_calibrate_refuses_labels_that_would_spoil_the_fit(run, model, signs, re
     assert ModelConfig.load(model) == ModelConfig.load(BUNDLED)
 
 
+@pytest.mark.parametrize("unseen", [False, True])
+def test_calibrate_uses_every_crop_only_if_the_model_saw_none(run, model, signs, unseen):
+    replace(ModelConfig.load(model), calibration=Calibration(-9, 0, 1)).save(model)
+    done = run("calibrate", model, labelled(signs, str), "--pairs", 10, *["--unseen"] * unseen)
+    share = ModelConfig.load(model).calibration.crops / len(signs[1])
+    assert share == pytest.approx(2 / 3 if unseen else 0.07, abs=0.05)
+    assert ("add --unseen" in done.err) != unseen
+    assert "for training" not in done.err
+
+
 @pytest.mark.parametrize(("bias", "kept"), [(-9, False), (30, True)])
 def test_calibrate_keeps_the_better_fit(run, model, signs, bias, kept):
     old = Calibration(bias, 0, 1)

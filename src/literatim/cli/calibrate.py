@@ -1,5 +1,6 @@
 """`literatim calibrate`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,14 @@ from literatim.models.config import ModelConfig
 
 def command(
     model: Annotated[Path, typer.Argument(help="The model folder. Its config is rewritten.")],
-    data: Annotated[list[Path], typer.Argument(help="Labelled crops. Held-out parts are used.")],
+    data: Annotated[list[Path], typer.Argument(help="Labelled crops.")],
+    unseen: Annotated[
+        bool,
+        typer.Option(
+            "--unseen",
+            help="The model was trained on none of them, so use all, and not the held-out parts.",
+        ),
+    ] = False,
     pairs: Annotated[int, typer.Option(min=10, help="Matched sets to judge context by.")] = 6000,
     fonts: options.Fonts = None,
     leaves_out: options.LeavesOut = None,
@@ -39,9 +47,18 @@ def command(
         Data(real=tuple(data), fonts=fonts, leaves_out=for_every_dataset(leaves_out or ())),
         config,
     )
-    for line in sources.real.describe():
+    if unseen:
+        sources = replace(sources, real=sources.real.as_unseen())
+    for line in sources.real.describe_unused():
         say(line)
+    counts = {part: len(crops) for part, crops in sources.real.parts.items()}
+    say(f"{counts[Part.CALIBRATION]:,} crops to fit on, and {counts[Part.VALIDATION]:,} to check")
+    if counts[Part.TRAINING]:
+        say(
+            f"{counts[Part.TRAINING]:,} more are passed over, since the model may have been "
+            "trained on them; if it was not, add --unseen"
+        )
     if not has_enough(sources.real):
-        raise DataError(f"too few crops: each held-out part needs {MIN_CROPS}, so about 500 in all")
+        raise DataError(f"too few crops: fitting and checking each need {MIN_CROPS}")
     require_fitting_labels(model, sources.held_out(Part.CALIBRATION, Part.VALIDATION))
     print(calibrate(model, sources, pairs).describe())

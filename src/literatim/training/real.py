@@ -8,7 +8,7 @@ import struct
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO, overload
 
 import numpy as np
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from literatim.data.dataset import Dataset, Role
-from literatim.data.holdout import Part, key_of, split
+from literatim.data.holdout import ENOUGH, Part, key_of, split
 from literatim.data.sample import Sample
 from literatim.errors import DataError, ImageError
 from literatim.imaging.load import Pixels, load_image
@@ -30,6 +30,7 @@ MAX_ASPECT = 48  # of a crop to train on
 _SIZES = struct.Struct("III")  # of a record's label, omissions and image
 _KEPT_HEIGHTS = 3  # of the network's; a taller crop is shrunk once, and not at every draw
 _ENOUGH_EXACT = 0.25  # of a held-out part
+_CHECK_EVERY = 3  # labels, of crops that were never trained on; the others are fitted to
 _FRAME = 4  # pixels of input for each character that a CTC network can emit
 
 
@@ -93,11 +94,29 @@ class RealCrops:
         exact = self.exact.get(part, ())
         return exact if len(exact) >= _ENOUGH_EXACT * len(self.parts[part]) else self.parts[part]
 
+    def as_unseen(self) -> "RealCrops":
+        """Deal every crop to calibration or validation, for a model that has seen none of them."""
+        dealt: dict[Part, list[RealCrop]] = {Part.VALIDATION: [], Part.CALIBRATION: []}
+        stride = len(self) // (_CHECK_EVERY * ENOUGH + 1) + 1
+        for crop in (crop for crops in self.parts.values() for crop in crops[::stride]):
+            checks = key_of(crop.label) % _CHECK_EVERY == 0
+            dealt[Part.VALIDATION if checks else Part.CALIBRATION].append(crop)
+        exact = {part: [c for c in crops if not c.omissions] for part, crops in dealt.items()}
+        return replace(self, parts=RealCrops().parts | dealt, exact={**exact})
+
     def describe(self) -> list[str]:
         counts = [f"{len(crops):,} for {part}" for part, crops in self.parts.items() if crops]
-        lines = [*map(_describe, self.datasets), *(f"left out {each}" for each in self.left_out)]
+        used = [_describe(each) for each in self.datasets if each.role is not Role.TEST]
+        lines = [*used, *self.describe_unused()]
         summary = f"real crops: {', '.join(counts)}, {len(self.left_out):,} left out"
         return [*lines, summary] if counts else lines
+
+    def describe_unused(self) -> list[str]:
+        tests = [each.path for each in self.datasets if each.role is Role.TEST]
+        return [
+            *(f"not used, since it is named as a test set: {path}" for path in tests),
+            *(f"left out {each}" for each in self.left_out),
+        ]
 
 
 def load_real(
@@ -165,8 +184,6 @@ def _fingerprints(samples: Iterable[Sample]) -> Iterator[int]:
 
 
 def _describe(dataset: Dataset) -> str:
-    if dataset.role is Role.TEST:
-        return f"not used, since it is named as a test set: {dataset.path}"
     loose = f" (its labels leave out {', '.join(sorted(dataset.omissions))})"
     return f"for {dataset.role}: {dataset.path}{loose if dataset.omissions else ''}"
 
