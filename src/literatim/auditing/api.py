@@ -18,6 +18,7 @@ from literatim.data.layouts import samples_in
 from literatim.errors import OptionError
 from literatim.files import AnyPath, as_paths, optional_path
 from literatim.logs import log
+from literatim.models.locate import BUNDLED_NAME
 from literatim.options import Effort, Options
 from literatim.output import new_output
 from literatim.progress import counted
@@ -144,7 +145,7 @@ def _of_model(
 ) -> Iterator[Subject]:
     """One subject for each context."""
     reader = model if isinstance(model, Reader) else open_reader(model)
-    name = "literatim" if model is None or model is reader else str(model)
+    name = BUNDLED_NAME if model is None or model is reader else str(model)
     language = options["language"] if reader.takes_context else "en"
     for context in map(_amount, contexts):
         own = options | Options(context=context, language=language)

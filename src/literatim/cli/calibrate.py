@@ -20,7 +20,7 @@ def command(
         bool,
         typer.Option(
             "--unseen",
-            help="The model was trained on none of them, so use all, and not the held-out parts.",
+            help="The model was trained on none of them, so none need be passed over.",
         ),
     ] = False,
     pairs: Annotated[int, typer.Option(min=10, help="Matched sets to judge context by.")] = 6000,

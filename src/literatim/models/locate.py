@@ -9,7 +9,8 @@ from literatim.files import cache_folder
 from literatim.models.config import BUNDLED, BUNDLED_DETECTOR, CONFIG
 from literatim.models.hub import RECOGNISERS
 
-BUNDLED_MODELS = {"literatim": BUNDLED, "detector": BUNDLED_DETECTOR}
+BUNDLED_NAME = "literatim"  # of the recogniser
+BUNDLED_MODELS = {BUNDLED_NAME: BUNDLED, "detector": BUNDLED_DETECTOR}
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
 
@@ -42,7 +43,7 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
         raise ModelError(
             f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
             f"folder, a PP-OCR folder or .onnx file, a PARSeq checkpoint "
-            f"({', '.join(_CHECKPOINTS)}), or one of literatim, {', '.join(RECOGNISERS)}"
+            f"({', '.join(_CHECKPOINTS)}), or one of {BUNDLED_NAME}, {', '.join(RECOGNISERS)}"
         )
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():
@@ -56,4 +57,4 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
 
 def model_name(model: str | os.PathLike[str] | None) -> str:
     """What a reading calls the model: its published name, or that of its file or folder."""
-    return "literatim" if model is None else Path(model).absolute().name
+    return BUNDLED_NAME if model is None else Path(model).absolute().name

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from literatim.errors import OptionError
@@ -54,8 +55,8 @@ def train(
     saved = Recipe.saved_in(folder) if resume else None
     if not (recipe or saved or real or bundle or fonts or pattern or words):
         raise OptionError("nothing to learn from: give DATA, --pattern, --words or --recipe")
-    start = None if from_ is None else str(from_)
-    usual = load_start(start and as_start(start)).config.capabilities.fine_tuning
+    start = as_start(os.fspath(from_)) if from_ else None
+    usual = load_start(start).config.capabilities.fine_tuning
     plan = load_recipe(os.fspath(recipe)) if recipe else saved or load_recipe(usual)
     plan = plan.with_data(
         real=tuple(real) or None,
@@ -70,7 +71,7 @@ def train(
     if saved and saved.schedule.rate == saved.new_characters_rate:  # the run added characters
         plan = plan.for_new_characters()
     if start:
-        plan = plan.starting_from(start)
+        plan = replace(plan, start=start)
     if minutes is not None:
         plan = plan.lasting(minutes)
     return run_recipe(plan, folder, resume)

@@ -95,7 +95,10 @@ class RealCrops:
         return exact if len(exact) >= _ENOUGH_EXACT * len(self.parts[part]) else self.parts[part]
 
     def as_unseen(self) -> "RealCrops":
-        """Deal every crop to calibration or validation, for a model that has seen none of them."""
+        """Deal the crops to calibration and validation, for a model that has seen none of them.
+
+        Of more than a fit needs, an even sample is taken.
+        """
         dealt: dict[Part, list[RealCrop]] = {Part.VALIDATION: [], Part.CALIBRATION: []}
         stride = len(self) // (_CHECK_EVERY * ENOUGH + 1) + 1
         for crop in (crop for crops in self.parts.values() for crop in crops[::stride]):
