@@ -46,7 +46,7 @@ def on_a_wall(sign: Image.Image, degrees: float) -> Image.Image:
 
 def worn() -> Image.Image:
     word, patch = board(("Hospital",), (140, 42, 34), (255, 255, 255)), (124, 20, 150, 56)
-    word.paste(word.filter(ImageFilter.GaussianBlur(7)).crop(patch), patch)
+    word.paste(word.filter(ImageFilter.GaussianBlur(5.8)).crop(patch), patch)
     return word
 
 

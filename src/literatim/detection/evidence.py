@@ -6,7 +6,7 @@ import operator
 from literatim.results import Reading
 
 # A logistic regression, which scripts/fit_text_odds.py fits on held-out pages.
-WEIGHTS = (-7.84, 7.25, 2.0, 2.13, 1.28)
+WEIGHTS = (-8.46, 8.49, 2.2, 2.27, 0.88)
 KEPT = 1.25  # log odds; below them, few regions are read right and many are no text
 HOPEFUL = 0.25  # at a glance, since a second look may make up the rest
 FAINT = 0.5  # a detector's score; a region below it is never kept, so it is not read

@@ -19,7 +19,7 @@ from literatim.training.real import RealCrop
 _PAIRS_SEED = 1
 # RapidOCR's rate on these sets, which benchmarks/context_limit.py measures, less a standard error:
 # the counts are small, and the limit has to hold on other pairs too.
-MAX_AUTOCORRECTED = 0.7
+MAX_AUTOCORRECTED = 0.95
 _MAX_COST = 1.0  # points each, on near misses, on random strings and on real codes
 _MIN_CODES = 100  # with fewer, one crop would be more than a point
 _WORDS_READ = 85  # percent, at the degradation that pairs are judged at
