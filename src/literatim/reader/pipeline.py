@@ -28,6 +28,7 @@ from literatim.results import Reading
 from literatim.threads import map_in_threads
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
+_CHUNK_WITH_VIEWS = 32  # since the emissions of every view are held until a chunk is done
 _TURNS = (0, 90, 180, 270)
 _UPRIGHT_FAVOUR = 0.3  # settles texts such as NO and 69, which read both ways up
 _MIN_PAGE_HEIGHT = 36  # pixels, for three lines
@@ -107,7 +108,8 @@ class Pipeline(Generic[Output]):
             image if isinstance(image, str | bytes | os.PathLike) else self._prepare(image)
             for image in images
         )
-        sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(_CHUNK))
+        size = _CHUNK_WITH_VIEWS if self._looks_again else _CHUNK
+        sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(size))
         chunks = iter(lambda: list(itertools.islice(items, next(sizes))), [])
         for results in map_in_threads(self._read_chunk, chunks, threads):
             yield from results
