@@ -62,17 +62,18 @@ KEPT_RELEASE := checkpoints/release.safetensors
 KEPT_DETECTOR := checkpoints/detector.safetensors
 LAST := $(or $(wildcard $(KEPT)),literatim)
 LAST_DETECTOR := $(or $(wildcard $(KEPT_DETECTOR)),detector)
+REAL := $(DATA)/train $(DATA)/loose $(DATA)/extra
 TRAIN := OMP_NUM_THREADS=1 $(BIN)/torchrun --standalone --nproc-per-node cpu -m literatim train \
 	--backgrounds $(DATA)/backgrounds
 
 long-run: .venv/dev
-	$(TRAIN) $(DATA)/train --recipe default-long --from $(LAST) --out runs/long
+	$(TRAIN) $(REAL) --recipe default-long --from $(LAST) --out runs/long
 
 keep: .venv/dev
 	$(BIN)/python scripts/keep_checkpoint.py runs/long --kept $(KEPT)
 
 release: .venv/dev | $(if $(wildcard $(KEPT_RELEASE)),runs/release)
-	$(TRAIN) $(DATA)/train $(DATA)/loose --recipe default-release --from $(LAST) --out runs/release --resume
+	$(TRAIN) $(REAL) --recipe default-release --from $(LAST) --out runs/release --resume
 
 # A decay that another machine began goes on from where it was kept.
 runs/release:

@@ -14,16 +14,13 @@ import wordfreq
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.common import CORES, commonest_confusions, folded_right, print_table
+from benchmarks.real_crops import held_out_crops
 from literatim import Reader
-from literatim.data.holdout import Part
-from literatim.data.layouts import samples_in
-from literatim.models.config import BUNDLED, ModelConfig
 from literatim.synth.faces import FontFace
 from literatim.synth.fonts import Fonts
 from literatim.synth.languages import COVERED, in_case
 from literatim.text.charset import FULL, UNKNOWN, Charset
 from literatim.text.lookalikes import as_read
-from literatim.training.real import load_real
 
 _COUNT = 600
 _TIGHT = "stems at the edge of a tight crop"
@@ -117,10 +114,7 @@ def draw(text: str, face: FontFace, rng: random.Random, tight: bool) -> Image.Im
 
 def shaded(data: Path, light: float) -> list[tuple[np.ndarray, str]]:
     """Held-out real crops, whose left third gets only this share of the light."""
-    parts = load_real(samples_in([data / "train"]), ModelConfig.load(BUNDLED)).parts
-    crops = [
-        (c.pixels.copy(), c.label) for c in (*parts[Part.VALIDATION], *parts[Part.CALIBRATION])
-    ]
+    crops = [(crop.pixels.copy(), crop.label) for crop in held_out_crops(data, "train")]
     for pixels, _ in crops:
         third = pixels[:, : pixels.shape[1] // 3]
         third[:] = third * light

@@ -7,19 +7,17 @@ from typing import Self
 import typer
 
 from benchmarks.common import CORES, folded_right, print_table
+from benchmarks.real_crops import held_out_crops
 from literatim import Reader
-from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.imaging.load import ImageSource
 from literatim.metrics.reliance import measure_reliance
-from literatim.models.config import BUNDLED, ModelConfig
 from literatim.synth.fonts import Fonts
 from literatim.synth.mixed import MixedRenderer
 from literatim.synth.pairs import MatchedSet, matched_sets
 from literatim.synth.renderer import Materials
 from literatim.synth.textures import Textures
 from literatim.synth.words import Words
-from literatim.training.real import load_real
 
 COLUMNS = ("held out", "training plates", "rendered", "words", "near misses", "random strings")
 _SETS, _SEED, _SEVERITY = 1500, 3, 1.2
@@ -37,11 +35,10 @@ class HeldOut:
 
     @classmethod
     def load(cls, data: Path) -> Self:
-        parts = load_real(samples_in([data / "train"]), ModelConfig.load(BUNDLED)).parts
         fonts, words = Fonts.held_out(), Words.western()
         renderer = MixedRenderer(Materials(fonts, words, Textures()), _SEED, 0.5, 0.6)
         return cls(
-            [(c.pixels, c.label) for c in (*parts[Part.VALIDATION], *parts[Part.CALIBRATION])],
+            [(c.pixels, c.label) for c in held_out_crops(data, "train", "extra")],
             [(s.image, s.label) for s in samples_in([data / "plates" / "train.parquet"])],
             [(crop.pixels, crop.text) for crop in (renderer.draw() for _ in range(_RENDERED))],
             list(matched_sets(fonts, words, _SETS, _SEED, _SEVERITY)),

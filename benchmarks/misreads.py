@@ -2,23 +2,21 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import typer
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.common import CORES, commonest_confusions, print_table
+from benchmarks.real_crops import held_out_crops
 from literatim import PhotoWarning, Reader, UnknownCharacterWarning
-from literatim.data.holdout import Part
-from literatim.models.config import BUNDLED, ModelConfig
+from literatim.models.config import BUNDLED
 from literatim.synth.fonts import Fonts
 from literatim.synth.sheet import contact_sheet
 from literatim.text.charset import UNKNOWN
 from literatim.text.omissions import loosen
 from literatim.training.real import RealCrop
-from literatim.training.recipe import load_recipe
-from literatim.training.sources import real_crops
 
 _LOOKALIKES = str.maketrans("0q1l", "ooii")
 
@@ -68,11 +66,7 @@ def main(data: Path, model: Path = BUNDLED, sheets: Path | None = None) -> None:
     """With `--sheets`, that folder gets a contact sheet of each kind."""
     for warning in (PhotoWarning, UnknownCharacterWarning):
         warnings.simplefilter("ignore", warning)
-    reader, recipe = Reader(model, threads=CORES), load_recipe("default-release")
-    real = real_crops(
-        replace(recipe.data, real=(data / "train", data / "loose")), ModelConfig.load(model)
-    )
-    crops = [*real.parts[Part.VALIDATION], *real.parts[Part.CALIBRATION]]
+    reader, crops = Reader(model, threads=CORES), held_out_crops(data)
     readings = reader.read_all((crop.pixels for crop in crops), context=0)
     by_kind: dict[str, list[Misread]] = {kind: [] for kind in _KINDS}
     for crop, reading in zip(crops, readings, strict=True):

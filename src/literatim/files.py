@@ -26,13 +26,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "literatim"
 
 
-def built_in_or_file(name: str | Path, folder: Path, kind: str) -> Path:
-    """Find a built-in TOML file by its name, or else a file by its path.
+def built_in_or_file(name: str | Path, folder: Path, kind: str, beside: Path = Path()) -> Path:
+    """Find a built-in TOML file by its name, or else a file by its path from `beside`.
 
     The name of a TOML file in `folder` wins over a file of that name.
     """
     built_in = {path.stem: path for path in sorted(folder.glob("*.toml"))}
-    path = built_in.get(str(name), Path(name))
+    path = built_in.get(str(name), beside / name)
     if not path.is_file():
         raise OptionError(f"{name}: no such {kind} file; built in: {', '.join(built_in)}")
     return path

@@ -60,7 +60,7 @@ def test_the_rate_warms_up_holds_and_decays_to_zero():
 def test_the_default_recipes_describe_the_bundled_model(name):
     model, bundled = starting_point(load_recipe(name)).config, ModelConfig.load(BUNDLED)
     assert model.architecture == bundled.architecture
-    assert set(model.charset) == set(bundled.charset) == set(FULL)
+    assert set(model.charset) == set(FULL) >= set(bundled.charset)
     assert model.preprocessing == bundled.preprocessing
 
 

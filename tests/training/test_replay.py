@@ -10,10 +10,10 @@ from literatim.training.replay import Replay
 from literatim.training.task import Batch
 
 
-def numbered(numbers, width=2, shown_once=()):
+def numbered(numbers, width=2):
     """A batch in which each image is filled with its label."""
     pixels = torch.tensor(numbers, dtype=torch.uint8).view(-1, 1, 1, 1).repeat(1, 1, width, 3)
-    return Batch(pixels, list(numbers), shown_once)
+    return Batch(pixels, list(numbers))
 
 
 def test_images_keep_their_labels_and_the_oldest_are_forgotten():
@@ -26,16 +26,16 @@ def test_images_keep_their_labels_and_the_oldest_are_forgotten():
         assert set(batch.labels) == set(range(max(first - 4, 0), first + 3))
 
 
-def test_real_crops_are_shown_once_and_sizes_stay_apart():
-    replay = Replay(repeats=20, bytes_a_size=1000)
-    assert replay.fill(numbered([9], width=4, shown_once=[0])).labels == [9]
+def test_each_kind_keeps_its_share_and_sizes_stay_apart():
+    torch.manual_seed(0)
+    replay = Replay(repeats=400, bytes_a_size=1000)
     replay.fill(numbered([7], width=3))
-    assert Counter(replay.fill(numbered([1, 2], shown_once=[0])).labels) == {1: 1, 2: 39}
+    counts = Counter(replay.fill(numbered([1, 1, 1, 2, 2])).labels)
+    assert counts.keys() == {1, 2}
+    assert counts[1] / counts.total() == pytest.approx(0.6, abs=0.04)
 
 
-@pytest.mark.parametrize(
-    "settings", [{"repeats": 0}, {"replay_gigabytes": 0}, {"repeats": 4, "real_share": 0.25}]
-)
+@pytest.mark.parametrize("settings", [{"repeats": 0}, {"replay_gigabytes": 0}])
 def test_impossible_settings_are_refused(settings):
     with pytest.raises(ValueError, match="repeats"):
         Data(**settings)

@@ -111,11 +111,11 @@ def test_real_passes_hold_in_a_timed_run_that_is_all_decay(run, recipe, crops, t
 def test_replay_keeps_the_batch_and_the_share_of_real_crops(run, recipe, crops, tmp_path, steps):
     text = recipe.read_text().replace("decay = 0.5", "decay = 0").replace("batch = 8", "batch = 32")
     text = text.replace("samples = 200", "samples = 2000")
-    recipe.write_text(text + "[data]\nreal_share = 0.15\nrepeats = 4")
+    recipe.write_text(text + "[data]\nreal_share = 0.6\nrepeats = 4")
     run("train", crops, "--recipe", recipe, "--out", tmp_path / "run")
     samples = Checkpoint.load(tmp_path / "run" / CHECKPOINT).position.samples
     assert 20 < samples / len(steps) < 64
-    assert sum(step.real for step in steps) / samples == pytest.approx(0.15, abs=0.05)
+    assert sum(step.real for step in steps) / samples == pytest.approx(0.6, abs=0.1)
 
 
 def test_an_override_of_zero_counts(recipe):

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from fnmatch import fnmatchcase
@@ -26,6 +26,7 @@ class Role(StrEnum):
 
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_GENERIC = re.compile("labels?|gt|metadata|annotations?", re.IGNORECASE)
 _NAMES = {  # a name with several of these has the first role
     Role.TRAINING: re.compile(r"train(ing|val)?(set|data)?"),
     Role.TEST: re.compile(r"(test(s|ing)?|hold ?out)(set|data)?"),
@@ -46,7 +47,8 @@ class Dataset:
         """Yield crops. Those of whole images are cut out."""
         for sample in self.layout(self.path):
             for crop in [sample] if sample.regions is None else crops_of(sample):
-                yield replace(crop, label=_plain(crop.label), omissions=self.omissions)
+                label = _plain(crop.label)
+                yield replace(crop, label=label, omissions=self.omissions, dataset=self.path)
 
     def pages(self) -> Iterator[Sample]:
         """Yield whole images, each with its regions."""
@@ -60,6 +62,12 @@ class Dataset:
     def has_pages(self) -> bool:
         first = next(self.layout(self.path), None)
         return first is not None and first.regions is not None
+
+    @property
+    def name(self) -> str:
+        """That of its file, or of its folder where the file has a name such as `labels.txt`."""
+        path = self.path.absolute()
+        return path.parent.name if _GENERIC.fullmatch(path.stem) else path.stem
 
     def is_called(self, name: str) -> bool:
         """Whether `name`, which may hold wildcards, is that of its file or of its folder."""
@@ -88,12 +96,20 @@ def role_of(path: Path, given: Path) -> Role:
     return Role.TRAINING
 
 
+def paths_called(datasets: Sequence[Dataset], names: Sequence[str]) -> set[Path]:
+    return {dataset.path for dataset in datasets if any(map(dataset.is_called, names))}
+
+
+def require_datasets(datasets: Sequence[Dataset], names: Iterable[str], key: str) -> None:
+    """Refuse a name that fits no dataset. `key` is where a recipe has these names."""
+    for name in names:
+        if datasets and not paths_called(datasets, [name]):
+            found = ", ".join(dataset.path.name for dataset in datasets)
+            raise DataError(f"{key} names {name!r}, but the datasets are {found}")
+
+
 def with_omissions(datasets: list[Dataset], leaves_out: Mapping[str, Omissions]) -> list[Dataset]:
     """Mark each dataset with all that `leaves_out` lists under any of its names."""
-    for name in leaves_out:
-        if datasets and not any(dataset.is_called(name) for dataset in datasets):
-            found = ", ".join(dataset.path.name for dataset in datasets)
-            raise DataError(f"data.leaves_out names {name!r}, but the datasets are {found}")
 
     def omissions(dataset: Dataset) -> Omissions:
         return NONE.union(*(left for name, left in leaves_out.items() if dataset.is_called(name)))

@@ -42,6 +42,7 @@ class Sample:
     origin: str  # the file, with the line or row
     omissions: Omissions = NONE  # what the label leaves out
     regions: tuple[Region, ...] | None = None
+    dataset: Path = Path()  # that yielded it
 
     @classmethod
     def listed(cls, labels: Path, place: int | str, image: str, label: str) -> "Sample":

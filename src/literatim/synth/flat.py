@@ -10,8 +10,17 @@ from literatim.synth.degrade import add_noise, compress
 from literatim.synth.faces import CAP, Face, FontFace, Glyph
 from literatim.synth.layout import Floats, Ink
 from literatim.synth.paint import plain_colours
-from literatim.synth.scene import Margins
+from literatim.synth.scene import Margins, Scene
 from literatim.synth.shapes import clouds
+
+_STAMP_INKS = (
+    (210, 30, 35),
+    (210, 30, 35),
+    (35, 60, 190),
+    (110, 50, 170),
+    (30, 130, 70),
+    (110,) * 3,
+)
 
 
 class Pixelated(Face):
@@ -60,6 +69,48 @@ def on_page(text: Ink, margins: Margins, cap: float, rng: random.Random) -> tupl
     scale = np.array((columns / coverage.shape[1], rows / coverage.shape[0]) * 2, np.float32)
     limits = np.array((columns, rows) * 2, np.float32)
     return np.asarray(image, np.uint8), np.minimum(boxes * scale, limits)
+
+
+def scan(scene: Scene, cap: float, rng: random.Random, opaque: bool) -> tuple[Pixels, Floats]:
+    """Print a scene, and scan it with capitals of `cap` pixels. Returns the image and the boxes.
+
+    The scene's ornament is a stamp's ink, through which the text shows, unless it is `opaque`.
+    """
+    left, top, right, bottom = np.add(scene.box, np.multiply(scene.margins, (-1, -1, 1, 1)))
+    window = np.s_[round(top) : round(bottom), round(left) : round(right)]
+    height, width = scene.ink[window].shape
+    size = max(round(width * cap / CAP * rng.uniform(0.88, 1.08)), 2), round(height * cap / CAP)
+    spread = rng.choice((0.01, rng.uniform(0.05, 0.5))) * CAP / cap
+
+    def coverage(mask: Pixels) -> Floats:
+        soft = cv2.GaussianBlur(mask[window], (0, 0), spread)
+        small = cv2.resize(soft, size, interpolation=cv2.INTER_AREA)
+        return np.multiply(small, 1 / 255, dtype=np.float32)
+
+    ink = coverage(scene.ink) ** rng.uniform(0.7, 1.25)
+    if cap > 13 and rng.random() < 0.2:  # a scan in black and white, with ragged edges
+        ragged = ink + clouds(size[1], size[0], 1.5, rng) * rng.uniform(0, 0.12)
+        ink = (ragged > rng.uniform(0.28, 0.48) * ink.max()).astype(np.float32)
+    ground, fill = plain_colours(rng) if rng.random() < 0.2 else _paper_and_ink(rng)
+    image = ground + (fill - ground) * ink[:, :, None]
+    if scene.ornament is not None:
+        cover = coverage(scene.ornament)[:, :, None]
+        if opaque:
+            colour = ground + (fill - ground) * rng.uniform(0.3, 0.9)
+            image += (colour + [rng.gauss(0, 25) for _ in range(3)] - image) * cover
+        else:
+            image *= 1 - cover * rng.uniform(0.5, 1) * (1 - np.divide(rng.choice(_STAMP_INKS), 255))
+    pixels = add_noise(image.clip(0, 255).astype(np.uint8), max(rng.uniform(-5, 5), 0), rng)
+    if rng.random() < 0.35:
+        pixels = compress(pixels, rng.randint(55, 95))
+    corners = (scene.quads - (round(left), round(top))) * np.divide(size, (width, height))
+    boxes = np.concatenate((corners.min(axis=1), corners.max(axis=1)), axis=1)
+    return np.asarray(pixels, np.uint8), boxes.clip(0, size * 2).astype(np.float32)
+
+
+def _paper_and_ink(rng: random.Random) -> tuple[Floats, Floats]:
+    paper, ink = rng.choice((255, rng.uniform(195, 255))), rng.choice((0, rng.uniform(0, 100)))
+    return np.full(3, paper, np.float32), np.full(3, ink, np.float32)
 
 
 def on_receipt(text: Ink, margins: Margins, rng: random.Random) -> tuple[Pixels, Floats]:

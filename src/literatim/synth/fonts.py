@@ -6,7 +6,8 @@ import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -78,6 +79,21 @@ class Fonts:
     def characters(self) -> set[str]:
         """All that some face has."""
         return set().union(*(face.characters for face in self._faces))
+
+    def narrowed(self, wanted: Callable[[str, FontFace], bool]) -> "Fonts":
+        """The faces that are `wanted`, given with their family's name; or all, if none is."""
+        families = {
+            name: [face for face in faces if wanted(name, face)]
+            for name, faces in self.families.items()
+        }
+        return Fonts({name: faces for name, faces in families.items() if faces} or self.families)
+
+    @cached_property
+    def monospaced(self) -> "Fonts":
+        def has_one_width(_: str, face: FontFace) -> bool:
+            return face.covers("iW") and face.glyph("i").advance == face.glyph("W").advance
+
+        return self.narrowed(has_one_width)
 
     def describe(self) -> str:
         if "builtin" in self.families:

@@ -3,11 +3,13 @@
 import random
 
 from literatim.synth.hard import HardRenderer
+from literatim.synth.printed import PrintRenderer
 from literatim.synth.rare import RareRenderer
 from literatim.synth.renderer import MAX_LENGTH, Materials, Plates, RenderedCrop, Renderer
 from literatim.text.charset import FULL, Charset
 
 _LONGEST_HARD = 16  # characters; a long line costs as much to train on as three words
+_PRINTED = 0.55  # of the rare crops: pieces of pages, with the marks of documents
 
 
 class MixedRenderer(Renderer):
@@ -33,10 +35,13 @@ class MixedRenderer(Renderer):
         self._rare = RareRenderer(
             materials, f"{seed}/rare", random_ratio, charset or Charset(FULL), max_length
         )
+        self._printed = PrintRenderer(
+            materials, f"{seed}/print", random_ratio, charset or Charset(FULL), max_length
+        )
         self._hard_share, self._rare_share = hard_share, rare_share
         self._chooser = random.Random(f"{seed}/share")
 
     def draw(self) -> RenderedCrop:
         if self._rare_share and self._chooser.random() < self._rare_share:
-            return self._rare.draw()
+            return (self._printed if self._chooser.random() < _PRINTED else self._rare).draw()
         return self._hard.draw() if self._chooser.random() < self._hard_share else super().draw()

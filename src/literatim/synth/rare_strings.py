@@ -39,7 +39,7 @@ _AFTER_A_WORD = (*[""] * 20, *",,,..;:")
 _DIGIT_FOR = dict(zip("oolliesatbgz", "001113547892", strict=True))
 # Letters and signs that the bundled model lacks. None has the shape of one that it has.
 _OTHER_LETTERS = "ĉĝĥĵŝŭŵŷŋŧəɛɔƒǎǐǒǔǖḍḥṃṇṛṣṭẓẽĩũōŏĕĭẁẃẅỳ"
-_OTHER_SIGNS = "₪₫₴₦₡₵₸₮₭฿¤¶†‡‰№∞≈≠≤≥√∑∆←→↑↓★♥✓■▲◊¬⅓⅔⅛"
+_OTHER_SIGNS = "₪₫₴₦₡₵₸₮₭฿¤¶†‡‰№∞≈≠≤≥√∑∆←→↑↓★♥✓▲◊¬⅓⅔⅛"
 _OTHER_SCRIPTS = (
     _span("ก", "ฮ"),  # Thai
     _span("\ufe8f", "\ufef4"),  # Arabic, in its joined forms

@@ -13,8 +13,11 @@ WESTERN = ASCII + ACCENTED + "€£°"
 # The other letters of the EU's languages in Latin script, and of Turkish.
 EXTENDED = "āăąćċčďđēėęěğġģħīįıķĺļľłńņňőŕřśşšșťțūůűųźżžĀĂĄĆĊČĎĐĒĖĘĚĞĠĢĦĪĮİĶĹĻĽŁŃŅŇŐŔŘŚŞŠȘŤȚŪŮŰŲŹŻŽ"
 SIGNS = "¥₹₽₺₩₱¢«»×÷±µ§©®™²³¼½¾¿¡ªº·"
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+# One class each for all bullets, all empty boxes and all marked boxes; then what SIGNS lacks.
+MARKS = "•☐☑⁰¹⁴⁵⁶⁷⁸⁹"
 UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # the class of every character that has none of its own
-FULL = WESTERN + EXTENDED + SIGNS + UNKNOWN  # the bundled model's
+FULL = WESTERN + EXTENDED + SIGNS + UNKNOWN + MARKS  # what the default recipes teach
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,19 @@ import unicodedata
 
 from literatim.text.charset import UNKNOWN, Charset
 
-# Typographic forms, which are read as the ASCII ones.
-_ASCII_FORMS = dict(zip("‘’“”„–—−", '\'\'"""---', strict=True))
+# Typographic forms, each of which is read as the plain form of its kind.
+_PLAIN_FORMS = {
+    form: plain
+    for plain, forms in {
+        "'": "‘’",
+        '"': "“”„",
+        "-": "–—−",
+        "•": "●◦○▪▫■‣▸►◆◇❖➢➤⁃",
+        "☐": "□❏❑",
+        "☑": "☒",
+    }.items()
+    for form in forms
+}
 # Cyrillic and Greek letters that most fonts draw with the very glyph of a Latin one.
 _HOMOGLYPHS = dict(
     zip(
@@ -19,8 +30,8 @@ _TWINS = {letter: group[0] for group in ("0o", "1il|", "2z", "5s", "8b") for let
 # For characters that Unicode does not take apart into a letter and a mark.
 _RESEMBLED = dict(
     zip(
-        "đĐħĦıłŁďľĽť¥₹₽₺₩₱¢«»×÷±µ§©®™²³¼½¾¿¡ªº·",
-        'dÐhHilLdlLtY€P£WPc<>x++uS@@"°°%%%?i°°-',
+        "đĐħĦıłŁďľĽť¥₹₽₺₩₱¢«»×÷±µ§©®™²³¼½¾¿¡ªº·" + "•☐☑⁰¹⁴⁵⁶⁷⁸⁹",
+        'dÐhHilLdlLtY€P£WPc<>x++uS@@"°°%%%?i°°-' + "·DØ°'²³³²³³",
         strict=True,
     )
 )
@@ -43,7 +54,7 @@ def as_read(text: str, charset: Charset) -> str:
     """Spell `text` as a model with this charset should read it, character for character."""
 
     def read(character: str) -> str:
-        forms = (character, _ASCII_FORMS.get(character), _HOMOGLYPHS.get(character))
+        forms = (character, _PLAIN_FORMS.get(character), _HOMOGLYPHS.get(character))
         return next((form for form in forms if form and form in charset.index), UNKNOWN)
 
     return "".join(map(read, text))

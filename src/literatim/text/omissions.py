@@ -13,6 +13,7 @@ class Omission(StrEnum):
     PUNCTUATION = "punctuation"
     SPACES = "spaces"
     SEPARATORS = "separators"  # what stands between the groups of a plate or a code
+    TRADEMARKS = "trademarks"
     SECOND_ROW = "second-row"
 
 
@@ -40,6 +41,7 @@ def _is_left_out(character: str, omissions: Omissions) -> bool:
     return (
         (Omission.SPACES in omissions and character == " ")
         or (Omission.SEPARATORS in omissions and character in _SEPARATORS)
+        or (Omission.TRADEMARKS in omissions and character in "®™")
         or (Omission.PUNCTUATION in omissions and unicodedata.category(character)[0] == "P")
     )
 

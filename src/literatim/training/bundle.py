@@ -37,7 +37,8 @@ from literatim.training.sources import real_crops
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
 _PAGE_QUALITY = 35
 _EVERY_FACE = 4  # for a detector, whose pages need the room that fonts would take
-_REAL = "real"  # real.parquet, and for loose labels such as real+case+spaces.parquet
+# Names a file of real crops, with what applies to them: real+case+gentle.parquet.
+_REAL, _GENTLE = "real", "gentle"
 
 
 def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -> list[str]:
@@ -58,7 +59,7 @@ def pack(data: Data, config: ModelConfig, out: Path, tick: Callable[[], None]) -
             _add_pages(bundle, real)
         else:  # a run that trains on no real crop needs only those that it is judged by
             parts = Part if data.real_share else (Part.VALIDATION, Part.CALIBRATION)
-            _add_real(bundle, (crop for part in parts for crop in real.parts[part]))
+            _add_real(bundle, (crop for part in parts for crop in real.parts[part]), real.gentle)
     with new_output(out) as partial:
         partial.write_bytes(buffer.getvalue())
     return real.describe()
@@ -88,8 +89,14 @@ def unpack(data: Data, scratch: Path) -> tuple[Data, Words | None, Languages | N
     unpacked = replace(data, fonts=fonts, backgrounds=backgrounds)
     if not data.real:
         real = tuple(sorted(scratch.glob(f"{_REAL}*.parquet")))
-        leaves_out = {path.name: tuple(path.stem.split("+")[1:]) for path in real}
-        unpacked = replace(unpacked, real=real, leaves_out=leaves_out)
+        tags = {path.name: path.stem.split("+")[1:] for path in real}
+        unpacked = replace(
+            unpacked,
+            real=real,
+            leaves_out={name: tuple(set(own) - {_GENTLE}) for name, own in tags.items()},
+            gentle=tuple(name for name, own in tags.items() if _GENTLE in own),
+            check_labels=(),  # they were checked as they were packed
+        )
     return unpacked, words, {code: Words(w) for code, w in weights.items()}
 
 
@@ -104,11 +111,12 @@ def _add_fonts(
     bundle.writestr(f"{_FONTS}.zip", buffer.getvalue())
 
 
-def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop]) -> None:
+def _add_real(bundle: zipfile.ZipFile, crops: Iterable[RealCrop], gentle: set[Path]) -> None:
     files = defaultdict(list)
     for crop in crops:
         row = {"image": {"bytes": _jpeg(Image.fromarray(crop.pixels), 48)}, "text": crop.label}
-        files["+".join((_REAL, *sorted(crop.omissions))) + ".parquet"].append(row)
+        tags = [*sorted(crop.omissions), *[_GENTLE] * (crop.dataset in gentle)]
+        files["+".join((_REAL, *tags)) + ".parquet"].append(row)
     with tempfile.TemporaryDirectory() as scratch:
         for name, rows in files.items():
             write_parquet(Path(scratch, name), rows)

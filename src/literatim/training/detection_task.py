@@ -50,7 +50,7 @@ class DetectionTask:
         sums = np.zeros(2)
         self.network.eval()
         while some := list(itertools.islice(patches, _BATCH)):
-            pixels, maps, _ = as_batch(some)
+            pixels, maps = as_batch(some)
             found = (self.network(pixels.to(device))[:, 0] > 0).cpu().numpy()
             cores, _, weight = np.stack(maps, axis=1)
             weight = weight > 0

@@ -4,11 +4,13 @@ import contextlib
 import io
 import itertools
 import mmap
+import os
 import struct
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import IO, overload
 
 import numpy as np
@@ -27,7 +29,7 @@ from literatim.text.omissions import NONE, Omissions, parse_omissions
 from literatim.text.protocol import Protocol
 
 MAX_ASPECT = 48  # of a crop to train on
-_SIZES = struct.Struct("III")  # of a record's label, omissions and image
+_SIZES = struct.Struct("IIII")  # of a record's label, omissions, dataset and image
 _KEPT_HEIGHTS = 3  # of the network's; a taller crop is shrunk once, and not at every draw
 _ENOUGH_EXACT = 0.25  # of a held-out part
 _CHECK_EVERY = 3  # labels, of crops that were never trained on; the others are fitted to
@@ -39,6 +41,7 @@ class RealCrop:
     pixels: Pixels
     label: str
     omissions: Omissions = NONE  # what the label leaves out
+    dataset: Path = Path()
 
     def reads(
         self, text: str, protocol: Protocol = Protocol.EXACT, forgiving: Omissions = NONE
@@ -69,9 +72,10 @@ class StoredCrops(Sequence[RealCrop]):
         ends = itertools.accumulate(
             _SIZES.unpack_from(self._file, start), initial=start + _SIZES.size
         )
-        label, omissions, image = (self._file[a:b] for a, b in itertools.pairwise(ends))
+        label, omissions, dataset, image = (self._file[a:b] for a, b in itertools.pairwise(ends))
         pixels = np.asarray(load_image(image))
-        return RealCrop(pixels, label.decode(), parse_omissions(omissions.decode().split()))
+        left_out = parse_omissions(omissions.decode().split())
+        return RealCrop(pixels, label.decode(), left_out, Path(os.fsdecode(dataset)))
 
 
 @dataclass
@@ -80,6 +84,8 @@ class RealCrops:
     exact: dict[Part, Sequence[RealCrop]] = field(default_factory=dict)  # less the loose labels
     left_out: list[str] = field(default_factory=list)  # each with its place and its reason
     datasets: list[Dataset] = field(default_factory=list)  # that they came from
+    refuted: dict[Path, int] = field(default_factory=dict)  # labels that `check_labels` left out
+    gentle: set[Path] = field(default_factory=set)  # the datasets that are distorted less
     characters: set[str] = field(default_factory=set)
 
     def __len__(self) -> int:
@@ -119,6 +125,10 @@ class RealCrops:
         return [
             *(f"not used, since it is named as a test set: {path}" for path in tests),
             *(f"left out {each}" for each in self.left_out),
+            *(
+                f"left out {count:,} crops of {path} that clearly differ from their labels"
+                for path, count in self.refuted.items()
+            ),
         ]
 
 
@@ -155,7 +165,8 @@ def load_real(
                 looseness.append(bool(sample.omissions))
                 real.characters.update(label)
                 kept = _shrunk(image, config.preprocessing.height) or content
-                _append(file, label.encode(), " ".join(sample.omissions).encode(), kept)
+                omissions = " ".join(sample.omissions).encode()
+                _append(file, label.encode(), omissions, os.fsencode(sample.dataset), kept)
         if not starts:
             if real.left_out:
                 raise DataError(f"no crop can be used; the first: {real.left_out[0]}")

@@ -20,6 +20,7 @@ from literatim.text.omissions import Omissions, parse_omissions
 
 RECIPE = "recipe.json"
 _BUILT_IN = Path(__file__).with_name("recipes")
+_LIMITS = {"minutes", "samples", "epochs"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Data:
     labels_in_names: bool = False
     # For each dataset with loose labels, by the name of its file or folder, what they leave out.
     leaves_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Datasets, by the same names, whose crops are hard already and are distorted less.
+    gentle: tuple[str, ...] = ()
+    # Datasets whose crops are left out where the bundled model clearly reads other letters.
+    check_labels: tuple[str, ...] = ()
+    optional_datasets: bool = False  # those three may name a dataset that is not given
     adapt: bool = False  # add the characters that the model lacks, and test on known labels too
     # The user's own kind of text, and its share of the synthetic crops.
     pattern: str | None = None
@@ -53,7 +59,7 @@ class Data:
     lookalikes: bool = False  # random strings in the shape of the real labels
     own_share: float = 0.3
     vocabulary: Path | None = None  # render nothing but its words, and random strings as long
-    # A batch is so many times its new crops; the rest are recent rendered ones. For a GPU.
+    # A batch is so many times its new crops; the rest are recent ones. For a GPU.
     repeats: int = 1
     replay_gigabytes: float = 0.1  # that hold those, for each width
 
@@ -65,10 +71,6 @@ class Data:
         _require_share("data.own_share", self.own_share)
         if self.repeats < 1 or not 0 < self.replay_gigabytes < math.inf:
             raise ValueError("data.repeats and data.replay_gigabytes must be positive")
-        if self.repeats > 1 and self.real_share * self.repeats >= 1:
-            raise ValueError(
-                "real crops are never replayed, so data.real_share must be under 1 / data.repeats"
-            )
         if self.vocabulary and (self.pattern is not None or self.words or self.lookalikes):
             raise ValueError("data.vocabulary leaves no room for pattern, words or lookalikes")
         for names in self.leaves_out.values():
@@ -133,7 +135,7 @@ class Recipe:
     schedule: Schedule
     model: NewModel | None = None
     start: str | None = None  # a model or a checkpoint; with neither, the bundled model
-    full_charset: bool = False  # add whichever of the bundled model's characters the start lacks
+    full_charset: bool = False  # add whichever characters of `FULL` the start lacks
     new_characters_rate: float | None = None  # the rate instead, if data.adapt adds characters
     data: Data = field(default_factory=Data)
     orders: int = 6  # of permutation language modelling; 1 is left to right alone
@@ -164,8 +166,10 @@ class Recipe:
 
     def save(self, run: Path) -> None:
         """Keep it with its run, so that resuming needs no other argument."""
-        text = json.dumps(asdict(self), indent=2, default=lambda path: str(path.resolve()))
-        write_atomically(run / RECIPE, text.encode())
+        write_atomically(run / RECIPE, self.to_json().encode())
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=2, default=lambda path: str(path.resolve()))
 
     @classmethod
     def saved_in(cls, run: Path) -> "Recipe | None":
@@ -206,12 +210,34 @@ def load_recipe(name: str | Path) -> Recipe:
     return _parse(built_in_or_file(name, _BUILT_IN, "recipe"), tomllib.loads)
 
 
-def _parse(path: Path, loads: Callable[[str], object]) -> Recipe:
+def _parse(path: Path, loads: Callable[[str], Any], heirs: tuple[Path, ...] = ()) -> Recipe:
+    """`heirs` are the recipes that extend this one."""
     try:
-        recipe = settings.parse(Recipe, loads(path.read_text("utf-8-sig")), folder=path.parent)
+        values = loads(path.read_text("utf-8-sig"))
+        if "extends" in values:
+            base = _base_of(path, values.pop("extends"), (*heirs, path.resolve()))
+            values = _merged(json.loads(base.to_json()), values)
+        recipe = settings.parse(Recipe, values, folder=path.parent)
         return recipe.starting_from(recipe.start, path.parent) if recipe.start else recipe
     except ValueError as error:
         raise OptionError(f"{path}: {error}") from None
+
+
+def _base_of(path: Path, name: object, heirs: tuple[Path, ...]) -> Recipe:
+    if not isinstance(name, str):
+        raise ValueError(f"extends takes the name or the path of one recipe, not {name!r}")
+    base = built_in_or_file(name, _BUILT_IN, "recipe", path.parent)
+    if base.resolve() in heirs:
+        raise ValueError(f"extends {name}, which leads back to it")
+    return _parse(base, tomllib.loads, heirs)
+
+
+def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Merge tables key by key. A schedule's limits go together: one that is given replaces all."""
+    if own.keys() & _LIMITS:
+        base = {key: value for key, value in base.items() if key not in _LIMITS}
+    shared = (k for k in own if isinstance(own[k], dict) and isinstance(base.get(k), dict))
+    return base | own | {key: _merged(base[key], own[key]) for key in shared}
 
 
 def _require_share(name: str, value: float) -> None:

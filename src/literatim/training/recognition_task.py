@@ -51,10 +51,7 @@ class RecognitionTask:
 
     def batches(self, phase: int, shard: Shard) -> IterableDataset[Batch]:
         real_share = self._real_share(shard.run_samples) if phase else 0
-        # The stream makes only the new part of each batch, and all real crops are in that.
-        data = replace(
-            self._recipe.data, real_share=real_share * self._recipe.data.repeats, repeats=1
-        )
+        data = replace(self._recipe.data, real_share=real_share)
         return Stream(
             self._sources,
             self._config,

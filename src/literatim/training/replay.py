@@ -11,7 +11,8 @@ from literatim.training.task import Batch
 class Replay:
     """Fills each new batch up with recent images of its size (data echoing, Choi et al., 2019).
 
-    A batch becomes `repeats` times as large. The images stay on the device that they came on.
+    A batch becomes `repeats` times as large. Real and rendered images are replayed alike, so each
+    kind keeps its share. They stay on the device that they came on.
     """
 
     def __init__(self, repeats: int, bytes_a_size: float) -> None:
@@ -22,13 +23,10 @@ class Replay:
         if self._repeats == 1:
             return batch
         count, size = len(batch.labels), batch.pixels.shape[1:]
-        if kept := sorted(set(range(count)) - set(batch.shown_once)):
-            if size not in self._recent:
-                capacity = max(int(self._bytes / size.numel()), count)
-                self._recent[size] = _Ring(batch.pixels.new_empty((capacity, *size)))
-            self._recent[size].add(batch.pixels[kept], [batch.labels[at] for at in kept])
         if size not in self._recent:
-            return batch
+            capacity = max(int(self._bytes / size.numel()), count)
+            self._recent[size] = _Ring(batch.pixels.new_empty((capacity, *size)))
+        self._recent[size].add(batch.pixels, batch.labels)
         old = self._recent[size].sample(count * (self._repeats - 1))
         return Batch(torch.cat((batch.pixels, old.pixels)), batch.labels + old.labels)
 

@@ -1,9 +1,17 @@
 """Loads all that a run reads: the real crops, and what the renderer draws from."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from literatim.data.dataset import Role, with_omissions, without_repeats
+from literatim.data.dataset import (
+    Role,
+    paths_called,
+    require_datasets,
+    with_omissions,
+    without_repeats,
+)
 from literatim.data.holdout import ENOUGH, Part, is_held_out
 from literatim.data.layouts import find_all
 from literatim.errors import DataError
@@ -17,6 +25,7 @@ from literatim.synth.textures import Textures
 from literatim.synth.words import Words
 from literatim.text.charset import Charset
 from literatim.text.word_lists import clean_words, gather_words
+from literatim.training.label_check import unrefuted
 from literatim.training.real import RealCrop, RealCrops, load_real
 from literatim.training.recipe import Data
 
@@ -71,6 +80,9 @@ class Sources:
 def real_crops(data: Data, config: ModelConfig) -> RealCrops:
     """Load the recipe's datasets, each in the role that its name gives it."""
     datasets = with_omissions(find_all(data.real, data.labels_in_names), data.omissions)
+    if not data.optional_datasets:
+        for key in ("leaves_out", "gentle", "check_labels"):
+            require_datasets(datasets, getattr(data, key), f"data.{key}")
     if datasets and all(dataset.role is Role.TEST for dataset in datasets):
         raise DataError(
             f"{datasets[0].path} is named as a test set, which is never trained on; "
@@ -83,8 +95,11 @@ def real_crops(data: Data, config: ModelConfig) -> RealCrops:
         itertools.chain.from_iterable([each for each in distinct if each.role is role])
         for role in order
     )
-    real = load_real(training, config, data.adapt, validation, test)
-    real.datasets = datasets
+    doubted = paths_called(datasets, data.check_labels)
+    refuted: Counter[Path] = Counter()
+    real = load_real(unrefuted(training, doubted, refuted), config, data.adapt, validation, test)
+    real.datasets, real.refuted = datasets, refuted
+    real.gentle = paths_called(datasets, data.gentle)
     return real
 
 

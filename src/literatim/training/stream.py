@@ -28,6 +28,7 @@ from literatim.training.sources import Sources
 from literatim.training.task import Batch
 
 _MAX_SQUEEZE = 1.35  # a rendered crop that is wider still than the widest batch is passed over
+_GENTLE = 0.25  # of `hard_share`, for the datasets that are hard already
 _INT8_CROPS = 200
 
 
@@ -65,8 +66,7 @@ class Stream(IterableDataset[Batch]):
             share = 1 if self.config.preprocessing.fixed else 4 * height / width
             if len(waiting[width]) >= self.batch * share:
                 images, labels = zip(*waiting.pop(width), strict=True)
-                real = [at for at, each in enumerate(labels) if each.first_row is None]
-                ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels), real))
+                ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels)))
             # Widths fill up at random. Making up for each batch before the next gives every step
             # the same rendering to do, or processes would wait for the unluckiest among them.
             if owed <= 0 and not ready:
@@ -121,7 +121,10 @@ class Stream(IterableDataset[Batch]):
         while True:
             if shard and rng.random() < data.real_share:
                 sample = shard[next(order)]
-                hard = data.hard_share > 0 and rng.random() < data.hard_share
+                hard_share = data.hard_share
+                if sample.dataset in self.sources.real.gentle:
+                    hard_share *= _GENTLE
+                hard = hard_share > 0 and rng.random() < hard_share
                 height = self.config.preprocessing.height * 3 // 2
                 pixels = augment(sample.pixels, rng, height, hard)
                 yield pixels, Label(sample.label, None, None, sample.omissions)

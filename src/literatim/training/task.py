@@ -16,7 +16,6 @@ from literatim.training.recipe import Schedule
 class Batch(NamedTuple):
     pixels: torch.Tensor  # uint8 (batch, height, width, 3)
     labels: list[Any]  # one for each image, in the task's own form
-    shown_once: Sequence[int] = ()  # the places of the images that must not be replayed
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -14,9 +15,11 @@ from literatim.metrics.reliance import measure_reliance
 from literatim.synth.pairs import matched_sets
 from literatim.text.protocol import Protocol
 from literatim.training.objectives.base import Objective
+from literatim.training.real import RealCrop
 from literatim.training.sources import Sources
 
 _BATCH = 64
+_ENOUGH_TO_WATCH = 150  # crops
 
 
 class Validation:
@@ -27,6 +30,10 @@ class Validation:
         real = sources.held_out(Part.VALIDATION)
         self._real = real
         self._crops = [fit(crop.pixels) for crop in real]
+        self._by_dataset = {
+            name: (crops, [fit(crop.pixels) for crop in crops])
+            for name, crops in held_out_by_dataset(sources).items()
+        }
         sets = list(matched_sets(sources.unseen_fonts, sources.materials.words, pairs, seed=0))
         self._written = [each.strings for each in sets]
         self._pairs = [fit(image) for each in sets for image in each.images]
@@ -45,11 +52,24 @@ class Validation:
                 ]
                 if 2 * len(right) > len(read):  # charset 36 says nothing of other scripts
                     scores[name] = 100 * sum(right) / len(right)
+        for name, (crops, inputs) in self._by_dataset.items():
+            texts = _transcribe(objective, inputs, device)
+            scores[f"exact in {name}"] = 100 * fmean(map(RealCrop.reads, crops, texts))
         if self._written:
             pairs = measure_reliance(self._written, _transcribe(objective, self._pairs, device))
             scores |= {"words": pairs.words, "gap": pairs.gap, "autocorrected": pairs.autocorrected}
         objective.train()
         return scores
+
+
+def held_out_by_dataset(sources: Sources) -> dict[str, list[RealCrop]]:
+    """The held-out crops of each dataset that has enough of them, if there are several datasets."""
+    names = {dataset.path: dataset.name for dataset in sources.real.datasets}
+    crops = defaultdict(list)
+    if len(set(names.values())) > 1:
+        for crop in sources.all_held_out(Part.VALIDATION):
+            crops[names[crop.dataset]].append(crop)
+    return {name: own for name, own in crops.items() if len(own) >= _ENOUGH_TO_WATCH}
 
 
 @torch.no_grad()
