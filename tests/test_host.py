@@ -10,8 +10,8 @@ import pytest
 from support import CHARSET
 
 from literatim import OptionError
+from literatim._util.logs import root_logger_spared
 from literatim.cli.process import expand_wildcards
-from literatim.logs import root_logger_spared
 from literatim.text.constraints.pattern import compile_pattern
 
 IMPORTING = """

@@ -8,7 +8,7 @@ import pytest
 from support import draw
 
 from literatim import OptionError
-from literatim.output import new_output
+from literatim._util.output import new_output
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from support import draw
 
 from literatim import OptionError, Reader, TooLongWarning
 from literatim.conversion.export import write_model
+from literatim.decoding.notices import NO_MATCH
 from literatim.models.config import ModelConfig
 from literatim.nets.architectures import restore_network
-from literatim.notices import NO_MATCH
 from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.text.charset import Charset

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from support import draw, encoded, photo
 
 from literatim import Reader
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
 from literatim.errors import DeadlineError
 from literatim.serve import limits
 from literatim.serve.app import build_app

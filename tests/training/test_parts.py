@@ -7,9 +7,9 @@ import torch
 from support import CHARSET, CONFIG, draw
 
 from literatim import Reader
+from literatim._util.output import write_atomically
 from literatim.models.config import BUNDLED, Calibration, ModelConfig
 from literatim.nets.architectures import build_network, restore_network
-from literatim.output import write_atomically
 from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.text.charset import FULL
 from literatim.training.checkpoint import Checkpoint

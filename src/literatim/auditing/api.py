@@ -9,6 +9,10 @@ from typing import Any, TypeAlias
 
 from PIL import Image
 
+from literatim._util.files import AnyPath, as_paths, optional_path
+from literatim._util.logs import log
+from literatim._util.output import new_output
+from literatim._util.progress import counted
 from literatim.auditing import engines, measures
 from literatim.auditing import subjects as kinds
 from literatim.auditing.key import IMAGES, Key, write_images
@@ -16,12 +20,8 @@ from literatim.auditing.report import Audit, as_page
 from literatim.auditing.subjects import Subject
 from literatim.data.layouts import samples_in
 from literatim.errors import OptionError
-from literatim.files import AnyPath, as_paths, optional_path
-from literatim.logs import log
 from literatim.models.locate import BUNDLED_NAME
 from literatim.options import Effort, Options
-from literatim.output import new_output
-from literatim.progress import counted
 from literatim.reader.reader import Reader, reading_with
 from literatim.reports.pages import report_file
 from literatim.text.word_lists import WordSource, clean_words, gather_words

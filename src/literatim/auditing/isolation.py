@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
+from literatim._util.processes import when_orphaned
 from literatim.auditing.engines import Answer, Read
-from literatim.processes import when_orphaned
 
 _TIMES_TO_LOAD = 20  # the time allowed for an image, since loading may mean a download
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from literatim import settings
+from literatim._util import settings
+from literatim._util.output import write_atomically
 from literatim.auditing.ladder import LADDER, Step, load_fonts
 from literatim.auditing.strings import EDITS, AuditStrings
 from literatim.data.sample import Sample
 from literatim.errors import DataError
 from literatim.imaging.load import load_image
-from literatim.output import write_atomically
 from literatim.text.vocabulary import fold
 
 IMAGES, KEY = "images", "key.json"

@@ -14,10 +14,10 @@ from unittest import mock
 import pyarrow as pa
 import pyarrow.dataset
 
+from literatim._util.files import cache_folder
 from literatim.bulk.shards import SHARDS, crops_of, find_shards
 from literatim.bulk.stores import new_folder, require_free_anywhere
 from literatim.errors import DataError, ImageError, OptionError, SeveralPagesError
-from literatim.files import cache_folder
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import pages_of
 from literatim.reader.reader import ReadAll

@@ -13,9 +13,9 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
+from literatim._util.output import new_output, require_free
 from literatim.errors import DataError, OptionError
 from literatim.imaging.files import is_hidden
-from literatim.output import new_output, require_free
 
 _URL = re.compile(r"([a-z][a-z0-9]+)://", re.IGNORECASE)
 

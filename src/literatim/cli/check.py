@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from literatim._util.progress import counted
 from literatim.cli import options
 from literatim.cli.console import extra, printable
 from literatim.cli.models import Models
-from literatim.progress import counted
 from literatim.reader.reader import config_in, reading_with
 
 _SHOWN = 10

@@ -4,8 +4,8 @@ import contextlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from literatim._util.progress import Update
 from literatim.errors import missing_extra
-from literatim.progress import Update
 
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 

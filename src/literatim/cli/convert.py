@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
+from literatim._util.progress import counted
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.errors import DataError, ImageError
 from literatim.imaging.load import load_image
-from literatim.progress import counted
 
 
 def command(

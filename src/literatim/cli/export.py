@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from literatim._util.output import require_free
 from literatim.cli.console import extra, say
 from literatim.cli.models import model_errors
-from literatim.output import require_free
 
 
 def command(

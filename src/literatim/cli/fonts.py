@@ -2,8 +2,8 @@
 
 import typer
 
+from literatim._util.progress import progress
 from literatim.cli.console import extra, say
-from literatim.progress import progress
 
 
 def command() -> None:

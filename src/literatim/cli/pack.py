@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from literatim._util.output import require_free
+from literatim._util.progress import progress
 from literatim.cli import options
 from literatim.cli.console import extra, say
-from literatim.output import require_free
-from literatim.progress import progress
 
 
 def command(

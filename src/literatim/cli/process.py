@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 from PIL import Image
 
+from literatim._util.logs import log
+from literatim._util.progress import display
 from literatim.cli.console import progress_bar, say
 from literatim.errors import ReadingWarning
-from literatim.logs import log
-from literatim.progress import display
 
 _TAKE_TEXT = ("--pattern", "--allow", "--command")
 

@@ -10,18 +10,18 @@ from typing import Annotated, Unpack
 
 import typer
 
+from literatim._util.progress import progress
 from literatim.cli import options
 from literatim.cli.console import say
 from literatim.cli.formats import Printer, ReadFormat
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
+from literatim.decoding.notices import NO_MATCH
 from literatim.detection.drawing import Drawings
 from literatim.errors import ImageError, OptionError, SeveralPagesError
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import pages_of
-from literatim.notices import NO_MATCH
 from literatim.options import Options, resolve
-from literatim.progress import progress
 from literatim.reader.reader import ReadAll, reading_with
 from literatim.results import Photo, Reading
 

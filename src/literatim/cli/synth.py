@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 from PIL import Image
 
+from literatim._util.output import OwnFile, require_free
+from literatim._util.progress import counted
 from literatim.cli import options
 from literatim.cli.console import extra, say
 from literatim.errors import OptionError
-from literatim.output import OwnFile, require_free
-from literatim.progress import counted
 
 
 def command(

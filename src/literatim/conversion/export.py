@@ -10,6 +10,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from literatim._util.output import write_atomically
 from literatim.conversion.quantise import quantise_dynamically, quantise_statically
 from literatim.imaging.load import Pixels
 from literatim.models.config import DECODER_GRAPH, GRAPH, WEIGHTS, ModelConfig
@@ -17,7 +18,6 @@ from literatim.nets.architectures import restore_network
 from literatim.nets.network import Network
 from literatim.nets.parseq import Parseq
 from literatim.nets.two_stream import KeysValues
-from literatim.output import write_atomically
 from literatim.recognition.parseq.graphs import cache_names
 
 _OPSET = 17

@@ -8,8 +8,8 @@ from pathlib import Path
 import onnx
 from onnxruntime import quantization
 
+from literatim._util.logs import root_logger_spared
 from literatim.imaging.load import Pixels
-from literatim.logs import root_logger_spared
 
 _TRUNK = ("Conv", "Relu", "Add", "Resize")
 

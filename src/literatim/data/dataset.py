@@ -10,10 +10,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeAlias
 
+from literatim._util.logs import log
 from literatim.data.regions import crops_of
 from literatim.data.sample import Sample
 from literatim.errors import DataError
-from literatim.logs import log
 from literatim.text.omissions import NONE, Omissions
 
 Layout: TypeAlias = Callable[[Path], Iterator[Sample]]

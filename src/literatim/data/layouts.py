@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from literatim._util.logs import log
 from literatim.data.dataset import Dataset, Layout, role_of, without_repeats
 from literatim.data.icdar_pages import is_icdar_page, read_icdar_pages
 from literatim.data.json_labels import read_json, read_json_lines
@@ -16,7 +17,6 @@ from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.text_list import read_text_list
 from literatim.data.workbook import read_workbook
 from literatim.errors import DataError
-from literatim.logs import log
 
 _LAYOUTS: dict[str, Layout] = {
     ".parquet": read_parquet,

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from literatim._util.output import new_output
 from literatim.data.lmdb_set import write_lmdb
 from literatim.data.parquet import write_parquet
 from literatim.data.sample import Record
 from literatim.errors import OptionError
 from literatim.imaging.load import open_file
-from literatim.output import new_output
 
 _SUFFIXES = {"JPEG": "jpg", "MPO": "jpg", "JPEG2000": "jp2", "HEIF": "heic"}
 

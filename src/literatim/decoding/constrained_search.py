@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
 from literatim.decoding.beam import Probs
 from literatim.text.charset import BLANK
 from literatim.text.constraints.automata import Automaton, Dfa

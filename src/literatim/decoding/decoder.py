@@ -25,9 +25,9 @@ from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
 from literatim.decoding.emissions import Emissions, Views
+from literatim.decoding.notices import no_match
 from literatim.decoding.scoring import log_probabilities
 from literatim.models.config import Calibration, ModelConfig
-from literatim.notices import no_match
 from literatim.options import Options
 from literatim.results import Alternative, Char, Reading
 from literatim.text.charset import UNKNOWN, Charset

@@ -8,14 +8,14 @@ from typing import TypeAlias
 import numpy as np
 from PIL import Image
 
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
+from literatim._util.threads import map_in_threads
 from literatim.detection.base import Detection
 from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
 from literatim.detection.tracing import CoreMaps, Plane
 from literatim.errors import ModelError
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
-from literatim.threads import map_in_threads
 
 _TILE = (768, 1280)  # the most pixels along an image's longer side, and along the other
 _OVERLAP = 32

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from literatim._util.output import new_output, require_free
 from literatim.errors import OptionError
-from literatim.output import new_output, require_free
 from literatim.results import Photo
 
 _SURE, _UNSURE = "#00e08a", "#ffb020"

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Unpack
 
+from literatim._util.files import AnyPath, as_paths
+from literatim._util.logs import log
 from literatim.data.dataset import without_repeats
 from literatim.data.layouts import find_all
 from literatim.errors import OptionError
 from literatim.evaluation.scores import Evaluation, score_datasets, score_pages
-from literatim.files import AnyPath, as_paths
-from literatim.logs import log
 from literatim.options import Options, resolve, takes_options
 from literatim.reader.reader import Reader, reading_with
 from literatim.reports.pages import render_page, report_file

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from literatim._util.progress import counted
 from literatim.data.dataset import Dataset
 from literatim.data.sample import Sample
 from literatim.errors import ImageError
@@ -13,7 +14,6 @@ from literatim.metrics.accuracy import Score
 from literatim.metrics.calibration import accepted_at, calibration_error
 from literatim.metrics.correctness import CONFIDENCE_FORGIVES, is_right
 from literatim.metrics.words import WordScore
-from literatim.progress import counted
 from literatim.reader.reader import ReadAll
 from literatim.results import Photo, Reading
 from literatim.text.omissions import NONE

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from literatim import settings
+from literatim._util import settings
+from literatim._util.output import write_atomically
 from literatim.errors import ModelError
 from literatim.imaging.preprocessing import Preprocessing
-from literatim.output import write_atomically
 from literatim.text.charset import Charset
 
 FORMAT_VERSION = 2  # version 1 lacks some keys of the calibration, whose defaults keep its meaning
 CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
 DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
-BUNDLED = Path(__file__).parent.parent / "model"
+BUNDLED = Path(__file__).parent.parent / "bundled" / "recogniser"
 BUNDLED_DETECTOR = BUNDLED.with_name("detector")
 DETECTION = "detection"  # the `method` of a detector, whose charset is empty
 

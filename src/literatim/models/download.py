@@ -5,9 +5,9 @@ import os
 import time
 from pathlib import Path
 
+from literatim._util.output import write_atomically
+from literatim._util.progress import progress
 from literatim.errors import ModelError
-from literatim.output import write_atomically
-from literatim.progress import progress
 
 HUB = "https://huggingface.co"
 STALL_SECONDS, MAX_SECONDS = 30.0, 1800.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from literatim.files import cache_folder
+from literatim._util.files import cache_folder
 from literatim.models.download import download
 
 PPOCR_GRAPH, PPOCR_SETTINGS = "inference.onnx", "inference.yml"

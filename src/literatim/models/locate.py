@@ -4,8 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
+from literatim._util.files import cache_folder
 from literatim.errors import ModelError, missing_extra
-from literatim.files import cache_folder
 from literatim.models.config import BUNDLED, BUNDLED_DETECTOR, CONFIG
 from literatim.models.hub import RECOGNISERS
 

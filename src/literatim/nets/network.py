@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from literatim import settings
+from literatim._util import settings
 from literatim.models.config import Decoding
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL import Image
 
+from literatim.decoding.notices import is_photo_sized
 from literatim.decoding.sighting import Lines, Sighting
 from literatim.detection.assembly import as_reading
 from literatim.detection.base import Detection, Detector
@@ -13,7 +14,6 @@ from literatim.detection.columns import as_table_cells, is_vertical, with_whole_
 from literatim.detection.digits import with_lone_digits
 from literatim.detection.layout import arrange
 from literatim.imaging.margins import Box
-from literatim.notices import is_photo_sized
 from literatim.options import Options
 from literatim.reader.pipeline import Pipeline, merit
 from literatim.reader.regions import RegionReader

@@ -11,9 +11,11 @@ from typing import Any, Generic, NamedTuple, Self, TypeAlias
 import numpy as np
 from PIL import Image
 
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
+from literatim._util.threads import map_in_threads
 from literatim.decoding.candidates import Opinion
 from literatim.decoding.emissions import Emissions
+from literatim.decoding.notices import with_notices
 from literatim.decoding.sighting import Sighting
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource, load_image
@@ -21,11 +23,9 @@ from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.imaging.stems import with_room
 from literatim.imaging.views import source_of
-from literatim.notices import with_notices
 from literatim.options import Options
 from literatim.recognition.base import Judge, Output, Recogniser
 from literatim.results import Reading
-from literatim.threads import map_in_threads
 
 _FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
 _CHUNK_WITH_VIEWS = 32  # since the emissions of every view are held until a chunk is done

@@ -12,8 +12,9 @@ from typing import Any, Literal, TypeVar, Unpack, cast, overload
 import numpy as np
 from PIL import Image
 
-from literatim import notices
+from literatim._util.processes import usable_cores
 from literatim.checks import Match, Verification
+from literatim.decoding import notices
 from literatim.decoding.decoder import CtcDecoder
 from literatim.detection.assembly import as_photo
 from literatim.detection.base import Detector
@@ -26,7 +27,6 @@ from literatim.models.config import ModelConfig
 from literatim.models.hub import RECOGNISERS, SECOND_MODEL_NAME
 from literatim.models.locate import model_folder, model_name
 from literatim.options import Options, resolve, takes_options
-from literatim.processes import usable_cores
 from literatim.reader.fused_pipeline import FusedPipeline
 from literatim.reader.inspector import (
     FindOptions,

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from literatim._util.threads import map_in_threads
+from literatim.decoding.notices import PHOTO
 from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
 from literatim.detection.columns import as_row, downwards, is_vertical
 from literatim.detection.evidence import FAINT, HOPEFUL, KEPT, text_odds
 from literatim.imaging.ribbons import Ribbon
-from literatim.notices import PHOTO
 from literatim.reader.pipeline import Glance, Pipeline, merit
-from literatim.threads import map_in_threads
 
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
 _SLOPED = 0.12  # the sine of the angle from which a line's stems may be vertical, or square to it

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import jinja2
 
+from literatim._util.output import OwnFile
 from literatim.imaging.load import ImageSource, load_image
-from literatim.output import OwnFile
 
 
 def report_file(path: Path, title: str) -> OwnFile:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from literatim.deadline import deadline
+from literatim._util.deadline import deadline
 from literatim.serve import limits
 
 Settings = TypeVar("Settings", bound=Hashable)

@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from literatim import settings
+from literatim._util import settings
+from literatim._util.files import built_in_or_file
 from literatim.errors import OptionError
-from literatim.files import built_in_or_file
 from literatim.nets.architectures import build_network
 from literatim.training.recipe import Recipe
 

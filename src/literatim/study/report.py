@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from literatim.output import require_free, write_atomically
+from literatim._util.output import require_free, write_atomically
 from literatim.reports.pages import render_page
 
 # VA, VG, OA and HM as Wan et al. print them, where they do.

@@ -12,8 +12,8 @@ from typing import Any
 
 import torch
 
+from literatim._util.processes import when_orphaned
 from literatim.errors import TrainingError
-from literatim.processes import when_orphaned
 from literatim.study.design import Design
 from literatim.study.plan import Plan, Run
 from literatim.study.record import Finished, load_finished

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from literatim._util.output import clear_partial_files, write_atomically
 from literatim.data.writers import write_dataset
-from literatim.output import clear_partial_files, write_atomically
 from literatim.study.deal import render_pairs
 from literatim.study.design import Design
 from literatim.study.plan import Run

@@ -11,9 +11,9 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
+from literatim._util.files import cache_folder
+from literatim._util.output import write_atomically
 from literatim.errors import DataError
-from literatim.files import cache_folder
-from literatim.output import write_atomically
 from literatim.synth.faces import Face, FontFace, builtin_face
 from literatim.synth.vetting import usable_characters, without_lower_case
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from fontTools.ttLib import TTFont, TTLibError
 
-from literatim.logs import quietened
+from literatim._util.logs import quietened
 from literatim.synth.faces import Face, FontFace, builtin_face
 from literatim.synth.layout import Floats
 

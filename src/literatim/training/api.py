@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from literatim._util.files import AnyPath, as_paths, optional_path
 from literatim.errors import OptionError
-from literatim.files import AnyPath, as_paths, optional_path
 from literatim.training.recipe import Recipe, as_start, for_every_dataset, load_recipe
 from literatim.training.run import Training, run_recipe
 from literatim.training.start import load_start

@@ -13,6 +13,8 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from PIL import Image
 
+from literatim._util.logs import quietened
+from literatim._util.output import new_output
 from literatim.data.holdout import Part
 from literatim.data.layouts import find_all
 from literatim.data.parquet import write_parquet
@@ -21,9 +23,7 @@ from literatim.data.writers import write_dataset
 from literatim.errors import DataError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
-from literatim.logs import quietened
 from literatim.models.config import ModelConfig
-from literatim.output import new_output
 from literatim.synth.fonts import find_families
 from literatim.synth.languages import Languages, load_languages
 from literatim.synth.rare_strings import rare_characters

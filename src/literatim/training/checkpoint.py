@@ -10,9 +10,9 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from literatim._util.output import write_atomically
 from literatim.errors import ModelError
 from literatim.models.config import WEIGHTS, History, ModelConfig
-from literatim.output import write_atomically
 from literatim.training.averaging import averaged_weights
 
 CHECKPOINT = "checkpoint.safetensors"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from literatim._util.output import new_output
 from literatim.conversion.export import write_model
 from literatim.data.layouts import samples_in
 from literatim.data.sample import NoLabelsError
@@ -15,7 +16,6 @@ from literatim.errors import DataError
 from literatim.imaging.files import SUFFIXES, find_images
 from literatim.imaging.load import ImageSource, Pixels, load_image
 from literatim.models.locate import model_folder
-from literatim.output import new_output
 from literatim.reader.reader import Reader
 from literatim.training.checkpoint import Checkpoint
 from literatim.training.recipe import Data

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.utils.data import DataLoader, IterableDataset
 
-from literatim.processes import usable_cores
+from literatim._util.processes import usable_cores
 from literatim.training.task import Batch
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

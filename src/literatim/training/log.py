@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from literatim.output import write_atomically
+from literatim._util.output import write_atomically
 
 LOG, CURVE = "log.jsonl", "curve.png"
 _SCORES = {

@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from literatim import settings
+from literatim._util import settings
+from literatim._util.files import built_in_or_file
+from literatim._util.output import write_atomically
 from literatim.errors import OptionError
-from literatim.files import built_in_or_file
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.hub import RECOGNISERS
 from literatim.models.locate import names_bundled
-from literatim.output import write_atomically
 from literatim.text.charset import WESTERN, Charset
 from literatim.text.omissions import Omissions, parse_omissions
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from torch.utils.data import IterableDataset
 
+from literatim._util.logs import log
 from literatim.conversion.export import write_model
 from literatim.data.holdout import Part
 from literatim.errors import OptionError
-from literatim.logs import log
 from literatim.nets.architectures import restore_network
 from literatim.text.charset import Charset
 from literatim.training.calibration import calibrate

@@ -9,10 +9,10 @@ from typing import Any
 
 from accelerate import Accelerator
 
+from literatim._util.logs import log
+from literatim._util.output import clear_partial_files, require_free
+from literatim._util.progress import Update, progress
 from literatim.errors import DataError, ModelError
-from literatim.logs import log
-from literatim.output import clear_partial_files, require_free
-from literatim.progress import Update, progress
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint

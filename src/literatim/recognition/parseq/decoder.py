@@ -13,8 +13,8 @@ from literatim.decoding.candidates import Opinion
 from literatim.decoding.confidence import share_out
 from literatim.decoding.constraint import Constraint, unconstrained
 from literatim.decoding.contradiction import is_far_behind, looks_the_same
+from literatim.decoding.notices import no_match
 from literatim.decoding.spans import Token, chars_of
-from literatim.notices import no_match
 from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.search import Found, best_texts
 from literatim.results import Alternative, Reading

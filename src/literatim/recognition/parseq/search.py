@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
 from literatim.decoding.constraint import Constraint
 from literatim.decoding.spans import Token
 from literatim.recognition.parseq.modes import END, ParseqModel, next_character, softmax

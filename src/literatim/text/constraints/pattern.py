@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from literatim.deadline import check_deadline
+from literatim._util.deadline import check_deadline
 from literatim.errors import OptionError
 from literatim.text.charset import Charset
 from literatim.text.constraints.automata import DEAD, Dfa

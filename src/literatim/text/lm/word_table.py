@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from literatim._util.files import cache_folder
+from literatim._util.output import write_atomically
 from literatim.errors import OptionError
-from literatim.files import cache_folder
-from literatim.output import write_atomically
 
 ORDER = 4  # of the letter model
 SYMBOLS = 32  # 0 is a word's edge, 1 to 30 the commonest letters, 31 any other
