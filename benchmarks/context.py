@@ -8,11 +8,11 @@ from benchmarks.rivals import PPOCR, Rapid
 from literatim import Reader
 from literatim.metrics.reliance import Reliance, measure_reliance
 from literatim.models.config import BUNDLED
-from literatim.synth.fonts import Fonts
-from literatim.synth.pairs import matched_sets
-from literatim.synth.words import Words
-from literatim.training.lm_weight import judging_sets
-from literatim.training.observations import Observer
+from literatim.synth.crops.pairs import matched_sets
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
+from literatim.training.calibration.lm_weight import judging_sets
+from literatim.training.calibration.observations import Observer
 
 _SEED = 2  # validation draws seed 0, and the default context is chosen on seed 1
 _CLEAR_SETS = 500

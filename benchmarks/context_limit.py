@@ -7,10 +7,10 @@ import typer
 from benchmarks.common import folded_right
 from benchmarks.rivals import Rapid
 from literatim.models.config import BUNDLED
-from literatim.synth.fonts import Fonts
-from literatim.synth.words import Words
-from literatim.training.lm_weight import MAX_AUTOCORRECTED, judging_sets
-from literatim.training.observations import Observer
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
+from literatim.training.calibration.lm_weight import MAX_AUTOCORRECTED, judging_sets
+from literatim.training.calibration.observations import Observer
 
 
 def main(model: Path = BUNDLED, count: int = 6000) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from literatim.synth.fonts import Fonts
-from literatim.synth.strings import fill
-from literatim.synth.words import Words
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.general import fill
+from literatim.synth.strings.words import Words
 
 _POINTS = (500, 330)  # of a page: half of A4, less its margins
 _FIELDS = ("Name", "Date", "Account", "Reference", "Amount due", "Town")

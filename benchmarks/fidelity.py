@@ -16,9 +16,9 @@ from PIL import Image, ImageDraw, ImageFont
 from benchmarks.common import CORES, commonest_confusions, folded_right, print_table
 from benchmarks.real_crops import held_out_crops
 from literatim import Reader
-from literatim.synth.faces import FontFace
-from literatim.synth.fonts import Fonts
-from literatim.synth.languages import COVERED, in_case
+from literatim.synth.fonts.faces import FontFace
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.languages import COVERED, in_case
 from literatim.text.charset import FULL, UNKNOWN, Charset
 from literatim.text.lookalikes import as_read
 

@@ -12,8 +12,8 @@ from benchmarks.drawn_pages import Typesetter
 from benchmarks.rivals import Rapid
 from literatim import Reader
 from literatim.data.layouts import find_all
-from literatim.synth.strings import fill
-from literatim.training.page_sources import Pages
+from literatim.synth.strings.general import fill
+from literatim.training.detection.sources import Pages
 
 _CODE, _LABELS = r"[A-Z]{3}-\d{5}", 200
 _ON_RECEIPTS = {"dates": r"\d\d[/-]\d\d[/-]\d{2,4}", "amounts": r"\d+\.\d\d"}

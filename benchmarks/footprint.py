@@ -15,10 +15,10 @@ import typer
 
 from benchmarks.common import as_files, print_machine, print_table
 from literatim import Reader
-from literatim.synth.fonts import Fonts
-from literatim.synth.renderer import Materials, Renderer
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.renderer import Materials, Renderer
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
 
 _COMMAND = [sys.executable, "-m", "literatim", "read"]
 # A child's peak starts from its parent's size, so a small parent stands between.

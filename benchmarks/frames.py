@@ -11,7 +11,7 @@ from benchmarks.common import folded_right, print_table
 from literatim import Reader
 from literatim.data.layouts import samples_in
 from literatim.imaging.load import Pixels, load_image
-from literatim.synth.degrade import add_noise, compress, recede
+from literatim.synth.effects.degrade import add_noise, compress, recede
 
 
 def five_ways(plate: Pixels, rng: random.Random) -> list[Pixels]:

@@ -12,12 +12,12 @@ from literatim import Reader
 from literatim.data.layouts import samples_in
 from literatim.imaging.load import ImageSource
 from literatim.metrics.reliance import measure_reliance
-from literatim.synth.fonts import Fonts
-from literatim.synth.mixed import MixedRenderer
-from literatim.synth.pairs import MatchedSet, matched_sets
-from literatim.synth.renderer import Materials
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.mixed import MixedRenderer
+from literatim.synth.crops.pairs import MatchedSet, matched_sets
+from literatim.synth.crops.renderer import Materials
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
 
 COLUMNS = ("held out", "training plates", "rendered", "words", "near misses", "random strings")
 _SETS, _SEED, _SEVERITY = 1500, 3, 1.2

@@ -10,8 +10,8 @@ from benchmarks.common import commonest_confusions, print_table
 from benchmarks.rivals import Rapid
 from literatim import Reader
 from literatim.metrics.accuracy import Score
-from literatim.synth.fonts import Fonts
-from literatim.synth.words import Words
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
 from literatim.text.protocol import Protocol
 
 

@@ -12,11 +12,11 @@ from benchmarks.common import CORES, commonest_confusions, print_table
 from benchmarks.real_crops import held_out_crops
 from literatim import PhotoWarning, Reader, UnknownCharacterWarning
 from literatim.models.config import BUNDLED
-from literatim.synth.fonts import Fonts
-from literatim.synth.sheet import contact_sheet
+from literatim.synth.crops.sheet import contact_sheet
+from literatim.synth.fonts.families import Fonts
 from literatim.text.charset import UNKNOWN
 from literatim.text.omissions import loosen
-from literatim.training.real import RealCrop
+from literatim.training.recognition.real import RealCrop
 
 _LOOKALIKES = str.maketrans("0q1l", "ooii")
 

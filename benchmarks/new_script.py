@@ -14,10 +14,10 @@ import wordfreq
 
 from benchmarks.common import print_machine, print_table
 from literatim import Reader
-from literatim.synth.fonts import HELD_OUT, Fonts, find_families, installed_folder
-from literatim.synth.renderer import Materials, RenderedCrop, Renderer
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.renderer import Materials, RenderedCrop, Renderer
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import HELD_OUT, Fonts, find_families, installed_folder
+from literatim.synth.strings.words import Words
 
 _ALPHABET = "".join(map(chr, [*range(0x410, 0x450), 0x401, 0x451]))
 _WORDS, _TESTED = 20_000, 1000

@@ -17,8 +17,8 @@ from literatim.nets.parseq import Parseq
 from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.training.recipe import load_recipe
+from literatim.training.recognition.torch_parseq import TorchParseq
 from literatim.training.start import starting_point
-from literatim.training.torch_parseq import TorchParseq
 
 _LENGTH = 7
 _ROUNDS = {1: 30, 32: 5}  # for each size of batch

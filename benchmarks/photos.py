@@ -20,7 +20,7 @@ from literatim.data.layouts import find_all
 from literatim.data.sample import Sample
 from literatim.imaging.load import load_image
 from literatim.metrics.words import WordScore
-from literatim.training.page_sources import Pages
+from literatim.training.detection.sources import Pages
 
 _SETS = ("photos", "pages/test/totaltext.parquet", "pages/test/receipts.parquet")
 _DPIS, _KINDS = (75, 100, 150, 200, 300), ("prose", "columns", "form")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from literatim.data.holdout import Part
 from literatim.models.config import BUNDLED, ModelConfig
-from literatim.training.real import RealCrop
 from literatim.training.recipe import load_recipe
-from literatim.training.sources import real_crops
+from literatim.training.recognition.real import RealCrop
+from literatim.training.recognition.sources import real_crops
 
 FOLDERS = ("train", "loose", "extra")
 

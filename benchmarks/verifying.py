@@ -15,9 +15,9 @@ from benchmarks.common import Crop, as_files, folded_right, print_table
 from benchmarks.rivals import PPOCR, Rapid, tesseract
 from literatim import Reader
 from literatim.auditing.engines import open_trocr
-from literatim.synth.fonts import Fonts
-from literatim.synth.pairs import matched_sets
-from literatim.synth.words import Words
+from literatim.synth.crops.pairs import matched_sets
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
 from literatim.text.protocol import Protocol
 
 _VERDICTS = ("confirmed", "unsure", "contradicted")

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 
-from literatim.synth.canvas import Canvas, Lettering
-from literatim.synth.fonts import Fonts
-from literatim.synth.layout import Spacing
-from literatim.synth.renderer import Materials, Renderer
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.renderer import Materials, Renderer
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.fonts.layout import Spacing
+from literatim.synth.pages.canvas import Canvas, Lettering
+from literatim.synth.strings.words import Words
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES, ON_THE_PAGE = ROOT / "examples", ROOT / "src/literatim/serve/page/examples"

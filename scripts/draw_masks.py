@@ -7,7 +7,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from literatim.recognition.parseq.modes import cloze_mask
-from literatim.training.objectives.orders import masks_of
+from literatim.training.recognition.objectives.orders import masks_of
 
 FIGURE = Path(__file__).resolve().parent.parent / "docs" / "figures" / "masks.svg"
 WORD = "EXIT"

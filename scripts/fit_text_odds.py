@@ -22,7 +22,7 @@ from literatim.reader.pipeline import Pipeline
 from literatim.reader.regions import RegionReader
 from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.recognition.ctc.recogniser import CtcRecogniser
-from literatim.training.page_sources import Pages
+from literatim.training.detection.sources import Pages
 
 
 def main(pages: Path, detector: str | None = None) -> None:

@@ -30,14 +30,14 @@ def reader():
 
 @pytest.fixture(scope="session")
 def words():
-    from literatim.synth.words import Words
+    from literatim.synth.strings.words import Words
 
     return Words.western()
 
 
 @pytest.fixture(scope="session")
 def languages():
-    from literatim.synth.languages import load_languages
+    from literatim.synth.strings.languages import load_languages
 
     return load_languages()
 

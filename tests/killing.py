@@ -6,7 +6,7 @@ import signal
 import threading
 
 from literatim.cli import main
-from literatim.synth.words import Words
+from literatim.synth.strings.words import Words
 from literatim.training.checkpoint import Checkpoint
 
 

@@ -52,7 +52,7 @@ def test_a_command_replaces_its_own_earlier_output_and_no_others(run, labels, tm
 
 
 def test_a_preview_can_be_drawn_again(run, tmp_path, words, monkeypatch):
-    monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
+    monkeypatch.setattr("literatim.synth.strings.words.Words.western", lambda: words)
     sheet = tmp_path / "sheet.png"
     assert run("synth", "--preview", sheet).status == 0
     first = sheet.read_bytes()

@@ -64,7 +64,7 @@ def test_a_missing_extra_names_the_install_command(run, monkeypatch):
 
 
 def test_synth_writes_the_same_crops_in_both_layouts(run, tmp_path, words, monkeypatch):
-    monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
+    monkeypatch.setattr("literatim.synth.strings.words.Words.western", lambda: words)
     run("synth", "--out", tmp_path / "set.parquet", "--count", 40)
     run("synth", "--out", tmp_path / "folder", "--count", 40, "--preview", tmp_path / "sheet.png")
     [table], [folder] = find_datasets(tmp_path / "set.parquet"), find_datasets(tmp_path / "folder")

@@ -12,7 +12,7 @@ from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.errors import DataError
 from literatim.training.recipe import Data
-from literatim.training.sources import real_crops
+from literatim.training.recognition.sources import real_crops
 
 REGION = {"transcription": "HALT", "points": [[0, 0], [9, 0], [9, 4], [0, 4]]}
 

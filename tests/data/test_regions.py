@@ -6,7 +6,7 @@ from support import photo
 import literatim
 from literatim import DataError, Reader
 from literatim.data.layouts import find_datasets, samples_in
-from literatim.training.page_sources import Pages
+from literatim.training.detection.sources import Pages
 
 IMAGE = photo(("Harbour", (40, 40)), ("1,200", (200, 200)))
 BOXES = {"Harbour": (46, 44, 172, 72), "1,200": (206, 204, 296, 236)}

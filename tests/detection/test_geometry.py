@@ -19,7 +19,7 @@ from literatim.detection.layout import arrange
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.ribbons import Ribbon
 from literatim.nets.detector import DetectorNetwork, DetectorSettings
-from literatim.training.patches import maps_of
+from literatim.training.detection.patches import maps_of
 
 PROSE = "the quick brown fox jumps"
 

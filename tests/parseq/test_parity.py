@@ -18,8 +18,8 @@ from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.text.charset import Charset
 from literatim.training.checkpoint import Checkpoint
-from literatim.training.objectives.permutation import PermutationObjective
-from literatim.training.torch_parseq import TorchParseq
+from literatim.training.recognition.objectives.permutation import PermutationObjective
+from literatim.training.recognition.torch_parseq import TorchParseq
 
 FIXTURES = Path(os.environ.get("PARSEQ_FIXTURES", Path(__file__).parents[3] / "shared" / "parseq"))
 CHECKPOINTS = ["bare/weights.pt", "lightning/last.ckpt", "lightning/with-scheduler.ckpt"]

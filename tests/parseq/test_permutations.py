@@ -5,8 +5,8 @@ import torch
 from parseq_support import tiny_config
 
 from literatim.text.charset import Charset
-from literatim.training.objectives.orders import draw_orders, masks_of
-from literatim.training.objectives.permutation import PermutationObjective
+from literatim.training.recognition.objectives.orders import draw_orders, masks_of
+from literatim.training.recognition.objectives.permutation import PermutationObjective
 
 CHARSET = Charset(tiny_config().charset)
 

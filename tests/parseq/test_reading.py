@@ -17,10 +17,10 @@ from literatim.nets.architectures import restore_network
 from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.text.charset import Charset
-from literatim.training.objectives.permutation import PermutationObjective
-from literatim.training.stream import Label
-from literatim.training.task import Batch
-from literatim.training.torch_parseq import TorchParseq
+from literatim.training.loop.task import Batch
+from literatim.training.recognition.objectives.permutation import PermutationObjective
+from literatim.training.recognition.stream import Label
+from literatim.training.recognition.torch_parseq import TorchParseq
 
 TEXTS = ["abc", "cab", "A1", "2", "0110", "Bb2ca"]
 IMAGES = [draw(text, margins=(8, 12, 8, 12)) for text in TEXTS]

@@ -12,7 +12,7 @@ from support import MONO, SANS, SERIF, draw, encoded
 
 from literatim import UnknownCharacterWarning
 from literatim.models.config import BUNDLED
-from literatim.synth.strings import near_miss
+from literatim.synth.strings.general import near_miss
 
 TEXT = "Harbour 27"
 SIGN = draw(TEXT, "#202060", "#f0e8c0")

@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from support import draw, encoded, photo
 
 from literatim import Reader
-from literatim.synth.faces import builtin_face
-from literatim.synth.pairs import render_plain
+from literatim.synth.crops.pairs import render_plain
+from literatim.synth.fonts.faces import builtin_face
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")

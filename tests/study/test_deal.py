@@ -21,10 +21,10 @@ from literatim.study.record import MAIN, Finished
 from literatim.study.report import write_results
 from literatim.study.stored_crops import StoredTask
 from literatim.study.summary import summarise
-from literatim.training.sources import load_sources
+from literatim.training.loop.task import Shard
+from literatim.training.recognition.sources import load_sources
+from literatim.training.recognition.stream import Stream
 from literatim.training.start import starting_point
-from literatim.training.stream import Stream
-from literatim.training.task import Shard
 
 PLAN = """
 models = [

@@ -17,7 +17,7 @@ from literatim.study.benchmark import Benchmark
 from literatim.study.findings import judge
 from literatim.study.metrics import Scorer, generalisation, harmonic_mean, row_figures
 from literatim.study.plan import Sets, load_plan
-from literatim.synth.study_strings import StudyStrings
+from literatim.synth.strings.study import StudyStrings
 from literatim.training.run import run_recipe
 
 VOCABULARY = ["exit", "no", "hospital", "24"]
@@ -149,7 +149,7 @@ def test_a_study_that_cannot_work_is_refused_before_it_trains(data, run, change,
 
 
 def test_the_papers_plan_takes_its_first_steps(tmp_path, words, monkeypatch):
-    monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
+    monkeypatch.setattr("literatim.synth.strings.words.Words.western", lambda: words)
     small, split, paper = (load_plan(name, tmp_path) for name in ("small", "split", "paper"))
     assert [len(plan.runs()) for plan in (small, split, paper)] == [29, 29, 37]
     assert paper.recipe.schedule.samples == 7_000_000

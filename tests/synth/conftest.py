@@ -3,9 +3,9 @@ import shutil
 import pytest
 from support import SANS
 
-from literatim.synth.fonts import Fonts
-from literatim.synth.renderer import Materials
-from literatim.synth.textures import Textures
+from literatim.synth.crops.renderer import Materials
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import Fonts
 
 
 @pytest.fixture(scope="module")

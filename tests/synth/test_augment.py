@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from literatim.synth.augment import augment
+from literatim.synth.effects.augment import augment
 
 
 def bars(count):

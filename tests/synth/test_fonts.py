@@ -10,9 +10,9 @@ from fontTools.ttLib import TTFont
 from support import SANS, SERIF
 
 from literatim.errors import DataError
-from literatim.synth import install
-from literatim.synth.fonts import HELD_OUT, Fonts
-from literatim.synth.vetting import usable_characters
+from literatim.synth.fonts import install
+from literatim.synth.fonts.families import HELD_OUT, Fonts
+from literatim.synth.fonts.vetting import usable_characters
 
 
 def remapped(path, mapping):

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from support import SANS
 
-from literatim.synth import reshape
-from literatim.synth.camera import photograph
-from literatim.synth.faces import CAP, FontFace
-from literatim.synth.layout import Spacing, set_row
-from literatim.synth.lettering import DotMatrix, Stencil
-from literatim.synth.mixed import MixedRenderer
-from literatim.synth.occlusions import occlude, surround
-from literatim.synth.renderer import Renderer
-from literatim.synth.scene import Scene, clip
-from literatim.synth.seals import seal
-from literatim.synth.whole_plates import registration
+from literatim.synth.crops.mixed import MixedRenderer
+from literatim.synth.crops.renderer import Renderer
+from literatim.synth.crops.scene import Scene, clip
+from literatim.synth.crops.seals import seal
+from literatim.synth.crops.whole_plates import registration
+from literatim.synth.effects import reshape
+from literatim.synth.effects.camera import photograph
+from literatim.synth.effects.occlusions import occlude, surround
+from literatim.synth.fonts.faces import CAP, FontFace
+from literatim.synth.fonts.layout import Spacing, set_row
+from literatim.synth.fonts.lettering import DotMatrix, Stencil
 from literatim.text.charset import WESTERN, Charset
 
 FACE = FontFace(SANS, WESTERN)

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from support import SANS
 
-from literatim.synth import print_marks
-from literatim.synth.faces import CAP, FontFace
-from literatim.synth.layout import Spacing, set_row
-from literatim.synth.mark_glyphs import WithMarks
-from literatim.synth.printed import STRUCK_DOUBT, PrintRenderer
-from literatim.synth.scene import Scene
+from literatim.synth.crops import print_marks
+from literatim.synth.crops.printed import STRUCK_DOUBT, PrintRenderer
+from literatim.synth.crops.scene import Scene
+from literatim.synth.fonts.faces import CAP, FontFace
+from literatim.synth.fonts.layout import Spacing, set_row
+from literatim.synth.fonts.mark_glyphs import WithMarks
 from literatim.text.charset import FULL, MARKS, UNKNOWN, WESTERN, Charset
 from literatim.text.lookalikes import analogy, as_read
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from support import SANS
 
-from literatim.synth.faces import CAP, FontFace
-from literatim.synth.flat import on_page
-from literatim.synth.languages import COVERED, in_case
-from literatim.synth.layout import Spacing, set_row
-from literatim.synth.rare import RareRenderer
+from literatim.synth.crops.rare import RareRenderer
+from literatim.synth.effects.flat import on_page
+from literatim.synth.fonts.faces import CAP, FontFace
+from literatim.synth.fonts.layout import Spacing, set_row
+from literatim.synth.strings.languages import COVERED, in_case
 from literatim.text.charset import EXTENDED, FULL, UNKNOWN, WESTERN, Charset
 from literatim.text.lookalikes import analogy, as_read
 

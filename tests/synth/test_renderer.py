@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from support import SANS
 
-from literatim.synth.camera import photograph
-from literatim.synth.faces import FontFace
-from literatim.synth.fonts import Fonts
-from literatim.synth.layout import Spacing, set_row, stack
-from literatim.synth.lettering import DotMatrix, SevenSegment, Stencil
-from literatim.synth.pairs import matched_sets, render_plain
-from literatim.synth.renderer import Materials, Renderer
-from literatim.synth.scene import Scene
-from literatim.synth.strings import Strings
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.pairs import matched_sets, render_plain
+from literatim.synth.crops.renderer import Materials, Renderer
+from literatim.synth.crops.scene import Scene
+from literatim.synth.effects.camera import photograph
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.faces import FontFace
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.fonts.layout import Spacing, set_row, stack
+from literatim.synth.fonts.lettering import DotMatrix, SevenSegment, Stencil
+from literatim.synth.strings.general import Strings
+from literatim.synth.strings.words import Words
 from literatim.text.charset import WESTERN, Charset
 
 FACE = FontFace(SANS, WESTERN)
@@ -67,7 +67,7 @@ def test_labels_stay_inside_the_charset(materials):
 
 def test_with_no_fonts_installed_it_draws_with_those_of_its_dependencies(words, monkeypatch):
     assert set("AéЖ") <= Fonts.for_training().characters
-    monkeypatch.setattr("literatim.synth.fonts.find_spec", lambda _: None)
+    monkeypatch.setattr("literatim.synth.fonts.families.find_spec", lambda _: None)
     drawn = crops(Materials(Fonts.for_training(), words, Textures()), 400)
     assert all(crop.text.isascii() for crop in drawn)
 

@@ -41,5 +41,5 @@ def crops(tmp_path):
 
 @pytest.fixture(autouse=True)
 def words_loaded_once(words, languages, monkeypatch):
-    monkeypatch.setattr("literatim.synth.words.Words.western", lambda: words)
-    monkeypatch.setattr("literatim.training.sources.load_languages", lambda: languages)
+    monkeypatch.setattr("literatim.synth.strings.words.Words.western", lambda: words)
+    monkeypatch.setattr("literatim.training.recognition.sources.load_languages", lambda: languages)

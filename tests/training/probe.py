@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from literatim.cli import main
-from literatim.training.trainer import Trainer
+from literatim.training.loop.trainer import Trainer
 
 step, run, seen = Trainer._step, Trainer.run, []
 

@@ -4,7 +4,7 @@ import shutil
 
 from support import CONFIG, SANS
 
-from literatim.synth.fonts import find_families
+from literatim.synth.fonts.families import find_families
 from literatim.training.bundle import pack, unpack
 from literatim.training.recipe import Data
 

@@ -10,10 +10,10 @@ from literatim.decoding.confidence import Evidence, confidence_of
 from literatim.metrics.reliance import Matched
 from literatim.models.config import Context
 from literatim.text.omissions import parse_omissions
-from literatim.training.confidence_fit import fitted, weigh_evidence
-from literatim.training.lm_weight import Labelled, default_context, lightest_of_the_best
-from literatim.training.observations import Observed, decoder_at, texts_at
-from literatim.training.real import RealCrop
+from literatim.training.calibration.confidence_fit import fitted, weigh_evidence
+from literatim.training.calibration.lm_weight import Labelled, default_context, lightest_of_the_best
+from literatim.training.calibration.observations import Observed, decoder_at, texts_at
+from literatim.training.recognition.real import RealCrop
 
 SEEN, INFERRED = Evidence(0.9, 0.9), Evidence(0.05, 0.9)
 WRITTEN = Matched("station", "statiom", "xqzvbkw")

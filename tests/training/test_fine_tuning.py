@@ -16,14 +16,14 @@ from literatim.data.holdout import Part
 from literatim.data.layouts import samples_in
 from literatim.models.config import BUNDLED, ModelConfig
 from literatim.nets.architectures import restore_network
-from literatim.synth.own_strings import ListedWords, Lookalikes, PatternStrings
-from literatim.synth.renderer import OwnRenderer, Plates
-from literatim.training import trainer
+from literatim.synth.crops.renderer import OwnRenderer, Plates
+from literatim.synth.strings.own import ListedWords, Lookalikes, PatternStrings
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
-from literatim.training.outcome import Comparison, verdict
-from literatim.training.real import load_real
+from literatim.training.loop import trainer
 from literatim.training.recipe import Data, Recipe
-from literatim.training.sources import load_sources
+from literatim.training.recognition.outcome import Comparison, verdict
+from literatim.training.recognition.real import load_real
+from literatim.training.recognition.sources import load_sources
 from literatim.training.start import with_characters
 
 

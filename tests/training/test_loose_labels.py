@@ -10,11 +10,11 @@ from literatim.errors import DataError
 from literatim.metrics.correctness import is_right
 from literatim.text.omissions import parse_omissions
 from literatim.training.bundle import pack, unpack
-from literatim.training.objectives.ctc import CtcObjective
+from literatim.training.loop.task import Batch
 from literatim.training.recipe import Data
-from literatim.training.sources import real_crops
-from literatim.training.stream import Label
-from literatim.training.task import Batch
+from literatim.training.recognition.objectives.ctc import CtcObjective
+from literatim.training.recognition.sources import real_crops
+from literatim.training.recognition.stream import Label
 
 CASES = [
     ("Exit", "EXIT", "case", True),

@@ -13,12 +13,12 @@ from literatim.nets.architectures import build_network, restore_network
 from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.text.charset import FULL
 from literatim.training.checkpoint import Checkpoint
-from literatim.training.muon import _orthogonalise, build_optimisers
-from literatim.training.objectives.ctc import CtcObjective
+from literatim.training.loop.muon import _orthogonalise, build_optimisers
+from literatim.training.loop.task import Batch
 from literatim.training.recipe import Schedule, load_recipe
+from literatim.training.recognition.objectives.ctc import CtcObjective
+from literatim.training.recognition.stream import Label
 from literatim.training.start import starting_point
-from literatim.training.stream import Label
-from literatim.training.task import Batch
 
 
 def test_a_small_network_learns_one_and_two_rows(recipe):

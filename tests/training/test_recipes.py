@@ -11,9 +11,9 @@ import literatim.training
 from literatim import DataError, OptionError
 from literatim.data.holdout import Part
 from literatim.training.recipe import Data, load_recipe
-from literatim.training.sources import load_sources, real_crops
-from literatim.training.stream import Stream
-from literatim.training.validation import held_out_by_dataset
+from literatim.training.recognition.sources import load_sources, real_crops
+from literatim.training.recognition.stream import Stream
+from literatim.training.recognition.validation import held_out_by_dataset
 
 BUILT_IN = sorted((Path(literatim.training.__file__).parent / "recipes").glob("*.toml"))
 
@@ -68,7 +68,8 @@ def test_a_gentle_dataset_is_seldom_distorted_hard(tmp_path, monkeypatch):
     data = Data(real=folders, real_share=1, hard_share=1, gentle=("logos",))
     # A hard crop comes out black, and any other white.
     monkeypatch.setattr(
-        "literatim.training.stream.augment", lambda p, _, __, hard: p * 0 + 255 * (not hard)
+        "literatim.training.recognition.stream.augment",
+        lambda p, _, __, hard: p * 0 + 255 * (not hard),
     )
     examples = Stream(load_sources(data, CONFIG), CONFIG, data, 8, "0").examples()
     drawn = (next(examples) for _ in range(400))
@@ -78,7 +79,7 @@ def test_a_gentle_dataset_is_seldom_distorted_hard(tmp_path, monkeypatch):
 
 
 def test_each_dataset_is_watched_apart(tmp_path, monkeypatch):
-    monkeypatch.setattr("literatim.training.validation._ENOUGH_TO_WATCH", 2)
+    monkeypatch.setattr("literatim.training.recognition.validation._ENOUGH_TO_WATCH", 2)
     folders = tuple(
         labelled_folder(tmp_path / name, [f"{name}{n}" for n in range(80)]) for name in "ab"
     )

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 import torch
 
+from literatim.training.loop.replay import Replay
+from literatim.training.loop.task import Batch
 from literatim.training.recipe import Data
-from literatim.training.replay import Replay
-from literatim.training.task import Batch
 
 
 def numbered(numbers, width=2):

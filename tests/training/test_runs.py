@@ -23,9 +23,10 @@ from support import SANS, assert_exports_its_checkpoint, draw
 import literatim
 from literatim import Reader
 from literatim.models.config import BUNDLED, ModelConfig
-from literatim.training import objectives, trainer
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
+from literatim.training.loop import trainer
 from literatim.training.recipe import load_recipe
+from literatim.training.recognition import objectives
 
 Step = namedtuple("Step", ["progress", "rate", "real"])
 
@@ -84,7 +85,7 @@ def steps(monkeypatch):
 
     monkeypatch.setattr(trainer.Trainer, "_step", spy)
     monkeypatch.setattr(
-        "literatim.training.recognition_task.RecognitionTask.export", lambda *_: None
+        "literatim.training.recognition.task.RecognitionTask.export", lambda *_: None
     )
     return taken
 

@@ -20,12 +20,12 @@ from literatim.recognition.greedy import GREEDY_DECODERS
 from literatim.recognition.parseq.graphs import OnnxParseq
 from literatim.recognition.parseq.modes import decode
 from literatim.text.charset import Charset
-from literatim.training.muon import build_optimisers
-from literatim.training.objectives import OBJECTIVES
-from literatim.training.objectives.mutual import divergence, line_up
-from literatim.training.objectives.segmentation import box_masks
-from literatim.training.stream import Label
-from literatim.training.task import Batch
+from literatim.training.loop.muon import build_optimisers
+from literatim.training.loop.task import Batch
+from literatim.training.recognition.objectives import OBJECTIVES
+from literatim.training.recognition.objectives.mutual import divergence, line_up
+from literatim.training.recognition.objectives.segmentation import box_masks
+from literatim.training.recognition.stream import Label
 
 CHARSET, SIZE = Charset("abc1"), Preprocessing(16, (48,), fixed=True)
 TEXTS = ["ab", "c11", "ba", "1cab"]

@@ -6,10 +6,10 @@ from torch import nn
 from torch.utils.data import IterableDataset
 
 from literatim.training.checkpoint import Checkpoint, TrainerState
-from literatim.training.hardware import build_accelerator
+from literatim.training.loop.hardware import build_accelerator
+from literatim.training.loop.task import Batch
+from literatim.training.loop.trainer import Trainer
 from literatim.training.recipe import Recipe, Schedule
-from literatim.training.task import Batch
-from literatim.training.trainer import Trainer
 
 
 class Redness(nn.Module, IterableDataset):

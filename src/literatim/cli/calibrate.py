@@ -30,14 +30,14 @@ def command(
     """Choose a model's context weights and fit its confidence, as `train` does at its end."""
     with extra("train"):
         from literatim.data.holdout import Part
-        from literatim.training.calibration import (
+        from literatim.training.calibration.calibrate import (
             calibrate,
             has_enough,
             require_fitting_labels,
         )
-        from literatim.training.confidence_fit import MIN_CROPS
+        from literatim.training.calibration.confidence_fit import MIN_CROPS
         from literatim.training.recipe import Data, for_every_dataset
-        from literatim.training.sources import load_sources
+        from literatim.training.recognition.sources import load_sources
 
     with model_errors():
         config = ModelConfig.load(model)

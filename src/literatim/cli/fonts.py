@@ -9,8 +9,8 @@ from literatim.cli.console import extra, say
 def command() -> None:
     """Download about 490 free font families for the renderer, through npm and apt-get."""
     with extra("synth"):
-        from literatim.synth.fonts import Fonts, installed_folder
-        from literatim.synth.install import CLIENTS, install, missing_packages
+        from literatim.synth.fonts.families import Fonts, installed_folder
+        from literatim.synth.fonts.install import CLIENTS, install, missing_packages
 
     folder = installed_folder()
     packages = missing_packages(folder)

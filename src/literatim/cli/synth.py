@@ -46,13 +46,13 @@ def command(
     with extra("synth"):
         from literatim.data.sample import Record
         from literatim.data.writers import write_dataset
-        from literatim.synth.fonts import Fonts
-        from literatim.synth.languages import load_languages
-        from literatim.synth.mixed import MixedRenderer
-        from literatim.synth.renderer import Materials
-        from literatim.synth.sheet import SHEET_MARK, contact_sheet, encode_sheet
-        from literatim.synth.textures import Textures
-        from literatim.synth.words import Words
+        from literatim.synth.crops.mixed import MixedRenderer
+        from literatim.synth.crops.renderer import Materials
+        from literatim.synth.crops.sheet import SHEET_MARK, contact_sheet, encode_sheet
+        from literatim.synth.effects.textures import Textures
+        from literatim.synth.fonts.families import Fonts
+        from literatim.synth.strings.languages import load_languages
+        from literatim.synth.strings.words import Words
 
     if out:
         require_free(out)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from literatim.data.sample import Record
 from literatim.errors import DataError
-from literatim.synth.renderer import Materials, Renderer
+from literatim.synth.crops.renderer import Materials, Renderer
 
 MIN_LENGTH = 4  # a shorter word leaves little to guess from
 _CASES = (str.upper, str.lower, str.capitalize)

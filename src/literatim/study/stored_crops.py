@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch.utils.data import IterableDataset
 
-from literatim.synth.renderer import MAX_LENGTH
+from literatim.synth.crops.renderer import MAX_LENGTH
 from literatim.training.checkpoint import Checkpoint
+from literatim.training.loop.task import Batch, Shard
 from literatim.training.recipe import Recipe
-from literatim.training.recognition_task import RecognitionTask
-from literatim.training.sources import Sources
-from literatim.training.stream import Label, Stream
-from literatim.training.task import Batch, Shard
+from literatim.training.recognition.sources import Sources
+from literatim.training.recognition.stream import Label, Stream
+from literatim.training.recognition.task import RecognitionTask
 
 _MAX_BYTES = 1_500_000_000  # of one set
 

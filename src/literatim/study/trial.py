@@ -17,7 +17,7 @@ from literatim.study.plan import Run
 from literatim.study.record import MAIN, Finished
 from literatim.study.stored_crops import StoredTask
 from literatim.training.checkpoint import Checkpoint
-from literatim.training.recognition_task import RecognitionTask
+from literatim.training.recognition.task import RecognitionTask
 from literatim.training.run import run_recipe
 
 

@@ -11,10 +11,10 @@ from literatim.study.design import Design
 from literatim.study.plan import Run
 from literatim.study.stored_crops import is_worth_storing
 from literatim.study.trial import Trial
-from literatim.synth.fonts import Fonts
-from literatim.synth.renderer import Materials
-from literatim.synth.textures import Textures
-from literatim.synth.words import Words
+from literatim.synth.crops.renderer import Materials
+from literatim.synth.effects.textures import Textures
+from literatim.synth.fonts.families import Fonts
+from literatim.synth.strings.words import Words
 
 
 class Workspace:

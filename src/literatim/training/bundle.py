@@ -24,15 +24,15 @@ from literatim.errors import DataError
 from literatim.imaging.files import find_images
 from literatim.imaging.load import load_image
 from literatim.models.config import ModelConfig
-from literatim.synth.fonts import find_families
-from literatim.synth.languages import Languages, load_languages
-from literatim.synth.rare_strings import rare_characters
-from literatim.synth.words import Words
+from literatim.synth.fonts.families import find_families
+from literatim.synth.strings.languages import Languages, load_languages
+from literatim.synth.strings.rare import rare_characters
+from literatim.synth.strings.words import Words
 from literatim.text.charset import WESTERN
-from literatim.training.page_sources import Pages
-from literatim.training.real import RealCrop
+from literatim.training.detection.sources import Pages
 from literatim.training.recipe import Data
-from literatim.training.sources import real_crops
+from literatim.training.recognition.real import RealCrop
+from literatim.training.recognition.sources import real_crops
 
 _FONTS, _BACKGROUNDS, _WORDS, _LANGUAGES = "fonts", "backgrounds", "words.json", "languages.json"
 _PAGE_QUALITY = 35

@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from literatim._util.output import write_atomically
 from literatim.errors import ModelError
 from literatim.models.config import WEIGHTS, History, ModelConfig
-from literatim.training.averaging import averaged_weights
+from literatim.training.loop.averaging import averaged_weights
 
 CHECKPOINT = "checkpoint.safetensors"
 _FORMAT_VERSION = 1

@@ -19,8 +19,8 @@ from literatim.models.locate import model_folder
 from literatim.reader.reader import Reader
 from literatim.training.checkpoint import Checkpoint
 from literatim.training.recipe import Data
-from literatim.training.sources import load_sources
-from literatim.training.stream import int8_crops
+from literatim.training.recognition.sources import load_sources
+from literatim.training.recognition.stream import int8_crops
 
 _MAX_IMAGES = 1000  # from each path
 

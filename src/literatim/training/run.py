@@ -16,16 +16,16 @@ from literatim.errors import DataError, ModelError
 from literatim.text.charset import Charset
 from literatim.training.bundle import unpack
 from literatim.training.checkpoint import CHECKPOINT, Checkpoint
-from literatim.training.detection_task import DetectionTask
-from literatim.training.hardware import build_accelerator
-from literatim.training.outcome import Comparison, compare, verdict
-from literatim.training.page_sources import load_page_sources
+from literatim.training.detection.sources import load_page_sources
+from literatim.training.detection.task import DetectionTask
+from literatim.training.loop.hardware import build_accelerator
+from literatim.training.loop.task import Task
+from literatim.training.loop.trainer import Status, Trainer
 from literatim.training.recipe import RECIPE, Recipe
-from literatim.training.recognition_task import RecognitionTask
-from literatim.training.sources import Sources, load_sources
+from literatim.training.recognition.outcome import Comparison, compare, verdict
+from literatim.training.recognition.sources import Sources, load_sources
+from literatim.training.recognition.task import RecognitionTask
 from literatim.training.start import starting_model, starting_point, with_characters
-from literatim.training.task import Task
-from literatim.training.trainer import Status, Trainer
 
 
 @dataclass(frozen=True)

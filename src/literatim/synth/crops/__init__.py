@@ -1,0 +1,1 @@
+"""Renders labelled crops, for recognisers."""

@@ -1,0 +1,1 @@
+"""What light, lens, paper and sensor do to an image."""

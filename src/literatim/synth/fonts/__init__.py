@@ -1,0 +1,1 @@
+"""Fonts and their glyphs, and how those are set in rows."""

@@ -1,0 +1,1 @@
+"""Renders whole images with the places of their lines, for detectors."""

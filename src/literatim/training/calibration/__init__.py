@@ -1,0 +1,1 @@
+"""Fits a trained model's confidence, and chooses its default context."""

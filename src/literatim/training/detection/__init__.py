@@ -1,0 +1,1 @@
+"""The data, loss and validation of detectors."""

@@ -1,0 +1,1 @@
+"""The data, losses and validation of recognisers."""
