@@ -1,4 +1,4 @@
-"""Fits the weights of detection/evidence.py, on the pages that a detector's training held out."""
+"""Fits the weights of page/evidence.py, on the pages that a detector's training held out."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,13 +11,13 @@ import typer
 from literatim.data.layouts import find_all
 from literatim.data.sample import Sample
 from literatim.detection.base import Detector
-from literatim.detection.columns import with_whole_columns
-from literatim.detection.evidence import features
 from literatim.detection.registry import open_detector
 from literatim.imaging.load import load_image
 from literatim.metrics.regression import logistic_regression
 from literatim.models.locate import model_folder
 from literatim.options import resolve
+from literatim.page.evidence import features
+from literatim.page.vertical import with_whole_columns
 from literatim.reader.pipeline import Pipeline
 from literatim.reader.regions import RegionReader
 from literatim.recognition.ctc.graph import OnnxGraph

@@ -10,15 +10,15 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from literatim import Reading
-from literatim.decoding.sighting import Sighting
-from literatim.detection.columns import as_table_cells
 from literatim.detection.components import components
 from literatim.detection.cores import END_INSET, STRIDE, UNIT_THICKNESS
 from literatim.detection.fitting import fit_core
-from literatim.detection.layout import arrange
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.ribbons import Ribbon
 from literatim.nets.detector import DetectorNetwork, DetectorSettings
+from literatim.page.layout import arrange
+from literatim.page.pieces import Sighting
+from literatim.page.vertical import as_table_cells
 from literatim.training.detection.patches import maps_of
 
 PROSE = "the quick brown fox jumps"

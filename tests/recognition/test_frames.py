@@ -4,8 +4,8 @@ from support import CONFIG, draw, seen
 
 from literatim import OptionError
 from literatim.decoding.decoder import build_decoder
-from literatim.decoding.sighting import Sighting
 from literatim.options import resolve
+from literatim.page.pieces import Sighting
 from literatim.recognition.frames import fuse_frames
 
 FIRST = seen("A", {"B": 0.4, "8": 0.6}, {"3": 0.95, "5": 0.05})

@@ -11,9 +11,9 @@ from enum import StrEnum
 from typing import Self
 
 from literatim.cli.console import printable
-from literatim.detection import hocr
 from literatim.errors import ImageError
 from literatim.results import Photo, Reading
+from literatim.writers import hocr
 
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
 _CSV_COLUMNS = ("path", "text", "confidence", "literal", "error")

@@ -17,13 +17,13 @@ from literatim.cli.formats import Printer, ReadFormat
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.decoding.notices import NO_MATCH
-from literatim.detection.drawing import Drawings
 from literatim.errors import ImageError, OptionError, SeveralPagesError
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import pages_of
 from literatim.options import Options, resolve
 from literatim.reader.reader import ReadAll, reading_with
 from literatim.results import Photo, Reading
+from literatim.writers.drawing import Drawings
 
 Result = tuple[str, Reading | Photo | ImageError]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from literatim.decoding.decoder import CtcDecoder
 from literatim.decoding.emissions import Emissions, Views
-from literatim.decoding.sighting import Sighting
 from literatim.errors import OptionError
 from literatim.options import Options
+from literatim.page.pieces import Sighting
 from literatim.reader.pipeline import LoadedCrop, Pipeline, only_emissions
 from literatim.recognition.base import Judge, Recogniser
 from literatim.recognition.fusion import fuse, needs_second_opinion

@@ -9,17 +9,17 @@ from typing import TypedDict
 
 from literatim.checks import Match, Verification
 from literatim.decoding.constraint import constraint_for
-from literatim.decoding.sighting import Lines, Sighting
 from literatim.decoding.spotting import Spotter
 from literatim.errors import ImageError, OptionError, SeveralPagesError
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import pages_of, rereadable
+from literatim.matching.finding import matches_in
+from literatim.matching.strictness import Strictness
+from literatim.matching.verdicts import require_claim, verify_crop, verify_lines
 from literatim.models.config import Calibration, ModelConfig
 from literatim.options import Effort, Options, resolve
+from literatim.page.pieces import Lines, Sighting
 from literatim.reader.page_reader import PageReader
-from literatim.recognition.finding import matches_in
-from literatim.recognition.verifying.strictness import Strictness
-from literatim.recognition.verifying.verdicts import require_claim, verify_crop, verify_lines
 from literatim.text.charset import Charset
 from literatim.text.word_lists import WordSource
 

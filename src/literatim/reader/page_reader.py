@@ -7,14 +7,14 @@ from typing import Any
 from PIL import Image
 
 from literatim.decoding.notices import is_photo_sized
-from literatim.decoding.sighting import Lines, Sighting
-from literatim.detection.assembly import as_reading
 from literatim.detection.base import Detection, Detector
-from literatim.detection.columns import as_table_cells, is_vertical, with_whole_columns
-from literatim.detection.digits import with_lone_digits
-from literatim.detection.layout import arrange
 from literatim.imaging.margins import Box
 from literatim.options import Options
+from literatim.page.assembly import as_reading
+from literatim.page.digits import with_lone_digits
+from literatim.page.layout import arrange
+from literatim.page.pieces import Lines, Sighting
+from literatim.page.vertical import as_table_cells, is_vertical, with_whole_columns
 from literatim.reader.pipeline import Pipeline, merit
 from literatim.reader.regions import RegionReader
 

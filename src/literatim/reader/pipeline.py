@@ -16,7 +16,6 @@ from literatim._util.threads import map_in_threads
 from literatim.decoding.candidates import Opinion
 from literatim.decoding.emissions import Emissions
 from literatim.decoding.notices import with_notices
-from literatim.decoding.sighting import Sighting
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource, load_image
 from literatim.imaging.margins import Box
@@ -24,6 +23,7 @@ from literatim.imaging.preprocessing import Preprocessed
 from literatim.imaging.stems import with_room
 from literatim.imaging.views import source_of
 from literatim.options import Options
+from literatim.page.pieces import Sighting
 from literatim.recognition.base import Judge, Output, Recogniser
 from literatim.results import Reading
 

@@ -16,7 +16,6 @@ from literatim._util.processes import usable_cores
 from literatim.checks import Match, Verification
 from literatim.decoding import notices
 from literatim.decoding.decoder import CtcDecoder
-from literatim.detection.assembly import as_photo
 from literatim.detection.base import Detector
 from literatim.detection.registry import open_detector
 from literatim.detection.remembering import Remembering
@@ -27,6 +26,7 @@ from literatim.models.config import ModelConfig
 from literatim.models.hub import RECOGNISERS, SECOND_MODEL_NAME
 from literatim.models.locate import model_folder, model_name
 from literatim.options import Options, resolve, takes_options
+from literatim.page.assembly import as_photo
 from literatim.reader.fused_pipeline import FusedPipeline
 from literatim.reader.inspector import (
     FindOptions,

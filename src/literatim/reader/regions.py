@@ -11,11 +11,11 @@ from PIL import Image
 
 from literatim._util.threads import map_in_threads
 from literatim.decoding.notices import PHOTO
-from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
-from literatim.detection.columns import as_row, downwards, is_vertical
-from literatim.detection.evidence import FAINT, HOPEFUL, KEPT, text_odds
 from literatim.imaging.ribbons import Ribbon
+from literatim.page.evidence import FAINT, HOPEFUL, KEPT, text_odds
+from literatim.page.pieces import Sighting
+from literatim.page.vertical import as_row, downwards, is_vertical
 from literatim.reader.pipeline import Glance, Pipeline, merit
 
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long

@@ -8,7 +8,7 @@ import numpy as np
 
 from literatim.decoding.candidates import Candidates, by_sight
 from literatim.decoding.decoder import CtcDecoder
-from literatim.decoding.sighting import Sighting
+from literatim.page.pieces import Sighting
 from literatim.recognition.fusion import with_listed
 from literatim.results import Reading
 from literatim.text.charset import UNKNOWN

@@ -17,9 +17,9 @@ from starlette.exceptions import HTTPException
 from literatim.checks import Verification
 from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, PdfError
 from literatim.imaging.load import pixels_in
+from literatim.matching.verdicts import MAX_CLAIM
 from literatim.options import DEFAULTS
 from literatim.reader.reader import Reader, remember_regions
-from literatim.recognition.verifying.verdicts import MAX_CLAIM
 from literatim.serve import jobs, limits, schema
 from literatim.serve.fields import as_options, refuse_stray_fields, with_reading_fields
 from literatim.serve.jobs import Job

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from literatim.decoding.sighting import Lines, Sighting
 from literatim.imaging.ribbons import axes_of
+from literatim.page.pieces import Lines, Sighting
 
 # In thicknesses, margins included:
 _SPACE = 0.6  # the widest gap within a run of words

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from literatim.decoding.sighting import Lines, Sighting
 from literatim.imaging.ribbons import Points, Ribbon
+from literatim.page.pieces import Lines, Sighting
 from literatim.results import Alternative, Char, Line, Photo, Reading, Word
 
 

@@ -9,10 +9,10 @@ from support import CONFIG, draw, photo, seen
 
 from literatim import ImageError, OptionError
 from literatim.decoding.decoder import build_decoder
-from literatim.decoding.sighting import Sighting
+from literatim.matching.strictness import Strictness
+from literatim.matching.verdicts import verify_crop, verify_lines
 from literatim.options import resolve
-from literatim.recognition.verifying.strictness import Strictness
-from literatim.recognition.verifying.verdicts import verify_crop, verify_lines
+from literatim.page.pieces import Sighting
 
 DECODER = build_decoder(CONFIG, resolve(context=0))
 RECEIPT = ("Harbour Books Ltd", "Qty 3 Total 13.50", "Cash 12.50", "Thank you")

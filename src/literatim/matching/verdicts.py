@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from literatim.checks import Difference, Verdict, Verification
-from literatim.decoding.sighting import Lines, Sighting
 from literatim.errors import OptionError
-from literatim.recognition.verifying.judging import Edit, Span, Witness
-from literatim.recognition.verifying.matching import Pair, PlainWord, pair_up
-from literatim.recognition.verifying.strictness import Strictness
+from literatim.matching.pairing import Pair, PlainWord, pair_up
+from literatim.matching.scoring import Edit, Span, Witness
+from literatim.matching.strictness import Strictness
+from literatim.page.pieces import Lines, Sighting
 
 MAX_CLAIM = 20_000  # characters
 _CLEAR = 0.5  # the certainty from which a word can't be something else altogether

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from literatim.decoding.sighting import Sighting
+from literatim.page.pieces import Sighting
 
 _DIGIT_LIKE = {"O": "0", "o": "0", "l": "1", "I": "1", "|": "1"}
 _REACH = 12.0  # thicknesses

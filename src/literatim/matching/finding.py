@@ -9,10 +9,10 @@ import numpy as np
 from literatim.checks import Match
 from literatim.decoding.confidence import Evidence, confidence_of
 from literatim.decoding.emissions import Emissions
-from literatim.decoding.sighting import Lines, Sighting
 from literatim.decoding.spotting import Frame, Spot, Spotter, frames_of
 from literatim.imaging.ribbons import Ribbon
 from literatim.models.config import Calibration
+from literatim.page.pieces import Lines, Sighting
 from literatim.text.charset import BLANK
 from literatim.text.lm.codes import is_code
 

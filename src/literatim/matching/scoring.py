@@ -12,8 +12,8 @@ from rapidfuzz.distance import Levenshtein
 
 from literatim.checks import Verdict
 from literatim.decoding.candidates import Opinion
-from literatim.decoding.sighting import Sighting
-from literatim.recognition.verifying.strictness import Counted, Strictness
+from literatim.matching.strictness import Counted, Strictness
+from literatim.page.pieces import Sighting
 from literatim.text.charset import FULL, UNKNOWN, Charset
 from literatim.text.lookalikes import as_read
 

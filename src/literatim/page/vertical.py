@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from literatim.decoding.sighting import Sighting
 from literatim.detection.base import Detection
 from literatim.imaging.ribbons import Ribbon, axes_of
+from literatim.page.pieces import Sighting
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
 _LONG = 1.4  # thicknesses

@@ -1,0 +1,1 @@
+"""Verifies a claimed text, and finds a pattern, in a page."""

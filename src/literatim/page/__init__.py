@@ -1,0 +1,1 @@
+"""From recognised regions to a page of blocks, lines and words."""

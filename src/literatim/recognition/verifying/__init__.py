@@ -1,1 +1,0 @@
-"""Checks a claimed text against what an image shows."""

@@ -1,0 +1,1 @@
+"""Pure functions from a page to the forms in which people use it."""
