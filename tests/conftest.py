@@ -46,7 +46,7 @@ def languages():
 def fake(monkeypatch):
     """Every Reader gets a model that reads the stripes of `support.striped`."""
     model = FakeModel()
-    monkeypatch.setattr("literatim.reader.reader.open_recogniser", lambda *_: CtcRecogniser(model))
+    monkeypatch.setattr("literatim.reader.engine.open_recogniser", lambda *_: CtcRecogniser(model))
     return model
 
 

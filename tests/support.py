@@ -12,6 +12,7 @@ from literatim.decoding.emissions import Emissions
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import ModelConfig
 from literatim.options import resolve
+from literatim.recognition.crops import RecognisedCrop
 from literatim.text.charset import Charset
 
 CHARSET = Charset()
@@ -90,6 +91,16 @@ def seen(*places, noise=1e-9):
 
 def decode(*views, **options):
     return build_decoder(CONFIG, resolve(**options)).read(views)
+
+
+def recognised(view, decoder):
+    """A crop with this one view."""
+    [(reading, probs)] = decoder.decode([[view]])
+    return RecognisedCrop(reading, probs, [view], (view.right, 20), (0, 0, view.right, 20))
+
+
+def scoring(decoder):
+    return lambda crop, texts: decoder.score(crop.views, texts)
 
 
 def assert_exports_its_checkpoint(run):

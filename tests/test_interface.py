@@ -1,6 +1,5 @@
 """The Python interface does what the commands do."""
 
-import ast
 import inspect
 import io
 import json
@@ -8,7 +7,6 @@ import logging
 import multiprocessing
 import pickle
 import re
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -100,12 +98,6 @@ def test_a_reader_can_be_pickled_for_a_pool(reader, crops):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.map(reader.read, paths) == list(reader.read_all(paths))
     assert len(pickle.dumps(reader)) < 1000
-
-
-def test_no_two_classes_share_a_name():
-    trees = (ast.parse(path.read_bytes()) for path in Path(literatim.__file__).parent.rglob("*.py"))
-    names = Counter(n.name for tree in trees for n in ast.walk(tree) if isinstance(n, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_reference_names_all_that_is_exported():

@@ -3,7 +3,6 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from literatim.checks import Difference, Match, Verification
 from literatim.errors import (
     DataError,
     ImageError,
@@ -19,7 +18,19 @@ from literatim.errors import (
     missing_extra,
 )
 from literatim.reader.reader import Reader
-from literatim.results import Alternative, Char, Line, Photo, Reading, Removed, Word
+from literatim.results import (
+    Alternative,
+    Block,
+    Char,
+    Difference,
+    Line,
+    Match,
+    Photo,
+    Reading,
+    Removed,
+    Verification,
+    Word,
+)
 
 if TYPE_CHECKING:
     from literatim.auditing.api import audit as audit
@@ -31,6 +42,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Alternative",
+    "Block",
     "Char",
     "DataError",
     "Difference",

@@ -9,14 +9,6 @@ class ImageError(LiteratimError):
     """An image can't be read: missing, damaged, empty or past a limit."""
 
 
-class SeveralPagesError(ImageError):
-    """A PDF or a TIFF of several pages was given where one image is expected."""
-
-
-class PdfError(SeveralPagesError):
-    """A PDF was."""
-
-
 class ModelError(LiteratimError):
     """A model folder or a checkpoint can't be opened."""
 

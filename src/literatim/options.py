@@ -119,6 +119,10 @@ def resolve(**given: Unpack[Options]) -> Options:
     return typing.cast(Options, resolved)
 
 
+def is_constrained(options: Options) -> bool:
+    return (options["pattern"], options["lexicon"], options["allow"]) != (None, None, None)
+
+
 def changed_in(options: Options) -> Iterator[str]:
     """The names of the options that differ from their defaults."""
     return (name for name, value in options.items() if value != DEFAULTS[name])

@@ -1,11 +1,14 @@
-"""What reading returns: plain, frozen values, whose `to_dict` is the command's JSON."""
+"""What reading, verifying and finding return: frozen values, whose `to_dict` is their JSON."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from literatim.imaging.ribbons import Quad
 from literatim.text.edits import removals
+
+BlockKind = Literal["text", "table"]
+Verdict = Literal["confirmed", "contradicted", "unsure"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +132,15 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
+class Block:
+    """Lines that belong together."""
+
+    kind: BlockKind
+    lines: tuple[Line, ...]
+    polygon: Quad
+
+
+@dataclass(frozen=True, slots=True)
 class Photo:
     """All the text that was found in a whole image."""
 
@@ -138,6 +150,14 @@ class Photo:
     height: int
     page: int = 1
     """Its number in a PDF or a TIFF, from 1."""
+    blocks: tuple[Block, ...] = ()
+    """The same lines, as they are grouped on the page."""
+    rotation: int = 0
+    """The quarter turn that made it upright, in degrees anticlockwise."""
+    dpi: float | None = None
+    """The resolution that its polygons refer to, if that is known."""
+    name: str = field(default="", compare=False)
+    """That of its file."""
 
     @property
     def text(self) -> str:
@@ -154,8 +174,12 @@ class Photo:
 
     def at_least(self, confidence: float) -> "Photo":
         """Return the photo without the lines that are less sure than that."""
-        lines = (line for line in self.lines if line.reading.confidence >= confidence)
-        return replace(self, lines=tuple(lines))
+
+        def sure(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+            return tuple(line for line in lines if line.reading.confidence >= confidence)
+
+        blocks = (replace(block, lines=sure(block.lines)) for block in self.blocks)
+        return replace(self, lines=sure(self.lines), blocks=tuple(b for b in blocks if b.lines))
 
     def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
         """Lines below `min_confidence` are left out."""
@@ -173,4 +197,80 @@ class Photo:
                 for number, line in enumerate(kept.lines)
                 for word in line.words
             ],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """One place where the image and the claim differ, or may."""
+
+    claimed: str
+    """Empty where the image has something that the claim lacks."""
+    seen: str
+    """Empty where the image lacks what is claimed."""
+    start: int
+    end: int
+    """`claim[start:end]` is `claimed`."""
+    verdict: Verdict
+    """Contradicted, or unsure."""
+    polygon: Quad | None
+    """Where in the image to look. None for a word that has no place in it."""
+    page: int = 1
+    counts: bool = True
+    """False for words of a whole image that the claim just leaves out."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "claimed": self.claimed,
+            "seen": self.seen,
+            "start": self.start,
+            "end": self.end,
+            "verdict": self.verdict,
+            "polygon": self.polygon and list(map(list, self.polygon)),
+            "page": self.page,
+            "counts": self.counts,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """Whether an image shows a claimed text."""
+
+    claim: str
+    verdict: Verdict
+    confidence: float
+    """The probability that the image says that."""
+    seen: str
+    """What the image says, by sight alone."""
+    differences: tuple[Difference, ...]
+    """In the order of the claim."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim,
+            "verdict": self.verdict,
+            "confidence": round(self.confidence, 4),
+            "seen": self.seen,
+            "differences": [each.to_dict() for each in self.differences],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A stretch of a line that fits a pattern, or is an entry of a lexicon."""
+
+    text: str
+    confidence: float
+    polygon: Quad
+    page: int
+    literal: str
+    """That stretch by sight alone."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "confidence": round(self.confidence, 4),
+            "literal": self.literal,
+            "polygon": list(map(list, self.polygon)),
+            "page": self.page,
         }

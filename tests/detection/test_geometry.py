@@ -17,8 +17,9 @@ from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.ribbons import Ribbon
 from literatim.nets.detector import DetectorNetwork, DetectorSettings
 from literatim.page.layout import arrange
-from literatim.page.pieces import Sighting
+from literatim.page.pieces import Piece
 from literatim.page.vertical import as_table_cells
+from literatim.recognition.crops import RecognisedCrop
 from literatim.training.detection.patches import maps_of
 
 PROSE = "the quick brown fox jumps"
@@ -27,11 +28,20 @@ PROSE = "the quick brown fox jumps"
 def piece(text, left, top, width, slant=0.0):
     turn = ((math.cos(slant), -math.sin(slant), 0), (math.sin(slant), math.cos(slant), 0))
     ribbon = Ribbon.of_box(left, top, left + width, top + 20).mapped(turn)
-    return Sighting(Reading(text, 1, text, ()), None, cut_along=ribbon)
+    return along(ribbon, text)
+
+
+def along(ribbon, text, is_stacked=False):
+    crop = RecognisedCrop(Reading(text, 1, text, ()), {}, (), (1, 1), (0, 0, 1, 1))
+    return Piece(crop, ribbon, (1000, 1000), is_stacked)
 
 
 def texts(pieces):
-    return [" ".join(each.reading.text for each in line) for line in arrange(pieces)]
+    return [
+        " ".join(each.reading.text for each in line)
+        for block in arrange(pieces)
+        for line in block.lines
+    ]
 
 
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)))
@@ -85,7 +95,7 @@ def test_an_item_shares_a_line_with_its_price():
 
 def test_a_column_of_digits_beside_as_many_rows_is_part_of_a_table():
     down = Ribbon.along(np.array(((300.0, 0), (300, 80))), 20)
-    column = Sighting(Reading("578", 1, "578", ()), None, cut_along=down, is_column=True)
+    column = along(down, "578", is_stacked=True)
     rows = [piece("item", 0, 30 * n, 90) for n in range(3)]
     cells = as_table_cells(column, [column, *rows])
     assert [cell.centre.mean(axis=0).tolist() for cell in cells] == [[300, y] for y in (10, 40, 70)]

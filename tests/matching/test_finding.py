@@ -8,7 +8,7 @@ from support import CONFIG, draw, photo, seen
 
 from literatim import OptionError
 from literatim.decoding.spotting import frames_of
-from literatim.reader.inspector import spotter_for
+from literatim.matching.options import spotter_for
 
 
 def spotted(*places, walls=(), **options):

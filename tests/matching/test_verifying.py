@@ -5,35 +5,33 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CONFIG, draw, photo, seen
+from support import CONFIG, draw, photo, recognised, scoring, seen
 
 from literatim import ImageError, OptionError
 from literatim.decoding.decoder import build_decoder
 from literatim.matching.strictness import Strictness
-from literatim.matching.verdicts import verify_crop, verify_lines
+from literatim.matching.verdicts import verify_pages
 from literatim.options import resolve
-from literatim.page.pieces import Sighting
+from literatim.page.pieces import Block, Page, Piece
 
 DECODER = build_decoder(CONFIG, resolve(context=0))
 RECEIPT = ("Harbour Books Ltd", "Qty 3 Total 13.50", "Cash 12.50", "Thank you")
 texts = st.text("abAB1 .é\n", max_size=12)
 
 
-def sighting(*places):
-    view = seen(*places)
-    opinion = DECODER.opinion([view])
-    return Sighting(opinion.reading, lambda: opinion, [view], size=(view.right, 20))
+def verified(claim, lines, is_crop=False, **forgiven):
+    crops = (recognised(seen(*places), DECODER) for places in lines)
+    block = Block(tuple((Piece.filling_its_page(crop),) for crop in crops))
+    page = Page((block,), (1000, 1000), is_crop=is_crop)
+    return verify_pages([page], claim, Strictness(**forgiven), scoring(DECODER))
 
 
 def on_crop(claim, *places, **forgiven):
-    return verify_crop(sighting(*places), claim, Strictness(**forgiven))
+    return verified(claim, [places], is_crop=True, **forgiven)
 
 
 def on_page(claim, lines=RECEIPT):
-    pieces = tuple(
-        (sighting(line) if isinstance(line, str) else sighting(*line),) for line in lines
-    )
-    return verify_lines(pieces, claim, Strictness())
+    return verified(claim, [[line] if isinstance(line, str) else line for line in lines])
 
 
 def changes(check):

@@ -1,11 +1,16 @@
 import csv
 import io
 import json
+import pickle
 
 import pytest
 from support import photo
 
-from literatim import ImageError
+from literatim import ImageError, Reader
+from literatim.imaging.pages import pages_in
+from literatim.options import resolve
+from literatim.page.assembly import as_photo
+from literatim.reader.pipeline import Mode
 
 TEXTS = ["Harbour 12", "Garden 34", "Station 56"]
 PAGES = [photo((text, (40, 90)), size=(400, 240)) for text in TEXTS]
@@ -30,11 +35,26 @@ def test_a_plain_image_is_one_page_and_a_document_is_no_crop(reader, document):
         reader.read(document)
 
 
-def test_pages_are_drawn_only_as_they_are_asked_for(reader, document, monkeypatch):
-    pages = reader.read_pages(document)
+def test_pages_are_drawn_only_as_they_are_asked_for(document):
+    pages = Reader(threads=1).read_pages(document)
     assert next(pages).text == TEXTS[0]
-    monkeypatch.setattr("literatim.reader.page_reader.PageReader.lines", lambda *_: ())
-    assert next(pages).text == ""
+    document.unlink()
+    with pytest.raises(ImageError, match="page 2"):
+        next(pages)
+
+
+def test_a_page_knows_its_name_number_and_resolution(reader, document):
+    pages = reader.read_pages(document)
+    assert [(p.name, p.page, p.dpi) for p in pages] == [(str(document), n, 200) for n in (1, 2, 3)]
+    assert reader.read_photo(PAGES[0]).dpi is None
+
+
+def test_what_passes_between_the_stages_can_be_pickled(reader, document):
+    sources = pickle.loads(pickle.dumps(pages_in(document)))
+    pickled = reader.engine.pipeline(resolve(), Mode.PAGE).stream(sources, pickle.dumps)
+    assert [as_photo(pickle.loads(page)) for _, page in pickled] == list(
+        reader.read_pages(document)
+    )
 
 
 def test_the_command_reads_documents_among_crops(run, document):

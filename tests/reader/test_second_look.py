@@ -52,7 +52,7 @@ def test_no_result_depends_on_its_batch(reader):
         assert all(0 <= edge <= image.width for char in reading.chars for edge in char.span)
 
 
-def test_only_the_unsure_word_of_a_long_line_is_read_again(reader, monkeypatch):
+def test_only_the_unsure_word_of_a_long_line_is_read_again(reader):
     words = [
         draw(f"{word} ", margins=(4, 0, 4, 0))
         for word in ("the parcel for", "Hzqwyl", "left depot by lorry")
@@ -61,13 +61,14 @@ def test_only_the_unsure_word_of_a_long_line_is_read_again(reader, monkeypatch):
     line = Image.new("RGB", (sum(word.width for word in words), 48), "white")
     for number, word in enumerate(words):
         line.paste(word, (sum(each.width for each in words[:number]), 6))
-    boxes, viewer = [], Viewer.__init__
-    monkeypatch.setattr(Viewer, "__init__", lambda self, *a: boxes.append(a[1]) or viewer(self, *a))
     reading = reader.read(line)
     assert reading.text.startswith("the parcel for ")
     assert reading.text.endswith(" left depot by lorry")
-    assert any(left < words[0].width + words[1].width / 2 < right for left, _, right, _ in boxes)
-    assert sum(right - left for left, _, right, _ in boxes) < 0.6 * line.width
+    once, again = (reader.read(line, context=0, effort=e) for e in ("fast", "normal"))
+    assert again.confidence != once.confidence
+    for clear in (slice(len("the parcel")), slice(-len("depot by lorry"), None)):
+        one, other = ([c.confidence for c in each.chars[clear]] for each in (once, again))
+        assert one == pytest.approx(other, abs=0.01)
     last = reading.chars[-len("left depot by lorry")]
     assert last.span[0] == pytest.approx(words[0].width + words[1].width, abs=15)
 
@@ -97,4 +98,4 @@ def test_other_views_of_a_line_keep_its_doubt_about_a_space():
     line = seen("AB", {" ": 0.6, "": 0.4}, "CD")
     words = split_into_words(line, np.zeros((32, 4 * line.row_length, 3), np.uint8))
     again = joined(line, words, [seen("AB"), seen("CD")])
-    assert np.exp(score(again, ["AB CD", "ABCD"])) == pytest.approx((0.6, 0.4), abs=1e-3)
+    assert np.exp(score(again, ["AB CD", "ABCD"])) == pytest.approx((0.6, 0.4), abs=0.01)

@@ -1,11 +1,10 @@
 import pytest
 from PIL import Image
-from support import CONFIG, draw, seen
+from support import CONFIG, draw, recognised, scoring, seen
 
 from literatim import OptionError
 from literatim.decoding.decoder import build_decoder
 from literatim.options import resolve
-from literatim.page.pieces import Sighting
 from literatim.recognition.frames import fuse_frames
 
 FIRST = seen("A", {"B": 0.4, "8": 0.6}, {"3": 0.95, "5": 0.05})
@@ -14,9 +13,7 @@ SECOND = seen("A", {"B": 0.95, "8": 0.05}, {"3": 0.4, "5": 0.6})
 
 def fused(*views, **options):
     decoder = build_decoder(CONFIG, resolve(context=0, **options))
-    opinions = [decoder.opinion([view]) for view in views]
-    frames = [Sighting(o.reading, lambda o=o: o, [v]) for o, v in zip(opinions, views, strict=True)]
-    return fuse_frames(decoder, frames)
+    return fuse_frames(decoder, [recognised(view, decoder) for view in views], scoring(decoder))
 
 
 def test_frames_together_read_what_none_reads_alone():

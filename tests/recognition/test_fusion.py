@@ -8,7 +8,7 @@ from support import CONFIG, draw, seen
 from literatim import OptionError, Reader
 from literatim.decoding.decoder import build_decoder
 from literatim.options import resolve
-from literatim.recognition.fusion import fuse, needs_second_opinion
+from literatim.recognition.fusion import FusedDecoder, Fusion, needs_second_model
 from literatim.text.charset import Charset
 
 BLURRED = draw("Harbour", size=14).filter(ImageFilter.GaussianBlur(2.3))
@@ -20,8 +20,10 @@ def with_unknown(emissions):
 
 def fused(ours, theirs, **options):
     decoder = build_decoder(CONFIG, resolve(context=0, **options))
-    opinion = replace(decoder, charset=theirs.charset).opinion([theirs])
-    return fuse(decoder, [ours], decoder.candidates([ours]), opinion, theirs.right).reading
+    second = replace(decoder, charset=theirs.charset)
+    [best] = second.decode([[theirs]])
+    fusion = Fusion.of([ours], decoder.candidates([ours]), [theirs], best, theirs.right)
+    return FusedDecoder(decoder, second).decode([ours], fusion).reading
 
 
 def test_the_second_model_settles_a_doubt_and_that_is_marked():
@@ -52,7 +54,7 @@ def test_a_constraint_binds_both_models():
 def test_only_unsure_crops_and_unknown_characters_are_passed_on():
     decoder = build_decoder(CONFIG, resolve())
     crops = (seen("clear"), with_unknown(seen("a~")), seen({"a": 0.7, "o": 0.3}))
-    assert [needs_second_opinion(decoder.candidates([c])) for c in crops] == [False, True, True]
+    assert [needs_second_model(decoder.candidates([c])) for c in crops] == [False, True, True]
 
 
 def test_a_reading_names_the_models_that_took_part(ppocr):

@@ -83,7 +83,7 @@ def test_another_graph_is_refused(detector, ppocr):
 def test_full_width_forms_and_entries_of_several_code_points():
     classes = ClassList(["A", "Ａ", "\u3000", "क्ष"])
     decoder = PpocrDecoder(CtcDecoder(Calibration()), classes.spelt_out)
-    [reading] = decoder.decode([[emitted(classes, 1, 2, 3, 4)]])
+    [(reading, _)] = decoder.decode([[emitted(classes, 1, 2, 3, 4)]])
     assert reading.text == "".join(char.text for char in reading.chars) == "AA क्ष"
 
 

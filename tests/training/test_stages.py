@@ -84,7 +84,7 @@ def test_it_learns_exports_and_reads(stages, tmp_path):
     learn(objective, batch, 100 if stages["prediction"] == "parseq" else 50)
     assert objective.transcribe(batch.pixels) == TEXTS
     write_model(tmp_path, config, network.state_dict())
-    options = {"context": 0} if config.capabilities.context else {}
+    options = {"context": 0} if config.capabilities.is_ctc else {}
     readings = list(Reader(tmp_path).read_all(images, **options))
     assert [reading.text for reading in readings] == TEXTS
     assert all(0 < reading.confidence <= 1 for reading in readings)

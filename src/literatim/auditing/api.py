@@ -22,7 +22,7 @@ from literatim.data.layouts import samples_in
 from literatim.errors import OptionError
 from literatim.models.locate import BUNDLED_NAME
 from literatim.options import Effort, Options
-from literatim.reader.reader import Reader, reading_with
+from literatim.reader.reader import Reader
 from literatim.reports.pages import report_file
 from literatim.text.word_lists import WordSource, clean_words, gather_words
 
@@ -151,7 +151,7 @@ def _of_model(
         own = options | Options(context=context, language=language)
         suffix = "" if options["effort"] == "normal" else f", {options['effort']}"
         suffix += "" if context is None else f", context {context:g}"
-        yield kinds.of_reader(name + suffix, reading_with(reader, own))
+        yield kinds.of_reader(name + suffix, reader.engine.reading_with(own))
 
 
 def _amount(context: Amount) -> float | None:

@@ -14,7 +14,7 @@ from literatim.auditing.isolation import EngineError, Isolated
 from literatim.data.layouts import samples_in
 from literatim.errors import DataError, ImageError
 from literatim.imaging.load import load_image
-from literatim.reader.reader import ReadAll
+from literatim.reader.engine import ReadAll
 
 Reply: TypeAlias = Answer | str
 _PATIENCE = 3  # failures in a row; and ten times as many in all

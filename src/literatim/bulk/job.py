@@ -5,8 +5,7 @@ import logging
 import os
 import site
 import tempfile
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -17,10 +16,9 @@ import pyarrow.dataset
 from literatim._util.files import cache_folder
 from literatim.bulk.shards import SHARDS, crops_of, find_shards
 from literatim.bulk.stores import new_folder, require_free_anywhere
-from literatim.errors import DataError, ImageError, OptionError, SeveralPagesError
-from literatim.imaging.load import ImageSource
-from literatim.imaging.pages import pages_of
-from literatim.reader.reader import ReadAll
+from literatim.errors import DataError, ImageError, OptionError
+from literatim.imaging.pages import PageSource, pages_in
+from literatim.reader.engine import Results
 from literatim.results import Photo, Reading
 
 _RESULTS = pa.schema(
@@ -44,34 +42,23 @@ _CREDENTIALS = {
 }
 
 
-Readers = tuple[
-    ReadAll | None, Callable[[ImageSource], Photo]
-]  # with no first, all is whole images
+Read = Callable[[Iterable[PageSource]], Results[Reading | Photo]]
 
 
 class Worker:
-    def __init__(self, open_reader: Callable[[], Readers]) -> None:
-        warnings.simplefilter("ignore", UserWarning)  # they are a column
-        self._read_all, self._read_photo = open_reader()
+    def __init__(self, open_reader: Callable[[], Read]) -> None:
+        self._read = open_reader()
 
     def __call__(self, shards: Any) -> Any:
-        crops, ahead = itertools.tee(c for shard in shards.to_pylist() for c in crops_of(shard))
-        rows = []
-        images = (b"" if isinstance(c.image, ImageError) else c.image for c in ahead)
-        results = self._read_all(images) if self._read_all else (None for _ in images)
-        for crop, read in zip(crops, results, strict=True):
-            if isinstance(crop.image, ImageError):
-                found = [_fields(crop.image)]
-            elif read is None or isinstance(read, SeveralPagesError):
-                found = [self._page(*each) for each in enumerate(pages_of(crop.image), 1)]
-            else:
-                found = [_fields(read)]
-            rows += [{"path": _storable(crop.path), "row": crop.row, **each} for each in found]
+        crops = (crop for shard in shards.to_pylist() for crop in crops_of(shard))
+        pages, ahead = itertools.tee((c, page) for c in crops for page in pages_in(c.image))
+        results = self._read(page for _, page in ahead)
+        rows = [
+            {"path": _storable(crop.path), "row": crop.row, **_fields(result)}
+            | ({"page": page.number} if isinstance(result, Photo) or page.is_in_document else {})
+            for (crop, page), (_, result) in zip(pages, results, strict=True)
+        ]
         return pa.Table.from_pylist(rows, _RESULTS)
-
-    def _page(self, number: int, page: ImageSource | ImageError) -> dict[str, object]:
-        result = page if isinstance(page, ImageError) else self._read_photo(page)
-        return _fields(result) | {"page": number}
 
 
 def _fields(result: Reading | Photo | ImageError) -> dict[str, object]:
@@ -90,7 +77,7 @@ def _storable(text: str) -> str:
 def read_in_bulk(
     inputs: Sequence[str],
     out: str,
-    open_reader: Callable[[], Readers],
+    open_reader: Callable[[], Read],
     address: str | None = None,
     workers: int | None = None,
 ) -> tuple[int, int]:
@@ -113,7 +100,7 @@ def read_in_bulk(
         return written.count_rows(), written.count_rows(pyarrow.dataset.field("error").is_valid())
 
 
-def _results(ray: Any, shards: Any, open_reader: Callable[[], Readers], workers: int | None) -> Any:
+def _results(ray: Any, shards: Any, open_reader: Callable[[], Read], workers: int | None) -> Any:
     cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
     return ray.data.from_arrow([shards.take([at]) for at in range(len(shards))]).map_batches(
         Worker,

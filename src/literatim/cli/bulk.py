@@ -15,7 +15,6 @@ from literatim.detection.registry import detector_path
 from literatim.models.hub import SECOND_MODEL_NAME
 from literatim.models.locate import model_folder
 from literatim.options import Options, resolve
-from literatim.reader.reader import reading_with
 
 
 @with_model_flags("threads")
@@ -36,17 +35,17 @@ def command(
 ) -> None:
     """Read millions of images on Ray, into Parquet. A bad image is a row with an error."""
     with extra("ray"):
-        from literatim.bulk.job import Readers, read_in_bulk
+        from literatim.bulk.job import Read, read_in_bulk
         from literatim.bulk.stores import is_url, open_store
 
     with model_errors():
         models = _for_workers(models, reading["effort"].lower())
     keywords = resolve(**reading)  # word lists are read here, and not on other machines
 
-    def start_reading() -> Readers:
-        reader = models.open()
-        read_all = reading_with(reader, keywords)
-        return None if detect else read_all, partial(reader.read_photo, **keywords)
+    def start_reading() -> Read:
+        read = partial(models.open().engine.read, options=keywords, detect=detect)
+        read(())
+        return read
 
     start_reading()  # a wrong option is refused before Ray starts
     with extra("ray"), contextlib.redirect_stdout(sys.stderr):

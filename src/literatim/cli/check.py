@@ -11,7 +11,6 @@ from literatim._util.progress import counted
 from literatim.cli import options
 from literatim.cli.console import extra, printable
 from literatim.cli.models import Models
-from literatim.reader.reader import config_in, reading_with
 
 _SHOWN = 10
 
@@ -40,7 +39,7 @@ def command(
     samples = itertools.chain.from_iterable(find_all([data], labels_in_names))  # with its repeats
     other = samples_in([against], labels_in_names) if against else None
     reader = Models(model).open()
-    read_all, config = reading_with(reader, {}), config_in(reader)
+    read_all, config = reader.engine.reading_with({}), reader.engine.config
     found = inspect(counted("checking", samples), read_all, config, other)
     summary = found.summary()
     lines = (

@@ -1,7 +1,7 @@
 """`literatim find`"""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -11,9 +11,8 @@ from literatim.cli.formats import Format, Records
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.errors import ImageError
-from literatim.options import resolve
-from literatim.reader.inspector import spotter_for
-from literatim.reader.reader import config_in
+from literatim.imaging.pages import pages_in
+from literatim.matching.options import FindOptions
 
 _COLUMNS = ("path", "page", "text", "confidence", "literal", "polygon", "error")
 _NOTHING = {"text": "", "confidence": 0.0}
@@ -30,17 +29,13 @@ def command(
 ) -> None:
     """Find a pattern, or a lexicon's entries, inside the lines of images. One row a match."""
     reader = models.open()
-    resolved: Any = resolve(**reading)  # a lexicon is read once
-    keywords: Any = {name: resolved[name] for name in reading} | {"detect": detect}
-    spotter_for(config_in(reader), keywords)  # a wrong pattern is refused before any output
+    with model_errors():
+        find = reader.engine.finder(cast(FindOptions, reading | {"detect": detect}))
     inputs, records, failed = Inputs(paths), Records(output is Format.CSV, _COLUMNS), False
     has_pages = inputs.have_pages
     for name, source in inputs:
         try:
-            if isinstance(source, ImageError):
-                raise source
-            with model_errors():
-                rows = [match.to_dict() for match in reader.find(source, **keywords)] or [_NOTHING]
+            rows = [match.to_dict() for match in find(pages_in(source, name))] or [_NOTHING]
         except ImageError as error:
             say(f"error: {error}")
             rows = [{"error": str(error)}]

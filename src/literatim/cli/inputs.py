@@ -9,7 +9,7 @@ from pathlib import Path
 from literatim.errors import ImageError
 from literatim.imaging.files import files_to_read, find_documents
 from literatim.imaging.load import ImageSource, load_image
-from literatim.imaging.pages import has_pages
+from literatim.imaging.pages import is_document
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Inputs:
     def have_pages(self) -> bool:
         """Whether a PDF, or a TIFF of several pages, is among them."""
         named = (each for name in self.paths for each in find_documents(name))
-        return ("-" in self.paths and has_pages(self._standard_input)) or any(map(has_pages, named))
+        return ("-" in self.paths and is_document(self._standard_input)) or any(
+            map(is_document, named)
+        )
 
     def __iter__(self) -> Iterator[tuple[str, ImageSource | ImageError]]:
         for name in self.paths:
@@ -33,7 +35,7 @@ class Inputs:
                     content = self._standard_input
                     yield (
                         name,
-                        content if has_pages(content) else load_image(content, "standard input"),
+                        content if is_document(content) else load_image(content, "standard input"),
                     )
                 except ImageError as error:
                     yield name, error

@@ -1,10 +1,7 @@
 """`literatim read`"""
 
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -17,15 +14,12 @@ from literatim.cli.formats import Printer, ReadFormat
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.decoding.notices import NO_MATCH
-from literatim.errors import ImageError, OptionError, SeveralPagesError
-from literatim.imaging.load import ImageSource
-from literatim.imaging.pages import pages_of
+from literatim.errors import ImageError, OptionError
+from literatim.imaging.pages import PageSource, load_page, one_image, pages_in
 from literatim.options import Options, resolve
-from literatim.reader.reader import ReadAll, reading_with
+from literatim.reader.engine import or_raise
 from literatim.results import Photo, Reading
 from literatim.writers.drawing import Drawings
-
-Result = tuple[str, Reading | Photo | ImageError]
 
 
 @with_model_flags()
@@ -65,22 +59,25 @@ def command(
     drawings = Drawings(draw, paths if inputs.are_many or has_pages else None) if draw else None
     reader = models.open()
     keywords = resolve(**reading)
+    results: Iterable[tuple[PageSource, Reading | Photo | ImageError]]
     with model_errors():
-        read_all = reading_with(reader, keywords)
-    pages = partial(_pages, partial(reader.read_photo, **keywords), min_confidence, drawings)
-    results: Iterable[Result]
-    if frames:
-        results = [(" ".join(paths), reader.read_frames(_sources(inputs), **keywords))]
-    elif detect:
-        results = (each for name, source in inputs for each in pages(name, source))
-    else:
-        results = _crops(inputs, read_all, pages)
+        if frames:
+            images = (one_image(or_raise(source), name) for name, source in inputs)
+            fused = reader.engine.read_frames(images, keywords)
+            results = [(PageSource(b"", " ".join(paths)), fused)]
+        else:
+            pages = (page for name, source in inputs for page in pages_in(source, name))
+            results = reader.engine.read(pages, keywords, detect)
     many, failed = has_pages or (inputs.are_many and not frames), False
     with (
         Printer(output, many, has_pages, min_confidence) as printer,
         progress("reading", None, wanted=many and not sys.stdout.isatty()) as update,
     ):
-        for name, result in results:
+        for page, result in results:
+            if isinstance(result, Photo):
+                result = result.at_least(min_confidence or 0)
+                if drawings:
+                    drawings.add(page.name, load_page(page).image, result)
             if isinstance(result, ImageError):
                 say(f"error: {result}")
                 failed = True
@@ -89,8 +86,8 @@ def command(
                     [n.reading for n in result.lines] if isinstance(result, Photo) else [result]
                 )
                 for warning in dict.fromkeys(_warning(r) for r in readings if r.warning):
-                    say(f"warning: {name}: {warning}")
-            printer.print(name, result)
+                    say(f"warning: {page.name}: {warning}")
+            printer.print(page.name, result)
             update()
     raise typer.Exit(int(failed))
 
@@ -98,48 +95,3 @@ def command(
 def _warning(reading: Reading) -> str:
     seen = f"; by sight it reads {reading.literal!r}" if reading.warning == NO_MATCH else ""
     return f"{reading.warning}{seen}"
-
-
-def _sources(inputs: Inputs) -> Iterator[ImageSource]:
-    for _, source in inputs:
-        if isinstance(source, ImageError):
-            raise source
-        yield source
-
-
-def _crops(
-    inputs: Inputs, read_all: ReadAll, pages: Callable[[str, ImageSource], Iterator[Result]]
-) -> Iterator[Result]:
-    waiting: deque[tuple[str, ImageSource | ImageError]] = deque()
-
-    def sources() -> Iterator[ImageSource]:
-        for name, source in inputs:
-            waiting.append((name, source))
-            yield b"" if isinstance(source, ImageError) else source  # holds its place in the order
-
-    for result in read_all(sources()):
-        name, source = waiting.popleft()
-        if isinstance(source, ImageError):
-            yield name, source
-        elif isinstance(result, SeveralPagesError):
-            yield from pages(name, source)
-        else:
-            yield name, result
-
-
-def _pages(
-    read_photo: Callable[[ImageSource], Photo],
-    min_confidence: float | None,
-    drawings: Drawings | None,
-    name: str,
-    source: ImageSource | ImageError,
-) -> Iterator[Result]:
-    pages = [source] if isinstance(source, ImageError) else pages_of(source, name)
-    for number, page in enumerate(pages, 1):
-        if isinstance(page, ImageError):
-            yield name, page
-            continue
-        photo = replace(read_photo(page), page=number).at_least(min_confidence or 0)
-        if drawings:
-            drawings.add(name, page, photo)
-        yield name, photo

@@ -9,7 +9,6 @@ import typer
 from literatim.cli.console import extra, say
 from literatim.cli.models import Models, with_model_flags
 from literatim.models.hub import PUBLISHED, SECOND_MODEL_NAME
-from literatim.reader.reader import config_in
 
 
 @with_model_flags()
@@ -29,8 +28,8 @@ def command(
     if not models.second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
         models = replace(models, second_model=SECOND_MODEL_NAME)
     reader = models.open()
-    config = config_in(reader)
-    default = config.context.default if config.capabilities.context else None
+    config = reader.engine.config
+    default = config.context.default if config.capabilities.is_ctc else None
     app = build_app(reader, default, bool(models.second_model))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     with socket.create_server((host, port), family=family, backlog=1024) as listener:

@@ -8,7 +8,6 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from literatim.checks import Verification
 from literatim.cli import options
 from literatim.cli.console import extra, printable, say
 from literatim.cli.formats import Format, Records, has_colour
@@ -17,6 +16,7 @@ from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.errors import DataError, ImageError, OptionError
 from literatim.imaging.files import SUFFIXES, suffix_of
 from literatim.imaging.load import ImageSource
+from literatim.results import Verification
 
 _COLUMNS = ("path", "verdict", "confidence", "claim", "seen", "differences", "error")
 _COLOURS = {"confirmed": 32, "contradicted": 31, "unsure": 33}

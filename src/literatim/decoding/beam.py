@@ -68,7 +68,7 @@ def search(
 ) -> list[Hypothesis]:
     """Search for the best texts, fusing in the language model at `weight`.
 
-    This loop holds the interpreter's lock, and so limits how fast any class_id of threads can read.
+    This loop holds the interpreter's lock, and so limits how fast any number of threads can read.
     A prefix that is born far behind the best is never built, and never shown to the language model.
     """
     beam, best = {"": _Beam(1.0, 0.0, 1.0, State())}, 1.0

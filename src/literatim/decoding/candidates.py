@@ -1,8 +1,9 @@
 """Gathers the texts that a crop's views suggest, with the evidence of sight for each."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from literatim.decoding.emissions import Emissions, Views
 from literatim.decoding.scoring import score_views
 from literatim.results import Reading
 
-SURE = 0.8  # a greedy text that is this likely needs no search, and no second look
+MIN_GREEDY_PROB = 0.8  # a greedy text that is this likely needs no search, and no second look
 # A view that cuts a letter off is sure of the rest, so a text pays this many nats for each letter
 # by which it is shorter than a rival.
 _SHORTNESS_COST = 0.25
@@ -30,20 +31,18 @@ class Candidates:
     agreement: float | None = None  # the share of views that read `literal`, if there are several
     is_fused: bool = False  # the probabilities are those of two models
 
-    def merit(self, text: str) -> float:
-        """What sight says for a text, when it is ranked against the others."""
+    def length_adjusted_prob(self, text: str) -> float:
+        """The probability by which a text is ranked against the others."""
         if self.agreement is None or self.is_fused:
             return self.probs[text]
         return self.probs[text] * _length_factor(text, self.literal)
 
 
-@dataclass(frozen=True)
-class Opinion:
-    """What a second model makes of a crop."""
+class NBest(NamedTuple):
+    """A crop's reading, and the texts that it was chosen from."""
 
     reading: Reading
-    probs: dict[str, float]  # of the texts that it suggests
-    score: Callable[[Sequence[str]], NDArray[np.float64]]  # NaN for a text that it can't spell
+    probs: dict[str, float]  # by sight
 
 
 def log_probs(views: Views, texts: Sequence[str]) -> NDArray[np.float64]:
@@ -58,7 +57,7 @@ def greedily(view: Emissions) -> Candidates:
 def by_sight(views: Views) -> Candidates:
     """Pool the first view's best texts with each other view's best, and score all on every view."""
     first = views[0].greedy
-    if len(views) == 1 and first.prob >= SURE:
+    if len(views) == 1 and first.prob >= MIN_GREEDY_PROB:
         return greedily(views[0])
     searched = _summed(beam.search(views[0].steps, BEAM_WIDTH))
     if len(views) == 1:

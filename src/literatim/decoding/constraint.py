@@ -13,7 +13,7 @@ import numpy as np
 
 from literatim.decoding.beam import Probs
 from literatim.decoding.constrained_search import best_texts
-from literatim.decoding.scoring import log_probabilities
+from literatim.decoding.forward import log_probabilities
 from literatim.errors import OptionError
 from literatim.options import Options
 from literatim.text.charset import BLANK, Charset

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.decoding.emissions import Views
-from literatim.decoding.scoring import log_probabilities
+from literatim.decoding.forward import log_probabilities
 from literatim.text.charset import BLANK, Charset
 from literatim.text.lookalikes import shape_of
 
 _SEPARATORS = " -·"  # formats are written with and without them
-_CLEARLY_WORSE = 6.0  # nats by which a text must trail a perfectly clear reading
-_FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
+_MARGIN = 6.0  # nats by which an allowed text must trail a perfectly clear reading
+_MARGIN_PER_NAT = 4.0  # extra margin per nat of the reading's uncertainty
 
 
 def contradicts(views: Views, text: str, literal: str) -> bool:
@@ -37,7 +37,12 @@ def contradicts(views: Views, text: str, literal: str) -> bool:
 
 def is_far_behind(allowed: float, seen: float) -> bool:
     """Compare the log-probabilities of the allowed text and of the literal one."""
-    return bool(seen - allowed > _CLEARLY_WORSE - _FOR_DOUBT * seen)
+    return bool(seen - allowed > margin_to_contradict(_MARGIN, -seen))
+
+
+def margin_to_contradict(least: float, uncertainty: float) -> float:
+    """The nats by which a reading must lead a text. `uncertainty` is minus its log-probability."""
+    return least + _MARGIN_PER_NAT * uncertainty
 
 
 def looks_the_same(text: str, literal: str) -> bool:

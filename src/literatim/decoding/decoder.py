@@ -14,7 +14,7 @@ from literatim.decoding.alignment import align
 from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.candidates import (
     Candidates,
-    Opinion,
+    NBest,
     allowed_by,
     by_sight,
     extended,
@@ -25,8 +25,8 @@ from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
 from literatim.decoding.emissions import Emissions, Views
+from literatim.decoding.forward import log_probabilities
 from literatim.decoding.notices import no_match
-from literatim.decoding.scoring import log_probabilities
 from literatim.models.config import Calibration, ModelConfig
 from literatim.options import Options
 from literatim.results import Alternative, Char, Reading
@@ -82,8 +82,9 @@ class CtcDecoder:
     charset: Charset | None = None  # the model's, of which emissions may hold a part
     is_greedy: bool = False
 
-    def decode(self, batch: Sequence[Views]) -> list[Reading]:
-        return [self.read(views) for views in batch]
+    def decode(self, batch: Sequence[Views]) -> list[NBest]:
+        found = zip(batch, map(self.candidates, batch), strict=True)
+        return [NBest(self.read(views, each), each.probs) for views, each in found]
 
     def read(
         self, views: Views, candidates: Candidates | None = None, checked: bool = False
@@ -102,15 +103,10 @@ class CtcDecoder:
         others = self.others(best, confidence, text)
         return Reading(text, confidence, literal, self._chars(views, text, literal), others)
 
-    def opinion(self, views: Views) -> Opinion:
-        """Read a crop as a second model."""
-        candidates, spellable = self.candidates(views), self.charset or views[0].charset
-
-        def score(texts: Sequence[str]) -> NDArray[np.float64]:
-            lacking = [UNKNOWN in text or bool(spellable.unknown(text)) for text in texts]
-            return np.where(lacking, np.nan, log_probs(views, texts))
-
-        return Opinion(self.read(views, candidates), candidates.probs, score)
+    def score(self, views: Views, texts: Sequence[str]) -> NDArray[np.float64]:
+        spellable = self.charset or views[0].charset
+        lacking = [UNKNOWN in text or bool(spellable.unknown(text)) for text in texts]
+        return np.where(lacking, np.nan, log_probs(views, texts))
 
     def others(self, best: BestTexts, confidence: float, text: str) -> tuple[Alternative, ...]:
         """List as many alternatives to `text` as were asked for."""
@@ -155,7 +151,10 @@ class CtcDecoder:
         most = max(lm_scores, default=0)
         hypotheses = [
             Hypothesis(
-                text, prob, candidates.merit(text) * math.exp(self.lm_weight * (lm_score - most))
+                text,
+                prob,
+                candidates.length_adjusted_prob(text)
+                * math.exp(self.lm_weight * (lm_score - most)),
             )
             for (text, prob), lm_score in zip(candidates.probs.items(), lm_scores, strict=True)
         ]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.decoding.beam import Probs
+from literatim.decoding.forward import paired_log_probabilities
 from literatim.text.charset import BLANK, Charset
 
 _MAX_SHARED_FRAMES = 80  # a longer crop would make all others wait for its frames
@@ -32,7 +33,8 @@ def decode_greedily(batch: Sequence[Probs], charset: Charset) -> list[Greedy]:
     short = [at for at, probs in enumerate(batch) if len(probs) <= _MAX_SHARED_FRAMES]
     long = [at for at, probs in enumerate(batch) if len(probs) > _MAX_SHARED_FRAMES]
     for group in filter(None, (short, long)):
-        totals[group] = _forward([batch[at] for at in group], [classes[at] for at in group])
+        own = [batch[at] for at in group], [classes[at] for at in group]
+        totals[group] = np.exp(paired_log_probabilities(*own))
     return [
         Greedy(" ".join(charset.decode(own).split()), min(total, 1.0), path)
         for own, total, path in zip(classes, totals.tolist(), paths, strict=True)
@@ -43,25 +45,3 @@ def _collapsed(path: list[int]) -> list[int]:
     return [
         now for before, now in zip([BLANK, *path], path, strict=False) if BLANK != now != before
     ]
-
-
-def _forward(batch: Sequence[Probs], texts: Sequence[list[int]]) -> NDArray[np.float64]:
-    """Run the forward algorithm for one text on each crop. Crops that have ended see blanks."""
-    lengths = np.array([len(text) for text in texts])
-    labels = np.full((2 * lengths.max() + 1, len(texts)), BLANK)
-    gathered = np.zeros((max(map(len, batch)), *labels.shape))
-    for at, (probs, text) in enumerate(zip(batch, texts, strict=True)):
-        states = 2 * len(text) + 1
-        labels[1:states:2, at] = text
-        gathered[: len(probs), :states, at] = probs[:, labels[:states, at]]
-        gathered[len(probs) :, states - 1, at] = 1
-    can_skip = ((labels[2:] != labels[:-2]) & (labels[2:] != BLANK)).astype(np.float64)
-    alpha = np.zeros(labels.shape)
-    alpha[0] = 1
-    for probs in gathered:
-        reached = alpha.copy()
-        reached[1:] += alpha[:-1]
-        reached[2:] += alpha[:-2] * can_skip
-        alpha = reached * probs
-    crops = np.arange(len(texts))
-    return alpha[2 * lengths, crops] + alpha[2 * lengths - 1, crops] * (lengths > 0)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from PIL import Image
 
+from literatim._util.threads import SERIAL, Executor
 from literatim.imaging.ribbons import Ribbon
 
 MAX_REGIONS = 5000  # of one image; the largest are kept
@@ -19,4 +20,4 @@ class Detection:
 
 
 class Detector(Protocol):
-    def find(self, image: Image.Image) -> list[Detection]: ...
+    def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]: ...

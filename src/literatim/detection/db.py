@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from literatim._util.threads import SERIAL, Executor
 from literatim.detection.base import MAX_REGIONS, Detection
 from literatim.detection.components import components
 from literatim.errors import ModelError
@@ -54,7 +55,7 @@ class DbDetector:
         has_own = graph.name == PPOCR_GRAPH and own.is_file()
         self._settings = DbSettings.load(own) if has_own else DbSettings()
 
-    def find(self, image: Image.Image) -> list[Detection]:
+    def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
         zoom = min(max(_SHORT_SIDE / min(image.size), 1), _MAX_ZOOM, _LONG_SIDE / max(image.size))
         width, height = (max(int(side * zoom / _GRID + 0.5), 1) * _GRID for side in image.size)
         rgb = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from literatim._util.deadline import check_deadline
-from literatim._util.threads import map_in_threads
+from literatim._util.threads import SERIAL, Executor
 from literatim.detection.base import Detection
 from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
 from literatim.detection.tracing import CoreMaps, Plane
@@ -46,22 +46,21 @@ class _PyramidLevel:
 class CoreDetector:
     """Tiles and levels are joined as maps, so no line is lost or doubled between them."""
 
-    def __init__(self, folder: Path, threads: int, device: str) -> None:
+    def __init__(self, folder: Path, device: str) -> None:
         if not ModelConfig.load(folder).capabilities.detects:
             raise ModelError(f"{folder}: this is a recogniser, and no detector; give it as --model")
-        self._session, self._threads = open_session(folder / GRAPH, device=device), threads
+        self._session = open_session(folder / GRAPH, device=device)
 
-    def find(self, image: Image.Image) -> list[Detection]:
-        return self._maps(image).lines()
+    def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
+        return self._maps(image, executor).lines()
 
-    def _maps(self, image: Image.Image) -> CoreMaps:
+    def _maps(self, image: Image.Image, executor: Executor) -> CoreMaps:
         """Run the network on each level of a pyramid. Each adds the text too large for the last."""
         levels = [_PyramidLevel(image)]
         while min(levels[-1].image.size) >= 0.8 * THICKEST:
             levels.append(_PyramidLevel(levels[-1].image.reduce(_STEP)))
         tiles = [(level, tile) for level in levels for tile in level.tiles()]
-        threads = min(self._threads, len(tiles))
-        list(map_in_threads(lambda job: self._fill(*job), tiles, threads, ahead=len(tiles)))
+        list(executor.map(lambda job: self._fill(*job), tiles, ahead=len(tiles)))
         maps = CoreMaps(*levels[0].planes())
         for number, level in enumerate(levels[1:], 1):
             cores, thickness = level.planes()

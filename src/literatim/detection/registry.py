@@ -1,9 +1,13 @@
 """Opens the detector that a user names."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
-from literatim.detection.base import Detector
+from PIL import Image
+
+from literatim._util.threads import SERIAL, Executor
+from literatim.detection.base import Detection, Detector
 from literatim.detection.db import DbDetector
 from literatim.detection.detector import CoreDetector
 from literatim.errors import ModelError
@@ -22,4 +26,18 @@ def detector_path(detector: str | os.PathLike[str] | None) -> Path:
 
 def open_detector(detector: str | os.PathLike[str] | None, threads: int, device: str) -> Detector:
     path = detector_path(detector)
-    return (CoreDetector if path.is_dir() else DbDetector)(path, threads, device)
+    return CoreDetector(path, device) if path.is_dir() else DbDetector(path, threads, device)
+
+
+class BundledDetector:
+    """Opens the bundled detector at its first use, which most crops never come to."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+
+    @cached_property
+    def _detector(self) -> CoreDetector:
+        return CoreDetector(BUNDLED_DETECTOR, self._device)
+
+    def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
+        return self._detector.find(image, executor)

@@ -12,7 +12,7 @@ from literatim.data.layouts import find_all
 from literatim.errors import OptionError
 from literatim.evaluation.scores import Evaluation, score_datasets, score_pages
 from literatim.options import Options, resolve, takes_options
-from literatim.reader.reader import Reader, reading_with
+from literatim.reader.reader import Reader
 from literatim.reports.pages import render_page, report_file
 from literatim.text.protocol import Protocol
 from literatim.text.vocabulary import Vocabulary
@@ -68,7 +68,7 @@ def evaluate(
             detector=detector,
         )
     reader, options, protocol = model, resolve(**options), Protocol(str(charset).lower())
-    read_all, known = reading_with(reader, options), None
+    read_all, known = reader.engine.reading_with(options), None
     if vocabulary_split is not None:
         known = Vocabulary(gather_words(vocabulary_split, "vocabulary-split"))
     if detect:

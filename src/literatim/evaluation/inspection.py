@@ -16,7 +16,7 @@ from literatim.evaluation.scores import Misread
 from literatim.imaging.load import load_image
 from literatim.metrics.correctness import is_right
 from literatim.models.config import ModelConfig
-from literatim.reader.reader import ReadAll
+from literatim.reader.engine import ReadAll
 from literatim.results import Reading
 from literatim.text.charset import Charset
 from literatim.text.omissions import Omission

@@ -14,7 +14,7 @@ from literatim.metrics.accuracy import Score
 from literatim.metrics.calibration import accepted_at, calibration_error
 from literatim.metrics.correctness import CONFIDENCE_FORGIVES, is_right
 from literatim.metrics.words import WordScore
-from literatim.reader.reader import ReadAll
+from literatim.reader.engine import ReadAll
 from literatim.results import Photo, Reading
 from literatim.text.omissions import NONE
 from literatim.text.protocol import Protocol

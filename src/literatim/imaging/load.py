@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
-from literatim.errors import ImageError, PdfError, SeveralPagesError
+from literatim.errors import ImageError
 from literatim.imaging.colour import to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -51,7 +51,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
             raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
         if image is not source and _has_more_pages(image):
             if image.format == "TIFF":
-                raise SeveralPagesError("it has several pages, which read_pages reads")
+                raise ValueError("it has several pages, which read_pages reads")
             raise ValueError("it has several pages or frames; save each as an image of its own")
         image.load()
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
@@ -69,7 +69,7 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
         head = opened.read(32)
         opened.seek(0)
     if head.startswith(b"%PDF"):
-        raise PdfError("a PDF has pages, which read_pages reads")
+        raise ValueError("a PDF has pages, which read_pages reads")
     if head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS and b"avif" not in head:
         from pi_heif import HeifImageFile
 
@@ -92,8 +92,6 @@ def explained(source: ImageSource, name: str | None) -> Iterator[None]:
     try:
         yield
         return
-    except SeveralPagesError as error:
-        raise type(error)(f"{name or describe(source)}: {error}") from None
     except Image.DecompressionBombError:
         cause = _TOO_LARGE
     except UnidentifiedImageError:

@@ -1,18 +1,16 @@
-"""The pages of a PDF or a TIFF, one at a time. Any other image is one page."""
+"""Expands any input into its pages: those of a PDF or a TIFF, or else the one image."""
 
 import contextlib
 import io
-import itertools
 import math
 import os
-import threading
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from PIL import Image, ImageSequence
 
-from literatim.errors import ImageError, PdfError, SeveralPagesError, missing_extra
+from literatim.errors import ImageError
+from literatim.imaging import pdf
 from literatim.imaging.load import (
     ImageSource,
     describe,
@@ -22,47 +20,125 @@ from literatim.imaging.load import (
     open_file,
 )
 
-PDF_DPI = 200
-_MAX_PDF_PIXELS = 50_000_000  # a larger page is drawn at a lower resolution
-_PDFIUM = threading.RLock()  # it can't be used from two threads at once
+_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_LEAST_DPI = 100  # a lower one is an editor's default, and says nothing of the image
 
 
-def pages_of(
-    source: ImageSource, name: str | None = None, first: int = 1
-) -> Iterator[Image.Image | ImageError]:
-    """Yield each page from `first` on, or the error that it gives. A bad one ends no others."""
-    name, source = name or describe(source), rereadable(source)
+@dataclass(frozen=True)
+class PageSource:
+    """One page of an input, not yet decoded. A page that is known to be bad holds its error."""
+
+    source: ImageSource | ImageError
+    name: str
+    number: int = 1
+    frame: int | None = None  # its place in a PDF or a TIFF of several pages, from 0
+    is_pdf: bool = False
+
+    @property
+    def is_in_document(self) -> bool:
+        return self.frame is not None
+
+
+@dataclass(frozen=True)
+class PageImage:
+    """One page, decoded."""
+
+    image: Image.Image
+    name: str = ""
+    number: int = 1
+    dpi: float | None = None
+    is_in_document: bool = False
+
+
+def one_image(source: ImageSource, name: str | None = None) -> PageSource:
+    """Take a source for a single image, which a document then fails to be.
+
+    A caller may reuse an array, or close an image or a file, so those are copied now.
+    """
+    name = name or describe(source)
+    if isinstance(source, str | bytes | os.PathLike):
+        return PageSource(source, name)
     try:
-        yield from [load_image(source, name)][first - 1 :]
-    except SeveralPagesError as error:
-        try:
-            yield from (_of_pdf if isinstance(error, PdfError) else _of_tiff)(source, name, first)
-        except ImageError as failure:
-            yield failure
+        image = load_image(source, name)
     except ImageError as error:
-        yield error
+        return PageSource(error, name)
+    return PageSource(image.copy() if image is source else image, name)
 
 
-def count_pages(content: bytes, name: str) -> int:
-    if not has_pages(content):
-        return 1
-    if content.startswith(b"%PDF"):
-        with _opened_pdf(content, name) as document:
-            return len(document)
-    with explained(content, name), open_file(content) as file:
-        return sum(not is_thumbnail(page) for page in ImageSequence.Iterator(file))
-
-
-def has_pages(source: str | bytes) -> bool:
-    """Whether a file is a PDF, or a TIFF of several pages, by its header."""
+def pages_in(source: ImageSource | ImageError, name: str | None = None) -> list[PageSource]:
+    """List an input's pages. An input that can't be opened is one bad page."""
+    name = name or describe(source)
+    if isinstance(source, ImageError):
+        return [PageSource(source, name)]
+    source = _rereadable(source)
+    if not isinstance(source, str | bytes | os.PathLike):
+        return [one_image(source, name)]
     try:
-        with explained(source, None), open_file(source) as image:
-            return image.format == "TIFF" and getattr(image, "is_animated", False)
+        is_pdf = _head(source).startswith(pdf.MAGIC)
+        frames = list(range(pdf.count_pages(source, name))) if is_pdf else _frames(source, name)
     except ImageError as error:
-        return isinstance(error, SeveralPagesError)
+        return [PageSource(error, name)]
+    if len(frames) < 2 and not is_pdf:
+        return [PageSource(source, name)]
+    whole = PageSource(source, name, is_pdf=is_pdf)
+    return [replace(whole, number=n, frame=frame) for n, frame in enumerate(frames, 1)]
 
 
-def rereadable(source: ImageSource) -> ImageSource:
+def is_document(source: str | bytes) -> bool:
+    """Whether a file is a PDF, or a TIFF of several pages."""
+    with contextlib.suppress(ImageError):
+        return _head(source).startswith(pdf.MAGIC) or len(_frames(source, "")) > 1
+    return False
+
+
+def load_page(page: PageSource) -> PageImage:
+    """Decode a page, or raise `ImageError`."""
+    source, name = page.source, f"{page.name}: page {page.number}"
+    if isinstance(source, ImageError):
+        raise source
+    if page.frame is None:
+        image = load_image(source, page.name)
+        return PageImage(image, page.name, page.number, _dpi_of(image))
+    assert isinstance(source, str | bytes | os.PathLike)
+    if page.is_pdf:
+        image, dpi = pdf.render(source, page.frame, name)
+        return PageImage(image, page.name, page.number, dpi, is_in_document=True)
+    with explained(source, name), open_file(source) as file:
+        file.seek(page.frame)
+        frame = file.copy()
+        frame.getexif().update(file.getexif())
+    image = load_image(frame, name)
+    return PageImage(image, page.name, page.number, _dpi_of(frame), is_in_document=True)
+
+
+def _dpi_of(image: Image.Image) -> float | None:
+    across, down = (float(each) for each in image.info.get("dpi", (0, 0)))
+    is_known = _LEAST_DPI <= across < math.inf and math.isclose(across, down, rel_tol=0.01)
+    return float(round(across)) if is_known else None
+
+
+def _head(source: str | bytes | os.PathLike[str]) -> bytes:
+    """A file's first bytes. If it can't be read, loading it will say why."""
+    if isinstance(source, bytes):
+        return source[:8]
+    if not os.path.isfile(source):  # noqa: PTH113 (pathlib raises on odd names)
+        return b""
+    with contextlib.suppress(OSError), Path(source).open("rb", buffering=0) as file:
+        return file.read(8)
+    return b""
+
+
+def _frames(source: str | bytes | os.PathLike[str], name: str) -> list[int]:
+    """The frames of a TIFF that are pages. Any other file has none."""
+    if not _head(source).startswith(_TIFF_MAGIC):
+        return []
+    with explained(source, name), open_file(source) as file:
+        return [
+            at for at, each in enumerate(ImageSequence.Iterator(file)) if not is_thumbnail(each)
+        ]
+
+
+def _rereadable(source: ImageSource) -> ImageSource:
     """Read a pipe or an open file into bytes. If that fails, loading it will say why."""
     with contextlib.suppress(OSError, ValueError):
         if isinstance(source, str | os.PathLike) and not os.path.isfile(source):  # noqa: PTH113
@@ -70,42 +146,3 @@ def rereadable(source: ImageSource) -> ImageSource:
         if hasattr(source, "read") and not isinstance(source, io.TextIOBase):
             return source.read()
     return bytes(source) if isinstance(source, bytearray | memoryview) else source
-
-
-def _of_tiff(source: Any, name: str, first: int) -> Iterator[Image.Image | ImageError]:
-    with explained(source, name), open_file(source) as file:
-        pages = itertools.filterfalse(is_thumbnail, ImageSequence.Iterator(file))
-        for number, page in itertools.islice(enumerate(pages, 1), first - 1, None):
-            try:
-                yield load_image(page, f"{name}: page {number}").copy()
-            except ImageError as error:
-                yield error
-
-
-def _of_pdf(source: Any, name: str, first: int) -> Iterator[Image.Image | ImageError]:
-    with _opened_pdf(source, name) as document:
-        count = len(document)
-    for number in range(first, count + 1):
-        try:
-            # It is opened anew for each page, since PDFium keeps every image that it has drawn.
-            with _opened_pdf(source, f"{name}: page {number}") as document:
-                page = document[number - 1]
-                scale = min(PDF_DPI / 72, math.sqrt(_MAX_PDF_PIXELS / math.prod(page.get_size())))
-                with contextlib.closing(page.render(scale)) as bitmap:
-                    image = bitmap.to_pil().convert("RGB")
-        except ImageError as error:
-            yield error
-        else:
-            yield image
-
-
-@contextlib.contextmanager
-def _opened_pdf(source: Any, name: str) -> Iterator[Any]:
-    try:
-        import pypdfium2
-    except ModuleNotFoundError as error:
-        raise ImageError(f"{name}: {missing_extra('reading a PDF', 'pdf', error)}") from None
-    given = source if isinstance(source, bytes) else Path(source)
-    with _PDFIUM, explained(source, name), contextlib.closing(pypdfium2.PdfDocument(given)) as pdf:
-        pdf.init_forms()  # or what was typed into a form is not drawn
-        yield pdf

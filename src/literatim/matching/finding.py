@@ -1,18 +1,18 @@
 """Finds the matches of a pattern or a lexicon in the lines of an image, and places them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from literatim.checks import Match
 from literatim.decoding.confidence import Evidence, confidence_of
 from literatim.decoding.emissions import Emissions
 from literatim.decoding.spotting import Frame, Spot, Spotter, frames_of
 from literatim.imaging.ribbons import Ribbon
 from literatim.models.config import Calibration
-from literatim.page.pieces import Lines, Sighting
+from literatim.page.pieces import Page, Piece
+from literatim.results import Match
 from literatim.text.charset import BLANK
 from literatim.text.lm.codes import is_code
 
@@ -21,13 +21,14 @@ _LETTER = 0.12  # of a row's height: how far a letter reaches from the frame tha
 
 
 class _Place(NamedTuple):
-    piece: Sighting
+    piece: Piece
     view: Emissions
     frame: int
 
 
-def matches_in(lines: Lines, spotter: Spotter, calibration: Calibration) -> Iterator[Match]:
-    for line in lines:
+def matches_in(page: Page, spotter: Spotter, calibration: Calibration) -> list[Match]:
+    matches = []
+    for line in page.lines:
         frames, places, walls = _end_to_end(line)
         for spot in spotter.spots(frames, walls):
             own = [place for place in places[spot.start : spot.end] if place]
@@ -35,20 +36,20 @@ def matches_in(lines: Lines, spotter: Spotter, calibration: Calibration) -> Iter
                 _part(list(group)) for _, group in itertools.groupby(own, lambda p: id(p.piece))
             ]
             polygon = own[0].piece.polygon_of(Ribbon.spanning(parts))
-            yield Match(
-                spot.text, _confidence(spot, calibration), polygon, own[0].piece.page, spot.literal
-            )
+            confidence = _confidence(spot, calibration)
+            matches.append(Match(spot.text, confidence, polygon, page.number, spot.literal))
+    return matches
 
 
-def _end_to_end(line: Sequence[Sighting]) -> tuple[list[Frame], list[_Place | None], set[int]]:
-    """Join the frames of a line's pieces, with a space between. A wide one is a wall."""
+def _end_to_end(line: Sequence[Piece]) -> tuple[list[Frame], list[_Place | None], set[int]]:
+    """Join the frames of a line's pieces, with spaces between. No match crosses a wide gap."""
     frames: list[Frame] = []
     places: list[_Place | None] = []
     walls = set()
     for before, piece in zip((None, *line), line, strict=False):
         if before and _gap(before.region, piece.region) > _NEIGHBOURING:
             walls.add(len(frames))
-        view = piece.clearest
+        view = piece.crop.clearest
         wide = _wide_gaps(view, piece.row_height)
         for time, frame in enumerate(frames_of(view)):
             if time in wide:

@@ -10,20 +10,19 @@ from functools import cached_property
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from literatim.checks import Verdict
-from literatim.decoding.candidates import Opinion
+from literatim.decoding.contradiction import margin_to_contradict
 from literatim.matching.strictness import Counted, Strictness
-from literatim.page.pieces import Sighting
+from literatim.page.pieces import Piece
+from literatim.recognition.crops import Score
+from literatim.results import Verdict
 from literatim.text.charset import FULL, UNKNOWN, Charset
-from literatim.text.lookalikes import as_read
+from literatim.text.lookalikes import are_twins, as_read
 
 Span = tuple[int, int]
 
 CONFIRMING = 0.2  # nats by which a claim must lead every rival
 CONTRADICTING = 5.0  # nats by which it must trail a perfectly clear reading
-FOR_DOUBT = 4.0  # times as many more as that reading is itself in doubt
-_FOR_TWINS = 4.0  # more again, between characters that many fonts draw alike
-_TWINS = str.maketrans("Oo1I|CSUVWXZ", "00lllcsuvwxz")
+_MARGIN_FOR_TWINS = 4.0  # extra nats between characters that many fonts draw alike
 _LONG = 14  # characters, beyond which a line's doubt is shared among its words
 _MAX_EDITS = 12  # that are scored, of one crop or word
 _LATIN = Charset(FULL)
@@ -38,15 +37,17 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Witness:
-    """One crop's evidence."""
+class ClaimScorer:
+    """Scores claims against one piece of a page."""
 
-    sighting: Sighting
+    piece: Piece
+    page: int
+    score: Score
     strictness: Strictness
 
     @property
     def text(self) -> str:
-        return self.sighting.reading.text
+        return self.piece.reading.text
 
     def edits(self, claim: str, claimed: Span, seen: Span) -> list[Edit]:
         """Compare a part of the claim with a part of the reading."""
@@ -76,22 +77,22 @@ class Witness:
 
     def certainty(self, seen: Span) -> float:
         """The probability that this part of the reading is right, in all that counts."""
-        confidence, own = self.sighting.reading.confidence, self._probs.get(self.text, 0)
+        confidence, own = self.piece.reading.confidence, self._probs.get(self.text, 0)
         if UNKNOWN in self.text and UNKNOWN not in self.text[slice(*seen)]:
             confidence = own  # the reading's is 0, for the sake of another word
         forgiven = (self._classes.get(self._all.text, 0) - own) / max(1 - own, 1e-6)
         return (confidence + (1 - confidence) * min(forgiven, 1)) ** self._share(seen)
 
     def _share(self, seen: Span) -> float:
-        return self.sighting.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0
+        return self.piece.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0
 
     def _needed(self, seen: Span, written: str, claimed: str) -> float:
         if UNKNOWN in written:
             return math.inf
         doubt = -math.log(max(self._classes.get(self._all.text, 0), 1e-9)) * self._share(seen)
         doubt *= min(_LONG / max(seen[1] - seen[0], 1), 1)
-        are_twins = written.translate(_TWINS) == claimed.translate(_TWINS)
-        return CONTRADICTING + FOR_DOUBT * doubt + _FOR_TWINS * are_twins
+        margin = margin_to_contradict(CONTRADICTING, doubt)
+        return margin + _MARGIN_FOR_TWINS * are_twins(written, claimed)
 
     def _margins(self, changes: list[tuple[Span, str]]) -> list[float]:
         """The nats by which the reading beats each change to it. NaN, where it can't be spelt."""
@@ -102,7 +103,7 @@ class Witness:
         for (start, end), claimed in reversed(changes):
             together = together[:start] + claimed + together[end:]
         texts = [self.text, together, *itertools.chain(*groups)]
-        own, whole, *scores = self._opinion.score(texts).tolist()
+        own, whole, *scores = self.score(self.piece.crop, texts).tolist()
         remaining = iter(scores)
         best = (np.fmax.reduce(list(itertools.islice(remaining, len(group)))) for group in groups)
         return [own - (each if math.isnan(each) else np.fmax(each, whole)) for each in best]
@@ -126,13 +127,9 @@ class Witness:
         own = self.strictness.counted(text[slice(*span)])
         return Counted(own.text, [(a + span[0], b + span[0]) for a, b in own.spans])
 
-    @cached_property
-    def _opinion(self) -> Opinion:
-        return self.sighting.opinion()
-
     @property
     def _probs(self) -> dict[str, float]:
-        return self._opinion.probs
+        return self.piece.crop.probs
 
     @cached_property
     def _all(self) -> Counted:

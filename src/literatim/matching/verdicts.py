@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from literatim.checks import Difference, Verdict, Verification
 from literatim.errors import OptionError
 from literatim.matching.pairing import Pair, PlainWord, pair_up
-from literatim.matching.scoring import Edit, Span, Witness
+from literatim.matching.scoring import ClaimScorer, Edit, Span
 from literatim.matching.strictness import Strictness
-from literatim.page.pieces import Lines, Sighting
+from literatim.page.pieces import Page
+from literatim.recognition.crops import Score
+from literatim.results import Difference, Verdict, Verification
 
 MAX_CLAIM = 20_000  # characters
 _CLEAR = 0.5  # the certainty from which a word can't be something else altogether
@@ -31,30 +32,41 @@ def require_claim(claim: object) -> str:
     return claim
 
 
-def verify_crop(crop: Sighting, claim: str, strictness: Strictness) -> Verification:
-    """A crop must say the whole claim, and no more. Differences are of characters."""
-    if crop.lines is not None:
-        return verify_lines(crop.lines, claim, strictness)
-    witness, seen = Witness(crop, strictness), (0, len(crop.reading.text))
-    edits = witness.edits(claim, (0, min(len(claim), _MAX_SCORED)), seen)
-    differences = [_difference(claim, e.claimed, crop, e.seen, e.verdict) for e in edits]
-    return _verification(claim, crop.reading.text, differences, _chance(witness, seen, edits))
-
-
-def verify_lines(lines: Lines, claim: str, strictness: Strictness) -> Verification:
-    """A whole image may say more than the claim. Differences are of words."""
-    witnesses = [(row, Witness(p, strictness)) for row, line in enumerate(lines) for p in line]
-    seen = [
-        w for n, (row, own) in enumerate(witnesses) for w in _words(own.text, strictness, row, n)
+def verify_pages(
+    pages: Sequence[Page], claim: str, strictness: Strictness, score: Score
+) -> Verification:
+    lines = [
+        [ClaimScorer(piece, page.number, score, strictness) for piece in line]
+        for page in pages
+        for line in page.lines
     ]
+    if pages[0].is_crop:
+        return _verify_crop(lines[0][0], claim)
+    return _verify_lines(lines, claim, strictness)
+
+
+def _verify_crop(scorer: ClaimScorer, claim: str) -> Verification:
+    """A crop must say the whole claim, and no more. Differences are of characters."""
+    seen = 0, len(scorer.text)
+    edits = scorer.edits(claim, (0, min(len(claim), _MAX_SCORED)), seen)
+    differences = [_difference(claim, e.claimed, scorer, e.seen, e.verdict) for e in edits]
+    return _verification(claim, scorer.text, differences, _chance(scorer, seen, edits))
+
+
+def _verify_lines(
+    lines: Sequence[Sequence[ClaimScorer]], claim: str, strictness: Strictness
+) -> Verification:
+    """A whole image may say more than the claim. Differences are of words."""
+    scorers = [(row, scorer) for row, line in enumerate(lines) for scorer in line]
+    seen = [w for n, (row, own) in enumerate(scorers) for w in _words(own.text, strictness, row, n)]
     claimed = list(_words(claim, strictness))
-    page = _Page(claim, claimed, seen, [witness for _, witness in witnesses])
+    page = _Page(claim, claimed, seen, [scorer for _, scorer in scorers])
     pairs = pair_up([word.token for word in claimed], [word.token for word in seen])
     weighed = [each for pair in pairs for each in page.weigh(pair)]
     differences = [difference for difference, _ in weighed if difference]
     missing, unclaimed = list(page.missing(pairs)), list(page.unclaimed(pairs, bool(claimed)))
     confidence = 0 if missing or (seen and not claimed) else math.prod(c for _, c in weighed)
-    text = "\n".join(" ".join(piece.reading.text for piece in line) for line in lines)
+    text = "\n".join(" ".join(scorer.text for scorer in line) for line in lines)
     return _verification(claim, text, differences + missing + unclaimed, confidence)
 
 
@@ -62,31 +74,29 @@ class _Page(NamedTuple):
     claim: str
     claimed: Sequence[_Word]
     seen: Sequence[_Word]
-    witnesses: Sequence[Witness]
+    scorers: Sequence[ClaimScorer]
 
     def weigh(self, pair: Pair) -> Iterator[tuple[Difference | None, float]]:
         """Judge a pair, piece by piece. Only equal words span several pieces."""
         own = self.claimed[pair.claimed.start].span[0], self.claimed[pair.claimed[-1]].span[1]
         parts = list(self._by_piece(pair.seen))
-        for witness, span in parts:
+        for scorer, span in parts:
             if len(parts) == 1:
-                edits = witness.edits(self.claim, own, span)
+                edits = scorer.edits(self.claim, own, span)
             else:
-                edits = witness.edits(witness.text, span, span)
+                edits = scorer.edits(scorer.text, span, span)
             verdict = _overall(edit.verdict for edit in edits)
-            difference = (
-                _difference(self.claim, own, witness.sighting, span, verdict) if edits else None
-            )
-            yield difference, _chance(witness, span, edits)
+            difference = _difference(self.claim, own, scorer, span, verdict) if edits else None
+            yield difference, _chance(scorer, span, edits)
 
     def missing(self, pairs: Sequence[Pair]) -> Iterator[Difference]:
         """A word is surely missing only if nothing that is left over could be it."""
         ends = {pair.claimed.stop: pair.seen.stop for pair in pairs}
         starts = {pair.claimed.start: pair.seen.start for pair in pairs}
         spare = [
-            (span[1] - span[0], witness.certainty(span))
+            (span[1] - span[0], scorer.certainty(span))
             for run in _runs_without(len(self.seen), (pair.seen for pair in pairs))
-            for witness, span in self._by_piece(run)
+            for scorer, span in self._by_piece(run)
         ]
         for run in _runs_without(len(self.claimed), (pair.claimed for pair in pairs)):
             span = self.claimed[run.start].span[0], self.claimed[run[-1]].span[1]
@@ -98,7 +108,7 @@ class _Page(NamedTuple):
                     edits = one.edits(self.claim, around, (start, self.seen[at].span[1]))
                     gap = (self.seen[at - 1].span[1],) * 2
                     verdict = _overall(["unsure", *(edit.verdict for edit in edits)])
-                    yield _difference(self.claim, span, one.sighting, gap, verdict)
+                    yield _difference(self.claim, span, one, gap, verdict)
                     continue
             length = min(len(self.claimed[each].token.text) for each in run)
             may_hide = any(sure < _CLEAR and 2 * size >= length for size, sure in spare)
@@ -109,14 +119,14 @@ class _Page(NamedTuple):
         after = {pair.seen.stop: self.claimed[pair.claimed[-1]].span[1] for pair in pairs}
         for run in _runs_without(len(self.seen), (pair.seen for pair in pairs)):
             at = after.get(run.start, 0)
-            for witness, span in self._by_piece(run):
-                yield _difference("", (at, at), witness.sighting, span, "unsure", not are_forgiven)
+            for scorer, span in self._by_piece(run):
+                yield _difference("", (at, at), scorer, span, "unsure", not are_forgiven)
 
-    def _by_piece(self, seen: range) -> Iterator[tuple[Witness, Span]]:
+    def _by_piece(self, seen: range) -> Iterator[tuple[ClaimScorer, Span]]:
         words = self.seen[seen.start : seen.stop]
         for piece, group in itertools.groupby(words, lambda word: word.token.group):
             own = list(group)
-            yield self.witnesses[piece], (own[0].span[0], own[-1].span[1])
+            yield self.scorers[piece], (own[0].span[0], own[-1].span[1])
 
 
 def _words(
@@ -137,17 +147,23 @@ def _runs_without(count: int, taken: Iterable[range]) -> list[range]:
     return list(filter(None, map(range, edges[::2], edges[1::2])))
 
 
-def _chance(witness: Witness, seen: Span, edits: Sequence[Edit]) -> float:
+def _chance(scorer: ClaimScorer, seen: Span, edits: Sequence[Edit]) -> float:
     chance = min((edit.chance for edit in edits), default=1)
-    return chance if chance < 1 else witness.certainty(seen)
+    return chance if chance < 1 else scorer.certainty(seen)
 
 
 def _difference(
-    claim: str, claimed: Span, piece: Sighting, seen: Span, verdict: Verdict, counts: bool = True
+    claim: str,
+    claimed: Span,
+    scorer: ClaimScorer,
+    seen: Span,
+    verdict: Verdict,
+    counts: bool = True,
 ) -> Difference:
+    piece = scorer.piece
     texts = claim[slice(*claimed)], piece.reading.text[slice(*seen)]
     polygon = piece.polygon_of(piece.place_of(*seen))
-    return Difference(*texts, *claimed, verdict, polygon, piece.page, counts)
+    return Difference(*texts, *claimed, verdict, polygon, scorer.page, counts)
 
 
 def _overall(verdicts: Iterable[Verdict]) -> Verdict:

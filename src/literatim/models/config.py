@@ -54,7 +54,7 @@ class Calibration:
 class Capabilities:
     """What a kind of model can do. Ask this, and never test a method's name."""
 
-    context: bool = False  # a language model is fused in, and its confidence is calibrated
+    is_ctc: bool = False  # so it takes a language model, and its confidence is calibrated
     modes: bool = False  # it takes `decode` and `refine`
     detects: bool = False  # it finds text, and reads none
     static_int8: bool = True  # quantising it needs sample inputs
@@ -62,7 +62,7 @@ class Capabilities:
 
 
 _CAPABILITIES = {
-    "ctc": Capabilities(context=True),
+    "ctc": Capabilities(is_ctc=True),
     "parseq": Capabilities(modes=True, static_int8=False, fine_tuning="fine-tune-parseq"),
     DETECTION: Capabilities(detects=True, fine_tuning="fine-tune-detector"),
 }

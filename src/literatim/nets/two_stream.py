@@ -1,7 +1,7 @@
 """PARSeq's decoder: a prediction layer for any encoder. docs/parseq.md explains the method.
 
 Queries know only their position. Context is [B] and the characters. A mask says which context a
-query may encode, so one set of weights reads in any order.
+query may see, so one set of weights reads in any order.
 """
 
 from dataclasses import dataclass

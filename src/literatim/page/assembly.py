@@ -7,23 +7,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from literatim.imaging.ribbons import Points, Ribbon
-from literatim.page.pieces import Lines, Sighting
-from literatim.results import Alternative, Char, Line, Photo, Reading, Word
+from literatim.imaging.ribbons import Points, Quad, Ribbon
+from literatim.page.pieces import Page, Piece
+from literatim.results import Alternative, Block, Char, Line, Photo, Reading, Word
 
 
-def as_photo(lines: Lines, size: tuple[int, int], page: int = 1) -> Photo:
-    return Photo(tuple(map(_line, lines)), *size, page)
+def as_photo(page: Page) -> Photo:
+    blocks = tuple(
+        Block(block.kind, tuple(map(_line, block.lines)), _outline(block.lines))
+        for block in page.blocks
+        if block.lines[0][0].reading.text
+    )
+    lines = tuple(line for block in blocks for line in block.lines)
+    return Photo(lines, *page.size, page.number, blocks, page.rotation, page.dpi, page.name)
 
 
-def as_reading(lines: Lines) -> Reading:
-    """Join all lines into one reading, whose spans are in the whole image."""
+def as_reading(page: Page) -> Reading:
+    """Give a crop's reading, or join all lines into one, whose spans are in the whole image."""
+    lines = page.lines
+    if page.is_crop:
+        return lines[0][0].reading
     across = np.array((1.0, 0.0))
     placed = [(p, _chars(p, across, 0, row)) for row, pieces in enumerate(lines) for p in pieces]
     return _joined(placed)
 
 
-def _line(pieces: Sequence[Sighting]) -> Line:
+def _outline(lines: Sequence[Sequence[Piece]]) -> Quad:
+    pieces = [piece for line in lines for piece in line]
+    longest = max(pieces, key=lambda piece: piece.region.length)
+    points = np.concatenate([piece.region.outline for piece in pieces])
+    return longest.polygon_of(Ribbon.around(points, longest.region.direction))
+
+
+def _line(pieces: Sequence[Piece]) -> Line:
     whole, reading = Ribbon.spanning([piece.region for piece in pieces]), pieces[0].reading
     if len(pieces) > 1:
         origin = float(whole.top[0] @ whole.direction)
@@ -32,13 +48,13 @@ def _line(pieces: Sequence[Sighting]) -> Line:
     return Line(reading, pieces[0].polygon_of(whole), words)
 
 
-def _words(piece: Sighting) -> Iterator[Word]:
+def _words(piece: Piece) -> Iterator[Word]:
     for word in re.finditer(r"[^ ]+", piece.reading.text):
         confidence = piece.reading.confidence ** piece.doubt_share(*word.span())
         yield Word(word[0], confidence, piece.polygon_of(piece.place_of(*word.span())))
 
 
-def _chars(piece: Sighting, direction: Points, origin: float, row: int = 0) -> list[Char]:
+def _chars(piece: Piece, direction: Points, origin: float, row: int = 0) -> list[Char]:
     """Measure a piece's spans along another direction."""
     start, end = (piece.region.centre[[0, -1]] @ direction - origin).tolist()
 
@@ -51,7 +67,7 @@ def _chars(piece: Sighting, direction: Points, origin: float, row: int = 0) -> l
     return [replace(char, span=span(char), row=row) for char in piece.reading.chars]
 
 
-def _joined(placed: Sequence[tuple[Sighting, list[Char]]]) -> Reading:
+def _joined(placed: Sequence[tuple[Piece, list[Char]]]) -> Reading:
     readings, chars = [piece.reading for piece, _ in placed], list[Char]()
     for _, own in placed:
         if chars:

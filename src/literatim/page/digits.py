@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from literatim.page.pieces import Sighting
+from literatim.page.pieces import Piece
+from literatim.text.lookalikes import DIGIT_FOR_TWIN
 
-_DIGIT_LIKE = {"O": "0", "o": "0", "l": "1", "I": "1", "|": "1"}
 _REACH = 12.0  # thicknesses
 
 
-def with_lone_digits(pieces: Sequence[Sighting]) -> list[Sighting]:
+def with_lone_digits(pieces: Sequence[Piece]) -> list[Piece]:
     """Take such a letter for a digit where its column or row has numbers, and no lone letters."""
     texts = [piece.reading.text for piece in pieces]
     centres = np.array([piece.region.centre.mean(axis=0) for piece in pieces])
     is_number = np.array([any(map(str.isdigit, t)) and not any(map(str.isalpha, t)) for t in texts])
-    is_letter = np.array([len(t) == 1 and t.isalpha() and t not in _DIGIT_LIKE for t in texts])
+    is_letter = np.array([len(t) == 1 and t.isalpha() and t not in DIGIT_FOR_TWIN for t in texts])
     settled = list(pieces)
     for at, piece in enumerate(pieces):
-        if digit := _DIGIT_LIKE.get(texts[at]):
+        if digit := DIGIT_FOR_TWIN.get(texts[at]):
             across, down = np.abs(centres - centres[at]).T / piece.region.thickness
             column, row = (across < 0.8) & (down < _REACH), (down < 0.4) & (across < _REACH)
             near = column if (column & (is_number | is_letter)).any() else row
@@ -27,5 +27,5 @@ def with_lone_digits(pieces: Sequence[Sighting]) -> list[Sighting]:
                 chars = (replace(piece.reading.chars[0], text=digit, inferred=True),)
                 others = tuple(each for each in piece.reading.alternatives if each.text != digit)
                 reading = replace(piece.reading, text=digit, chars=chars, alternatives=others)
-                settled[at] = replace(piece, reading=reading)
+                settled[at] = piece.with_reading(reading)
     return settled

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from literatim.imaging.ribbons import axes_of
-from literatim.page.pieces import Lines, Sighting
+from literatim.page.pieces import Block, Piece
 
 # In thicknesses, margins included:
 _SPACE = 0.6  # the widest gap within a run of words
@@ -24,7 +24,7 @@ _MIN_PROSE_LINES = 3
 class _Run:
     """Pieces of one row, on the page once it is turned upright."""
 
-    pieces: list[Sighting]
+    pieces: list[Piece]
     left: float
     right: float
     start_y: float
@@ -51,19 +51,22 @@ class _Run:
         return abs(following.start_y - self.end_y) / (_SAME_ROW * large + _DRIFT * abs(gap))
 
 
-def arrange(pieces: Sequence[Sighting], join: bool = True) -> Lines:
-    """Group pieces into lines, in reading order. Without `join`, each is a line of its own."""
+def arrange(pieces: Sequence[Piece], join: bool = True) -> tuple[Block, ...]:
+    """Group pieces into blocks of lines, in reading order. Without `join`, each is a line."""
     if not pieces:
         return ()
     axes = _axes(pieces)
     runs = _joined([_run(piece, axes) for piece in pieces], _SPACE)
-    lines = [run.pieces for block in _blocks(runs) for run in _by_rows(_joined(block, np.inf))]
-    return tuple(map(tuple, lines)) if join else tuple((p,) for line in lines for p in line)
+    blocks = []
+    for block in filter(None, _blocks(runs)):
+        rows = [tuple(run.pieces) for run in _by_rows(_joined(block, np.inf))]
+        blocks.append(Block(tuple(rows if join else ((p,) for row in rows for p in row))))
+    return tuple(blocks)
 
 
-def _axes(pieces: Sequence[Sighting]) -> np.ndarray:
+def _axes(pieces: Sequence[Piece]) -> np.ndarray:
     """The direction that most of the text has, and the one down from it."""
-    regions = [piece.region for piece in pieces if not piece.is_column]
+    regions = [piece.region for piece in pieces if not piece.is_stacked]
     directions = np.array([region.direction for region in regions] or [np.array((1.0, 0.0))])
     weights = [(region.length / region.thickness) ** 2 for region in regions] or [1]
     across, down = directions[((directions @ directions.T) @ np.sqrt(weights)).argmax()]
@@ -86,10 +89,10 @@ def _turned_by(angle: float) -> np.ndarray:
     return axes_of(np.array((np.cos(angle), np.sin(angle))))
 
 
-def _run(piece: Sighting, axes: np.ndarray) -> _Run:
+def _run(piece: Piece, axes: np.ndarray) -> _Run:
     region = piece.region
     (xs, _), (_, ys) = axes @ region.outline.T, axes @ region.centre.T
-    is_level = bool(region.direction @ axes[0] > _ASKEW) and not piece.is_column
+    is_level = bool(region.direction @ axes[0] > _ASKEW) and not piece.is_stacked
     start_y, end_y = (ys[0], ys[-1]) if is_level else (ys.min(), ys.min())
     return _Run([piece], xs.min(), xs.max(), start_y, end_y, region.thickness, is_level)
 

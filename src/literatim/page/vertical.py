@@ -8,7 +8,7 @@ from PIL import Image
 
 from literatim.detection.base import Detection
 from literatim.imaging.ribbons import Ribbon, axes_of
-from literatim.page.pieces import Sighting
+from literatim.page.pieces import Piece
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
 _LONG = 1.4  # thicknesses
@@ -51,7 +51,7 @@ def _carries_on(column: Ribbon, other: Ribbon) -> bool:
     return bool(abs(across.mean()) < 0.3 * size and gap < 0.7 * size)
 
 
-def as_table_cells(column: Sighting, pieces: Sequence[Sighting]) -> list[Ribbon]:
+def as_table_cells(column: Piece, pieces: Sequence[Piece]) -> list[Ribbon]:
     """Cut a column into lone characters, if each of them stands in a row of the other pieces."""
     region, size, rows = column.region, column.region.thickness, list[float]()
     (x, top), (_, bottom) = region.centre[[0, -1]]

@@ -2,124 +2,97 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from PIL import Image
 
-from literatim._util.threads import map_in_threads
+from literatim._util.threads import SERIAL, Executor
 from literatim.decoding.notices import PHOTO
 from literatim.detection.base import Detection
-from literatim.imaging.ribbons import Ribbon
-from literatim.page.evidence import FAINT, HOPEFUL, KEPT, text_odds
-from literatim.page.pieces import Sighting
-from literatim.page.vertical import as_row, downwards, is_vertical
-from literatim.reader.pipeline import Glance, Pipeline, merit
+from literatim.page.evidence import (
+    BOX_THRESHOLD,
+    MIN_LEGIBLE,
+    MIN_TEXT_LOGIT,
+    PREFILTER_LOGIT,
+    cells_among,
+    text_logit,
+)
+from literatim.page.orientations import Orientation, orientations
+from literatim.page.pieces import Piece
+from literatim.page.vertical import as_table_cells, with_whole_columns
+from literatim.recognition.crop_reader import CropReader
+from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
 
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
-_SLOPED = 0.12  # the sine of the angle from which a line's stems may be vertical, or square to it
-_LEGIBLE = 0.5  # a confidence
-_DOCUMENT = 8  # pieces
 
 
-class Way(NamedTuple):
-    """One way to read a region."""
-
-    crop: Image.Image
-    ribbon: Ribbon
-    is_column: bool = False
-
-
-class _Piece(NamedTuple):
-    sighting: Sighting
+class _Candidate(NamedTuple):
+    piece: Piece
     is_text: bool
 
 
 @dataclass(frozen=True)
 class RegionReader:
-    pipeline: Pipeline[Any]
+    crops: CropReader
     image: Image.Image
-    page: int
-    threads: int
+    executor: Executor = SERIAL
 
-    def read(self, regions: Sequence[Detection]) -> list[Sighting]:
+    def read(self, regions: Sequence[Detection]) -> list[Piece]:
+        pieces = self._read(with_whole_columns(regions))
+        for stack in [piece for piece in pieces if piece.is_stacked]:
+            if cells := as_table_cells(stack, pieces):
+                pieces = [piece for piece in pieces if piece is not stack]
+                pieces += self._read([Detection(cell, 1) for cell in cells])
+        return pieces
+
+    def read_greedily(self, regions: Sequence[Detection]) -> list[tuple[Orientation, GreedyPass]]:
+        """Read each region in each of its orientations, and return the most legible of each."""
+        cuts = [list(orientations(self.image, region.ribbon)) for region in regions]
+        prepared = [self._prepare(cut.crop) for own in cuts for cut in own]
+        passes = iter(self.crops.read_greedily(prepared))
+        return [
+            max(zip(own, passes, strict=False), key=lambda pair: legibility(pair[1].reading))
+            for own in cuts
+        ]
+
+    def _read(self, regions: Sequence[Detection]) -> list[Piece]:
         # The longest go first, so that the threads finish together.
         regions = sorted(
-            (region for region in regions if region.score >= FAINT),
+            (region for region in regions if region.score >= BOX_THRESHOLD),
             key=lambda region: -region.score * region.ribbon.length / region.ribbon.thickness,
         )
-        size = min(math.ceil(len(regions) / (_CHUNKS_A_THREAD * self.threads)), _CHUNK) or 1
+        size = min(math.ceil(len(regions) / (_CHUNKS_A_THREAD * self.executor.width)), _CHUNK) or 1
         chunks = [regions[start : start + size] for start in range(0, len(regions), size)]
-        done = map_in_threads(self._read_chunk, chunks, self.threads, ahead=len(chunks))
-        pieces = list(itertools.chain.from_iterable(done))
-        kept = [piece.sighting for piece in pieces if piece.is_text]
-        return kept + _cells_among([each.sighting for each in pieces if not each.is_text], kept)
+        done = self.executor.map(self._read_chunk, chunks, ahead=len(chunks))
+        found = list(itertools.chain.from_iterable(done))
+        kept = [piece for piece, is_text in found if is_text]
+        return kept + cells_among([piece for piece, is_text in found if not is_text], kept)
 
-    def glance(self, regions: Sequence[Detection]) -> list[tuple[Way, Glance]]:
-        """Glance at each region in each way that it may run, and return the best of each."""
-        ways = [list(_ways(self.image, region.ribbon)) for region in regions]
-        glances = iter(self.pipeline.glance([way.crop for own in ways for way in own]))
+    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Candidate]:
+        """Read greedily first: many regions are no text, and each would get a second look."""
+        likely = [
+            (region, cut, first.crop)
+            for region, (cut, first) in zip(regions, self.read_greedily(regions), strict=True)
+            if text_logit(first.reading, region.score) > PREFILTER_LOGIT
+            or first.reading.confidence >= MIN_LEGIBLE
+        ]
+        crops = self.crops.recognise([crop for _, _, crop in likely])
         return [
-            max(zip(own, glances, strict=False), key=lambda pair: merit(pair[1].reading))
-            for own in ways
+            _Candidate(
+                self._placed(crop, cut), text_logit(crop.reading, region.score) > MIN_TEXT_LOGIT
+            )
+            for (region, cut, _), crop in zip(likely, crops, strict=True)
+            if crop.reading.text
         ]
 
-    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Piece]:
-        """Glance first: many regions are no text, and each of those would get a second look."""
-        hopeful = [
-            (region, way, glance)
-            for region, (way, glance) in zip(regions, self.glance(regions), strict=True)
-            if text_odds(glance.reading, region.score) > HOPEFUL
-            or glance.reading.confidence >= _LEGIBLE
-        ]
-        seen = self.pipeline.finish([glance.crop for _, _, glance in hopeful])
-        return [
-            _Piece(self._placed(sighting, way), text_odds(sighting.reading, region.score) > KEPT)
-            for (region, way, _), sighting in zip(hopeful, seen, strict=True)
-            if sighting.reading.text
-        ]
+    def _prepare(self, image: Image.Image) -> PreparedCrop:
+        crop = self.crops.prepare(image)
+        return replace(crop, input=replace(crop.input, is_straightened=True))
 
-    def _placed(self, sighting: Sighting, way: Way) -> Sighting:
-        reading = sighting.reading
-        return replace(
-            sighting,
-            reading=replace(reading, warning=None) if reading.warning == PHOTO else reading,
-            cut_along=way.ribbon,
-            image_size=self.image.size,
-            page=self.page,
-            is_column=way.is_column,
-        )
-
-
-def _cells_among(rest: Sequence[Sighting], kept: Sequence[Sighting]) -> list[Sighting]:
-    """Of the pieces that were not kept, those that read well and stand in a row of a document."""
-    if len(kept) < _DOCUMENT:
-        return []
-    rows, sizes = np.array([(p.region.centre[:, 1].mean(), p.region.thickness) for p in kept]).T
-
-    def is_in_a_row(region: Ribbon) -> bool:
-        offsets = np.abs((rows - region.centre[:, 1].mean(), sizes - region.thickness))
-        return bool((offsets < 0.25 * sizes).all(axis=0).any())
-
-    return [p for p in rest if p.reading.confidence >= _LEGIBLE and is_in_a_row(p.region)]
-
-
-def _ways(image: Image.Image, ribbon: Ribbon) -> Iterator[Way]:
-    """Cut a region in each way that its text may run.
-
-    A sloped line is turned or sheared. A vertical one runs down, up, or in upright letters.
-    """
-    if not is_vertical(ribbon):
-        yield Way(ribbon.cut_from(image), ribbon)
-        if _SLOPED < abs(ribbon.direction[1]) < ribbon.direction[0]:
-            sheared = ribbon.sheared_upright()
-            yield Way(sheared.cut_from(image), sheared)
-        return
-    down = downwards(ribbon)
-    crop = down.cut_from(image)
-    if row := as_row(crop.transpose(Image.Transpose.ROTATE_270)):
-        yield Way(row, down, is_column=True)
-    yield Way(crop, down)
-    yield Way(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180))
+    def _placed(self, crop: RecognisedCrop, cut: Orientation) -> Piece:
+        piece = Piece(crop, cut.ribbon, self.image.size, cut.is_stacked)
+        if crop.reading.warning == PHOTO:
+            return piece.with_reading(replace(crop.reading, warning=None))
+        return piece

@@ -1,34 +1,44 @@
-"""What the pipeline asks of every kind of model."""
+"""What recognition asks of every kind of model."""
 
-from collections.abc import Generator, Sequence
-from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
+from collections.abc import Sequence
+from typing import Protocol, TypeVar, runtime_checkable
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from literatim.decoding.candidates import Opinion
+from literatim.decoding.candidates import NBest
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.models.config import ModelConfig
 from literatim.options import Options
-from literatim.results import Reading
 
 Output = TypeVar("Output")  # of the network, for one crop: `Emissions`, from a CTC model
 Output_contra = TypeVar("Output_contra", contravariant=True)
-# Yields a round of inputs, is sent their outputs, and at last returns all views of its crop.
-Look: TypeAlias = Generator[list[Preprocessed], list[Output], list[Output]]
 
 
 class Decoder(Protocol[Output_contra]):
     """Turns a network's outputs into readings, under one set of options."""
 
-    def decode(self, batch: Sequence[Sequence[Output_contra]]) -> list[Reading]:
+    def decode(self, batch: Sequence[Sequence[Output_contra]]) -> list[NBest]:
         """Read each crop from the outputs of its views."""
 
 
 @runtime_checkable
-class Judge(Protocol[Output_contra]):
-    """A decoder that can score any text, and so serve a second model."""
+class Scorer(Protocol[Output_contra]):
+    """A decoder that can score any text, and so verify a claim or serve as a second model."""
 
-    def opinion(self, views: Sequence[Output_contra]) -> Opinion: ...
+    def score(self, views: Sequence[Output_contra], texts: Sequence[str]) -> NDArray[np.float64]:
+        """Each text's log-probability, or NaN for one that the model can't spell."""
+
+
+class SecondLook(Protocol[Output]):
+    """Test-time augmentation of one unsure crop, in rounds. `seen` starts with its first view."""
+
+    def next_round(self, seen: Sequence[Output]) -> list[Preprocessed]:
+        """The inputs to run next, given the outputs so far. There are none once it is done."""
+
+    def views(self, seen: Sequence[Output]) -> list[Output]:
+        """The views to decode, from all the outputs."""
 
 
 class Recogniser(Protocol[Output]):
@@ -51,8 +61,8 @@ class Recogniser(Protocol[Output]):
 
     def second_look(
         self, source: Image.Image, crop: Preprocessed, first: Output
-    ) -> Look[Output] | None:
-        """Start to read a crop in further views, or return None where those can't help."""
+    ) -> SecondLook[Output] | None:
+        """Plan further views of a crop, or return None where those can't help."""
 
     def decoder(self, options: Options) -> Decoder[Output]:
         """Build a decoder, or raise `OptionError` for an option that can't apply to this model."""

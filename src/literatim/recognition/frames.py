@@ -8,17 +8,17 @@ import numpy as np
 
 from literatim.decoding.candidates import Candidates, by_sight
 from literatim.decoding.decoder import CtcDecoder
-from literatim.page.pieces import Sighting
-from literatim.recognition.fusion import with_listed
+from literatim.decoding.pooling import as_probs, pooled, with_listed
+from literatim.recognition.crops import RecognisedCrop, Score
 from literatim.results import Reading
 from literatim.text.charset import UNKNOWN
 
-FLOOR = -12.0  # of a frame's log-probabilities, so that one of something else has no veto
+MIN_LOG_PROB = -12.0  # of a frame's log-probabilities, so that one of something else has no veto
 MAX_FRAMES = 1000
 _MAX_TEXTS = 64
 
 
-def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
+def fuse_frames(decoder: CtcDecoder, frames: Sequence[RecognisedCrop], score: Score) -> Reading:
     """Choose the text with the highest mean log-probability.
 
     A mean, and no sum: frames of one scene share their faults, so more of them is no proof.
@@ -26,9 +26,8 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
     showing = _distinct([frame for frame in frames if frame.reading.literal]) or frames[:1]
     if len(showing) == 1:
         return showing[0].reading
-    opinions = [frame.opinion() for frame in showing]
     support: dict[str, float] = {}
-    for text, prob in (each for opinion in opinions for each in opinion.probs.items()):
+    for text, prob in (each for frame in showing for each in frame.probs.items()):
         support[text] = support.get(text, 0) + prob
     allowed = sorted(filter(None, support), key=lambda text: -support[text])[:_MAX_TEXTS]
     literals = [frame.reading.literal for frame in showing]
@@ -36,18 +35,17 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
     texts = list(
         dict.fromkeys([*allowed, *literals[:_MAX_TEXTS], *itertools.islice(free, _MAX_TEXTS)])
     )
-    scores = np.fmax([with_listed(o.score(texts), texts, o.probs) for o in opinions], FLOOR)
+    scores = np.fmax([with_listed(score(f, texts), texts, f.probs) for f in showing], MIN_LOG_PROB)
     # A frame in which little can be seen prefers short texts, and must not outvote a clear one.
     trust = np.sqrt([frame.reading.confidence + 1e-3 for frame in showing])
-    leader = int((trust @ scores).argmax())
+    leader = int(pooled(scores, trust, MIN_LOG_PROB).argmax())
     if not allowed:
         return showing[int(scores[:, leader].argmax())].reading
-    # The frames that may show the leading text are the witnesses. The others show something else.
-    is_witness = scores[:, leader] > FLOOR
-    is_witness |= not is_witness.any()
-    mass = min(np.exp(scores[is_witness]).sum(axis=1).max(), 1)
-    weights = np.exp(np.average(scores[is_witness], axis=0, weights=trust[is_witness]))
-    probs = dict(zip(allowed, (mass * weights / weights.sum()).tolist(), strict=False))
+    # Only the frames that may show the leading text count. The others show something else.
+    agrees = scores[:, leader] > MIN_LOG_PROB
+    agrees |= not agrees.any()
+    shares = as_probs(scores[agrees], trust[agrees], MIN_LOG_PROB).tolist()
+    probs = dict(zip(allowed, shares, strict=False))
     candidates = Candidates(texts[leader], probs, is_fused=True)
     best = decoder.ranked(candidates)
     clearest = showing[int(scores[:, texts.index(best.text)].argmax())]
@@ -59,5 +57,5 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[Sighting]) -> Reading:
     return replace(reading, rotation=own.rotation, models=models)
 
 
-def _distinct(frames: Sequence[Sighting]) -> list[Sighting]:
+def _distinct(frames: Sequence[RecognisedCrop]) -> list[RecognisedCrop]:
     return list({frame.views[0].probs.tobytes(): frame for frame in frames}.values())

@@ -1,100 +1,118 @@
 """Fuses two models' scores of the texts that either of them suggests."""
 
+import itertools
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from literatim.decoding.candidates import Candidates, Opinion, log_probs
+from literatim.decoding.candidates import Candidates, NBest, log_probs
 from literatim.decoding.decoder import CtcDecoder
-from literatim.decoding.emissions import Views
+from literatim.decoding.emissions import Emissions, Views
+from literatim.decoding.pooling import Doubles, as_probs, pooled, with_listed
+from literatim.recognition.base import Scorer
 from literatim.results import Char, Reading
 from literatim.text.charset import UNKNOWN
 from literatim.text.edits import changed
 from literatim.text.lookalikes import as_read
 
-Doubles = NDArray[np.float64]
-
-STILL_UNSURE = 0.9  # the literal text's probability, below which the second model is asked
-SECOND_WEIGHT = 0.5  # of its log-probabilities; the first model has the rest
-FLOOR = -14.0  # of either's, so that one which is wholly lost has no veto
+MIN_SURE_PROB = 0.9  # of the literal text; below it, the second model is asked
+WEIGHTS = (0.5, 0.5)  # of the two models' log-probabilities
+MIN_LOG_PROB = -14.0
 
 
-def needs_second_opinion(candidates: Candidates) -> bool:
+def needs_second_model(candidates: Candidates) -> bool:
     literal = candidates.literal
-    return UNKNOWN in literal or candidates.probs.get(literal, 0) < STILL_UNSURE
+    return UNKNOWN in literal or candidates.probs.get(literal, 0) < MIN_SURE_PROB
 
 
-def fuse(
-    decoder: CtcDecoder, views: Views, own: Candidates, second: Opinion, source_width: int
-) -> Opinion:
-    """Read a crop from both models' scores.
+@dataclass(frozen=True)
+class Fusion:
+    """What each of two models made of one crop."""
 
-    `literal` stays the first model's, so whatever the second changes is marked as inferred.
-    `source_width` is that of the image which the second model saw.
-    """
-    charset, theirs = views[0].charset, second.reading.text
-    # Where both see another script and the second can spell it, the first has no say in it.
-    defers = (
-        UNKNOWN in own.literal and UNKNOWN in as_read(theirs, charset) and UNKNOWN not in theirs
-    )
+    first: Candidates
+    second: NBest
+    second_views: Sequence[Any]
+    # A point at x in the image that the second model saw is at left + scale * x in the crop.
+    left: float
+    scale: float
 
-    def scores(texts: Sequence[str]) -> tuple[Doubles, Doubles]:
+    @classmethod
+    def of(
+        cls, views: Views, first: Candidates, outputs: Sequence[Any], second: NBest, width: float
+    ) -> "Fusion":
+        """`outputs` are the second model's, and `width` is that of the image which it saw."""
+        return cls(first, second, outputs, views[0].left, (views[0].right - views[0].left) / width)
+
+    @property
+    def aligned_views(self) -> list[Emissions]:
+        """The second model's views, if it is a CTC model, placed in the crop."""
+        views = (view for view in self.second_views if isinstance(view, Emissions))
+        return [view.moved(self.left, self.scale) for view in views]
+
+
+@dataclass(frozen=True)
+class FusedDecoder:
+    first: CtcDecoder
+    second: Scorer[Any]
+
+    def decode(self, views: Views, fusion: Fusion) -> NBest:
+        """Read a crop from both models' scores.
+
+        `literal` stays the first model's, so whatever the second changes is marked as inferred.
+        """
+        own, theirs, charset = fusion.first, fusion.second.reading.text, views[0].charset
+        texts = list(dict.fromkeys([*own.probs, *fusion.second.probs]))
+        if not texts:  # no text is allowed
+            return NBest(self.first.read(views, own), {})
+        scores, defers = self._scores(views, fusion, texts), _defers(views, fusion)
+        can_align = np.isfinite(scores[0]) & [not charset.unknown(text) for text in texts]
+        # Only the second model can place the other texts, and it has placed its own best alone.
+        is_placeable = can_align | np.equal(texts, theirs)
+        is_placeable &= [not (defers and UNKNOWN in text) for text in texts]
+        if not is_placeable.any():
+            return NBest(self.first.read(views, own), own.probs)
+        shares = as_probs(scores[:, is_placeable], WEIGHTS, MIN_LOG_PROB).tolist()
+        placeable = zip(itertools.compress(texts, is_placeable), shares, strict=True)
+        probs = {text: share for text, share in placeable if share}
+        best = self.first.ranked(candidates := Candidates(own.literal, probs, is_fused=True))
+        if not probs or can_align[texts.index(best.text)]:
+            return NBest(self.first.read(views, candidates, checked=best.text == theirs), probs)
+        confidence = self.first.confidence(best.evidence)
+        others = self.first.others(best, confidence, theirs)
+        return NBest(Reading(theirs, confidence, own.literal, _second_chars(fusion), others), probs)
+
+    def score(self, views: Views, fusion: Fusion, texts: Sequence[str]) -> Doubles:
+        return pooled(self._scores(views, fusion, texts), WEIGHTS, MIN_LOG_PROB)
+
+    def _scores(self, views: Views, fusion: Fusion, texts: Sequence[str]) -> Doubles:
+        """Both models' log-probabilities: (2, texts)."""
+        charset, defers = views[0].charset, _defers(views, fusion)
         ours = log_probs(views, [as_read(text, charset) for text in texts])
         ours[[defers and bool(charset.unknown(text)) for text in texts]] = np.nan
-        return with_listed(ours, texts, own.probs), with_listed(
-            second.score(texts), texts, second.probs
-        )
-
-    def opinion(reading: Reading, probs: dict[str, float]) -> Opinion:
-        return Opinion(reading, probs, lambda texts: _fused(*scores(texts)))
-
-    if not (texts := list(dict.fromkeys([*own.probs, *second.probs]))):  # no allowed text
-        return opinion(decoder.read(views, own), {})
-    both = scores(texts)
-    can_align = np.isfinite(both[0]) & [not charset.unknown(text) for text in texts]
-    # Only the second model can place the other texts, and it has placed its own best alone.
-    is_placeable = can_align | np.equal(texts, theirs)
-    is_placeable &= [not (defers and UNKNOWN in text) for text in texts]
-    if not is_placeable.any():
-        return opinion(decoder.read(views, own), own.probs)
-    fused = _fused(*both)
-    weights = np.exp(fused - fused[is_placeable].max()) * is_placeable
-    # The texts together are as likely as the surer model finds them.
-    mass = min(max(np.nansum(np.exp(each[is_placeable])) for each in both), 1)
-    shares = (mass * weights / weights.sum()).tolist()
-    probs = {text: share for text, share in zip(texts, shares, strict=True) if share}
-    best = decoder.ranked(candidates := Candidates(own.literal, probs, is_fused=True))
-    if not probs or can_align[texts.index(best.text)]:
-        return opinion(decoder.read(views, candidates, checked=best.text == theirs), probs)
-    scale = (views[0].right - views[0].left) / source_width
-    chars = _moved(second.reading.chars, views[0].left, scale, changed(own.literal, theirs))
-    confidence = decoder.confidence(best.evidence)
-    others = decoder.others(best, confidence, theirs)
-    return opinion(Reading(theirs, confidence, own.literal, chars, others), probs)
+        theirs = self.second.score(fusion.second_views, texts)
+        listed = ((ours, fusion.first.probs), (theirs, fusion.second.probs))
+        return np.stack([with_listed(scores, texts, probs) for scores, probs in listed])
 
 
-def with_listed(scores: Doubles, texts: Sequence[str], listed: dict[str, float]) -> Doubles:
-    """Take a model's own probability where it is higher, as where a lexicon forgives case."""
-    with np.errstate(divide="ignore"):
-        own = np.log([listed.get(text, 0) for text in texts])
-    return np.where(np.isfinite(own), np.fmax(own, scores), scores)
+def _defers(views: Views, fusion: Fusion) -> bool:
+    """Whether both models see another script, which only the second can spell."""
+    theirs = fusion.second.reading.text
+    is_foreign = UNKNOWN in fusion.first.literal and UNKNOWN in as_read(theirs, views[0].charset)
+    return is_foreign and UNKNOWN not in theirs
 
 
-def _fused(first: Doubles, second: Doubles) -> Doubles:
-    """Weigh the two scores. A text that one model can't spell is judged by the other."""
-    first, second = np.maximum(first, FLOOR), np.maximum(second, FLOOR)
-    both = (1 - SECOND_WEIGHT) * first + SECOND_WEIGHT * second
-    return np.nan_to_num(np.where(np.isnan(both), np.fmax(first, second), both), nan=FLOOR)
+def _second_chars(fusion: Fusion) -> tuple[Char, ...]:
+    """Bring the second model's characters into the crop."""
+    reading = fusion.second.reading
+    inferred = changed(fusion.first.literal, reading.text)
 
+    def moved(char: Char) -> tuple[int, int]:
+        left, right = (round(fusion.left + fusion.scale * x) for x in char.span)
+        return left, right
 
-def _moved(
-    chars: tuple[Char, ...], left: float, scale: float, inferred: set[int]
-) -> tuple[Char, ...]:
-    """Bring the second model's characters into the first's image."""
-    spans = ((round(left + scale * c.span[0]), round(left + scale * c.span[1])) for c in chars)
     return tuple(
-        replace(char, span=span, inferred=at in inferred)
-        for at, (char, span) in enumerate(zip(chars, spans, strict=True))
+        replace(char, span=moved(char), inferred=at in inferred)
+        for at, char in enumerate(reading.chars)
     )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from literatim.decoding.candidates import NBest
 from literatim.decoding.spans import Token, chars_of
 from literatim.errors import OptionError
 from literatim.imaging.preprocessing import Preprocessed
@@ -101,11 +102,12 @@ class GreedyRecogniser:
     def greedy_decoder(self) -> "GreedyRecogniser":
         return self
 
-    def decode(self, batch: Sequence[Sequence[GraphOutputs]]) -> list[Reading]:
+    def decode(self, batch: Sequence[Sequence[GraphOutputs]]) -> list[NBest]:
         readings = []
         for [(arrays, width)] in batch:
             tokens, confidence = GREEDY_DECODERS[self.config.decoding.method](*arrays)
             text = self._charset.decode(token.class_id for token in tokens)
             chars = chars_of(text, text, tokens, width)
-            readings.append(Reading(text, min(confidence, 1.0), text, chars))
+            reading = Reading(text, min(confidence, 1.0), text, chars)
+            readings.append(NBest(reading, {text: reading.confidence}))
         return readings

@@ -6,11 +6,11 @@ from typing import Any
 
 from PIL import Image
 
-from literatim.checks import Difference, Verification
 from literatim.imaging.load import ImageSource
-from literatim.imaging.pages import pages_of
+from literatim.imaging.pages import load_page, pages_in
 from literatim.imaging.ribbons import Ribbon
 from literatim.reports.pages import render_page, report_file
+from literatim.results import Difference, Verification
 
 MAX_DIFFERENCES = 1000
 _CONTEXT = 24  # characters of the claim, to each side
@@ -27,12 +27,11 @@ class VerificationReport:
         self._count += len(result.differences)
         if not shown:
             return
-        crops = {
-            each: _crop(page, each)
-            for number, page in enumerate(pages_of(image), 1)
-            for each in shown
-            if each.page == number and each.polygon and isinstance(page, Image.Image)
-        }
+        crops: dict[Difference, Image.Image] = {}
+        for page in pages_in(image):
+            if own := [each for each in shown if each.page == page.number and each.polygon]:
+                whole = load_page(page).image
+                crops |= {each: _crop(whole, each) for each in own}
         rows = [
             {
                 "difference": each,

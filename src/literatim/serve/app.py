@@ -14,12 +14,13 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from literatim.checks import Verification
-from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError, PdfError
+from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
+from literatim.imaging import pdf
 from literatim.imaging.load import pixels_in
 from literatim.matching.verdicts import MAX_CLAIM
 from literatim.options import DEFAULTS
-from literatim.reader.reader import Reader, remember_regions
+from literatim.reader.reader import Reader
+from literatim.results import Verification
 from literatim.serve import jobs, limits, schema
 from literatim.serve.fields import as_options, refuse_stray_fields, with_reading_fields
 from literatim.serve.jobs import Job
@@ -54,10 +55,7 @@ class _Desk:
         if is_best and not self._has_second_model:
             raise ModelError("this server has no second model; start it with --second-model ppocr")
         content, keywords = await image.read(), as_options(fields)
-        try:
-            pixels = pixels_in(content, "image")
-        except PdfError:
-            pixels = limits.MAX_PIXELS
+        pixels = limits.MAX_PIXELS if content.startswith(pdf.MAGIC) else pixels_in(content, "image")
         if pixels > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
         is_search = is_best or any(keywords.get(n, DEFAULTS[n]) != DEFAULTS[n] for n in _SEARCHES)
@@ -79,7 +77,7 @@ def build_app(
     app.add_middleware(limits.UploadLimits)
     for kind in (HTTPException, RequestValidationError, LiteratimError):
         app.add_exception_handler(kind, _as_error)
-    remember_regions(reader)
+    reader.engine.remember_regions()
     desk = _Desk(reader, has_second_model)
     _add_api(app, desk)
     _add_page(app, desk, has_second_model)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from literatim.checks import Match
 from literatim.imaging.ribbons import Quad
-from literatim.results import Alternative, Char, Removed, Word
+from literatim.results import Alternative, Char, Match, Removed, Word
 
 
 @dataclass(frozen=True)

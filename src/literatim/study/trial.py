@@ -39,7 +39,7 @@ def perform(trial: Trial, threads: int) -> Finished:
     config = ModelConfig.load(folder)
     if config.history.samples < (run.recipe.schedule.samples or 0):
         raise KeyboardInterrupt  # the trainer took it, to save its checkpoint
-    by_sight = 0 if config.capabilities.context else None
+    by_sight = 0 if config.capabilities.is_ctc else None
 
     def evaluate(reader: Reader) -> Outcome:
         rendered = samples_in(filter(None, [trial.rendered]))

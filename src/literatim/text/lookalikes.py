@@ -25,8 +25,10 @@ _HOMOGLYPHS = dict(
         strict=True,
     )
 )
-# Letters and digits that many fonts draw alike, so that only a format can tell them apart.
-_TWINS = {letter: group[0] for group in ("0o", "1il|", "2z", "5s", "8b") for letter in group}
+# Characters that are taken for each other. Each group starts with the one that stands for it.
+_TWINS = ("0Oo", "1lI|")  # many fonts draw these alike
+_SIZE_TWINS = tuple(letter + letter.upper() for letter in "csuvwxz")  # only their size differs
+_NEAR_TWINS = ("1i", "2z", "5s", "8b")  # in either case, a format may have to settle these
 # For characters that Unicode does not take apart into a letter and a mark.
 _RESEMBLED = dict(
     zip(
@@ -50,6 +52,20 @@ _MARKED = {
 }
 
 
+def _first_of(*groups: str) -> dict[str, str]:
+    return {character: group[0] for group in groups for character in group[1:]}
+
+
+DIGIT_FOR_TWIN = _first_of(*_TWINS)
+_SAME_GLYPH = str.maketrans(_first_of(*_TWINS, *_SIZE_TWINS))
+_SAME_SHAPE = _first_of(*_TWINS, *_NEAR_TWINS)
+
+
+def are_twins(one: str, other: str) -> bool:
+    """Whether many fonts draw two texts alike, but for their size."""
+    return one.translate(_SAME_GLYPH) == other.translate(_SAME_GLYPH)
+
+
 def as_read(text: str, charset: Charset) -> str:
     """Spell `text` as a model with this charset should read it, character for character."""
 
@@ -63,7 +79,7 @@ def as_read(text: str, charset: Charset) -> str:
 def shape_of(character: str) -> str:
     """One character for all that a reader may take for each other, whatever their case."""
     folded = character.lower()[:1]
-    return _TWINS.get(folded, folded)
+    return _SAME_SHAPE.get(folded, folded)
 
 
 def analogy(character: str, charset: Charset) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from literatim.decoding.beam import Probs
-from literatim.decoding.candidates import SURE
+from literatim.decoding.candidates import MIN_GREEDY_PROB
 from literatim.decoding.emissions import Emissions, decode_ahead
 from literatim.imaging.load import Pixels
 from literatim.text.charset import BLANK
@@ -26,7 +26,7 @@ class WordPart(NamedTuple):
 
     @property
     def is_unsure(self) -> bool:
-        return self.emissions.greedy.prob < SURE
+        return self.emissions.greedy.prob < MIN_GREEDY_PROB
 
 
 def split_into_words(line: Emissions, pixels: Pixels) -> list[WordPart]:

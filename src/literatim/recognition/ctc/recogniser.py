@@ -8,7 +8,7 @@ from literatim.decoding.decoder import CtcDecoder, build_decoder
 from literatim.decoding.emissions import Emissions
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.options import Options
-from literatim.recognition.base import Look
+from literatim.recognition.base import SecondLook
 from literatim.recognition.ctc.graph import Graph
 from literatim.recognition.ctc.inference import infer
 from literatim.recognition.ctc.second_look import second_look
@@ -28,7 +28,7 @@ class CtcRecogniser:
 
     def second_look(
         self, source: Image.Image, crop: Preprocessed, first: Emissions
-    ) -> Look[Emissions] | None:
+    ) -> SecondLook[Emissions] | None:
         preprocessing = self.config.preprocessing
         # A network of one fixed size was not trained to bear other cuts.
         return None if preprocessing.fixed else second_look(source, crop, first, preprocessing)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
-from literatim.decoding.candidates import SURE
+from literatim.decoding.candidates import MIN_GREEDY_PROB
 from literatim.decoding.emissions import Emissions
+from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed, Preprocessing
 from literatim.imaging.views import View, Viewer
-from literatim.recognition.base import Look
-from literatim.recognition.ctc.lines import joined, split_into_words
+from literatim.recognition.base import SecondLook
+from literatim.recognition.ctc.lines import WordPart, joined, split_into_words
 from literatim.text.vocabulary import fold
 
 # Crop heights for each character. Below this the text does not fill the crop's height, so it is
@@ -31,52 +33,73 @@ _FOR_WORDS = (NARROW, ROOMY, TIGHT)
 
 def second_look(
     source: Image.Image, crop: Preprocessed, first: Emissions, preprocessing: Preprocessing
-) -> Look[Emissions]:
-    """Yield each round's inputs, take their emissions, and return all the crop's views."""
-    if first.greedy.prob >= SURE:
-        return [first]
+) -> SecondLook[Emissions] | None:
+    if first.greedy.prob >= MIN_GREEDY_PROB:
+        return None
     left, top, right, bottom = crop.box
     aspect = (right - left) / (bottom - top)
-    if aspect > _LONG_LINE and len(first.probs) > first.row_length:
-        return [first]  # two long rows have no gaps in common to be cut at
-    if aspect > _LONG_LINE:
-        return (yield from _at_unsure_words(source, crop, first, preprocessing))
-    viewer = Viewer(source, crop.box, preprocessing)
-    if crop.is_straightened:  # bands and shears gain nothing on it
-        return [first, *(yield list(map(viewer.render, (NARROW, ROOMY))))]
-    is_crowded = aspect < _CROWDED * len(first.greedy.text)
-    opening = (TIGHTER, FALLING, RISING) if is_crowded else (NARROW, ROOMY)
-    views = [first, *(yield list(map(viewer.render, opening)))]
-    if _agree(views):
-        return views
-    further: Sequence[View] = (TIGHT, *SHEARS, RISING, LOOSE)
-    if is_crowded:
-        falls = views[2].greedy.prob > views[3].greedy.prob
-        further = (ROOMY, UPPER, View(slope=0.5 if falls else -0.5), ARCHED, *SHEARS)
-    return [*views, *(yield list(map(viewer.render, further)))]
-
-
-def _at_unsure_words(
-    source: Image.Image, crop: Preprocessed, line: Emissions, preprocessing: Preprocessing
-) -> Look[Emissions]:
-    """Read only the unsure words of a long line again."""
-    words = split_into_words(line, crop.pixels)
+    if aspect <= _LONG_LINE:
+        is_crowded = not crop.is_straightened and aspect < _CROWDED * len(first.greedy.text)
+        return _WholeCrop(Viewer(source, crop.box, preprocessing), crop.is_straightened, is_crowded)
+    if len(first.probs) > first.row_length:
+        return None  # two long rows have no gaps in common to be cut at
+    words = split_into_words(first, crop.pixels)
     unsure = [word for word in words if word.is_unsure][:_MAX_UNSURE_WORDS]
-    if not unsure:
-        return [line]
-    inputs: list[Preprocessed] = []
-    for (start, end), emissions, _ in unsure:
-        columns = np.multiply((start, end), source.width / line.row_length)
-        piece = source.crop((math.floor(columns[0]), 0, math.ceil(columns[1]), source.height))
-        box = (emissions.left, crop.box[1], emissions.right, crop.box[3])
-        inputs += map(Viewer(piece, box, preprocessing).render, _FOR_WORDS)
-    seen, views = (yield inputs), [line]
-    for kind in range(len(_FOR_WORDS)):
-        again = dict(
-            zip((word.frames for word in unsure), seen[kind :: len(_FOR_WORDS)], strict=True)
-        )
-        views.append(joined(line, words, [again.get(w.frames, w.emissions) for w in words]))
-    return views
+    return _UnsureWords(source, crop.box, preprocessing, words, unsure) if unsure else None
+
+
+@dataclass(frozen=True)
+class _WholeCrop:
+    """A round of two or three views, and if those disagree, one of five or six more."""
+
+    viewer: Viewer
+    is_straightened: bool  # bands and shears gain nothing then
+    is_crowded: bool
+
+    def next_round(self, seen: Sequence[Emissions]) -> list[Preprocessed]:
+        return list(map(self.viewer.render, self._next_views(seen)))
+
+    def views(self, seen: Sequence[Emissions]) -> list[Emissions]:
+        return list(seen)
+
+    def _next_views(self, seen: Sequence[Emissions]) -> Sequence[View]:
+        opening = (TIGHTER, FALLING, RISING) if self.is_crowded else (NARROW, ROOMY)
+        if len(seen) == 1:
+            return opening
+        if len(seen) > 1 + len(opening) or self.is_straightened or _agree(seen):
+            return ()
+        if not self.is_crowded:
+            return TIGHT, *SHEARS, RISING, LOOSE
+        falls = seen[2].greedy.prob > seen[3].greedy.prob
+        return ROOMY, UPPER, View(slope=0.5 if falls else -0.5), ARCHED, *SHEARS
+
+
+@dataclass(frozen=True)
+class _UnsureWords:
+    """One round, in which only the unsure words of a long line are read again."""
+
+    source: Image.Image
+    box: Box
+    preprocessing: Preprocessing
+    words: Sequence[WordPart]
+    unsure: Sequence[WordPart]
+
+    def next_round(self, seen: Sequence[Emissions]) -> list[Preprocessed]:
+        inputs: list[Preprocessed] = []
+        for frames, emissions, _ in self.unsure if len(seen) == 1 else ():
+            start, end = np.multiply(frames, self.source.width / seen[0].row_length)
+            piece = self.source.crop((math.floor(start), 0, math.ceil(end), self.source.height))
+            box = (emissions.left, self.box[1], emissions.right, self.box[3])
+            inputs += map(Viewer(piece, box, self.preprocessing).render, _FOR_WORDS)
+        return inputs
+
+    def views(self, seen: Sequence[Emissions]) -> list[Emissions]:
+        views, places = [seen[0]], [word.frames for word in self.unsure]
+        for kind in range(len(_FOR_WORDS)):
+            again = dict(zip(places, seen[1 + kind :: len(_FOR_WORDS)], strict=True))
+            parts = [again.get(word.frames, word.emissions) for word in self.words]
+            views.append(joined(seen[0], self.words, parts))
+        return views
 
 
 def _agree(views: Sequence[Emissions]) -> bool:

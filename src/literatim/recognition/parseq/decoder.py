@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from literatim.decoding.candidates import Opinion
+from literatim.decoding.candidates import NBest
 from literatim.decoding.confidence import share_out
 from literatim.decoding.constraint import Constraint, unconstrained
 from literatim.decoding.contradiction import is_far_behind, looks_the_same
@@ -41,7 +41,7 @@ class ParseqDecoder:
     constraint: Constraint | None = None
     alternatives: int = 0
 
-    def decode(self, views: Sequence[Sequence[Encoded]]) -> list[Reading]:
+    def decode(self, views: Sequence[Sequence[Encoded]]) -> list[NBest]:
         if not (batch := [only for [only] in views]):
             return []
         memory = [np.concatenate(parts) for parts in zip(*(c.memory for c in batch), strict=True)]
@@ -51,20 +51,15 @@ class ParseqDecoder:
                 outputs = modes.left_to_right(self.model, memory, len(batch))
             for _ in range(self.refinements):
                 outputs = modes.refine(self.model, memory, outputs)
-        return [
+        readings = (
             self._read(crop, _greedy(outputs, row), _greedy(literal, row))
             for row, crop in enumerate(batch)
-        ]
+        )
+        return [NBest(r, {r.text: r.confidence} if r.confidence else {}) for r in readings]
 
-    def opinion(self, views: Sequence[Encoded]) -> Opinion:
-        """Read a crop as a second model."""
-        [crop], [reading] = views, self.decode([views])
-        probs = {reading.text: reading.confidence} if reading.confidence else {}
-        return Opinion(reading, probs, lambda texts: self._score(crop, texts))
-
-    def _score(self, crop: Encoded, texts: Sequence[str]) -> NDArray[np.float64]:
+    def score(self, views: Sequence[Encoded], texts: Sequence[str]) -> NDArray[np.float64]:
         """Score texts, less any spaces that the model lacks. One that it can't spell gets NaN."""
-        scores = np.full(len(texts), np.nan)
+        [crop], scores = views, np.full(len(texts), np.nan)
         for at, text in enumerate(texts):
             text = text if " " in self.charset.index else text.replace(" ", "")
             if len(text) <= self.model.max_length and not self.charset.unknown(text):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from literatim.decoding.beam import Probs
-from literatim.decoding.candidates import SURE, Opinion
+from literatim.decoding.candidates import MIN_GREEDY_PROB, NBest
 from literatim.decoding.decoder import CtcDecoder, build_decoder
 from literatim.decoding.emissions import Emissions, Views
 from literatim.errors import ModelError
@@ -19,7 +20,7 @@ from literatim.models.config import Calibration, Context, ModelConfig
 from literatim.models.hub import PPOCR_GRAPH, PPOCR_SETTINGS
 from literatim.models.session import open_session
 from literatim.options import Options
-from literatim.recognition.base import Look
+from literatim.recognition.base import SecondLook
 from literatim.recognition.ppocr.classes import ClassList, listed_in
 from literatim.recognition.ppocr.direction import in_logical_order
 from literatim.results import Alternative, Reading
@@ -71,12 +72,10 @@ class PpocrRecogniser:
 
     def second_look(
         self, source: Image.Image, crop: Preprocessed, first: Emissions
-    ) -> Look[Emissions]:
+    ) -> SecondLook[Emissions] | None:
         """Read an unsure crop again at the width that the model was trained on, which is slower."""
-        is_sure = first.greedy.prob >= SURE and first.greedy.text
-        if is_sure or crop.pixels.shape[1] >= TRAINED_WIDTH:
-            return [first]
-        return _over_one_charset([first, *(yield [_padded(crop, TRAINED_WIDTH)])])
+        is_sure = first.greedy.prob >= MIN_GREEDY_PROB and first.greedy.text
+        return None if is_sure or crop.pixels.shape[1] >= TRAINED_WIDTH else _AtTrainedWidth(crop)
 
     def decoder(self, options: Options) -> "PpocrDecoder | CtcDecoder":
         return self._spelling_out(build_decoder(self.config, options))
@@ -101,19 +100,31 @@ class PpocrRecogniser:
 
 
 @dataclass(frozen=True)
+class _AtTrainedWidth:
+    crop: Preprocessed
+
+    def next_round(self, seen: Sequence[Emissions]) -> list[Preprocessed]:
+        return [_padded(self.crop, TRAINED_WIDTH)] if len(seen) == 1 else []
+
+    def views(self, seen: Sequence[Emissions]) -> list[Emissions]:
+        return _over_one_charset(seen)
+
+
+@dataclass(frozen=True)
 class PpocrDecoder:
     """Spells out the entries of several code points, for which the decoder has stand-ins."""
 
     decoder: CtcDecoder
     spelt_out: dict[int, str]
 
-    def decode(self, batch: Sequence[Views]) -> list[Reading]:
-        return list(map(self._spelt, self.decoder.decode(batch)))
+    def decode(self, batch: Sequence[Views]) -> list[NBest]:
+        return [
+            NBest(self._spelt(reading), {t.translate(self.spelt_out): p for t, p in probs.items()})
+            for reading, probs in self.decoder.decode(batch)
+        ]
 
-    def opinion(self, views: Views) -> Opinion:
-        opinion = self.decoder.opinion(views)
-        probs = {text.translate(self.spelt_out): prob for text, prob in opinion.probs.items()}
-        return Opinion(self._spelt(opinion.reading), probs, opinion.score)
+    def score(self, views: Views, texts: Sequence[str]) -> NDArray[np.float64]:
+        return self.decoder.score(views, texts)
 
     def _spelt(self, reading: Reading) -> Reading:
         spelt = self.spelt_out
@@ -138,7 +149,7 @@ def _padded(crop: Preprocessed, width: int) -> Preprocessed:
     )
 
 
-def _over_one_charset(views: list[Emissions]) -> list[Emissions]:
+def _over_one_charset(views: Views) -> list[Emissions]:
     """Give all views the classes that are live in any of them."""
     charset = Charset("".join(dict.fromkeys("".join(view.charset.characters for view in views))))
     widened = []

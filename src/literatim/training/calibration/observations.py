@@ -1,19 +1,22 @@
 """Reads crops once, so that any number of settings can be tried on their candidate texts."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from literatim.decoding.candidates import Candidates
 from literatim.decoding.decoder import CtcDecoder, build_decoder
-from literatim.imaging.load import Pixels
+from literatim.decoding.emissions import Views
+from literatim.imaging.load import Pixels, load_image
 from literatim.models.config import Context, ModelConfig
-from literatim.options import resolve
-from literatim.reader.pipeline import Pipeline
+from literatim.options import Options, resolve
+from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.ctc.graph import OnnxGraph
 from literatim.recognition.ctc.recogniser import CtcRecogniser
 
+_BATCH = 64
 _SEARCH_WEIGHT = 0.6  # heavy, so that the candidates hold what any weight would choose
 
 
@@ -35,15 +38,20 @@ class Observer:
     def observe(self, crops: Iterable[Pixels]) -> list[Observed]:
         decoder = decoder_at(self.recogniser.config, _SEARCH_WEIGHT)
         observed = []
-        for views in Pipeline(self.recogniser, resolve()).views_of(crops):
+        for views in self._views(crops, resolve()):
             fast = decoder.candidates(views[:1])
             observed.append(Observed(fast, decoder.candidates(views) if len(views) > 1 else fast))
         return observed
 
     def literals(self, crops: Iterable[Pixels]) -> list[str]:
         """Read by sight, in one view."""
-        pipeline = Pipeline(self.recogniser, resolve(effort="fast"))
-        return [first.greedy.text for [first] in pipeline.views_of(crops)]
+        return [first.greedy.text for [first] in self._views(crops, resolve(effort="fast"))]
+
+    def _views(self, crops: Iterable[Pixels], options: Options) -> Iterator[Views]:
+        reader = CropReader(self.recogniser, options)
+        prepared = (reader.prepare(load_image(crop)) for crop in crops)
+        while batch := list(itertools.islice(prepared, _BATCH)):
+            yield from reader.views_of(batch)
 
 
 def decoder_at(config: ModelConfig, lm_weight: float) -> CtcDecoder:

@@ -67,7 +67,7 @@ class RecognitionTask:
 
     def export(self, end: Checkpoint, out: Path) -> None:
         recipe = self._recipe
-        if not end.config.capabilities.context:
+        if not end.config.capabilities.is_ctc:
             write_model(out, end.model_config, end.model_weights)
             return
         log.info("exporting to %s and calibrating", "int8" if recipe.int8 else "float32")

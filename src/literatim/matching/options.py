@@ -1,0 +1,52 @@
+"""The options of verifying and of finding, both of which go by sight alone."""
+
+import re
+from collections.abc import Callable
+from typing import TypedDict
+
+from literatim.decoding.constraint import constraint_for
+from literatim.decoding.spotting import Spotter
+from literatim.errors import OptionError
+from literatim.models.config import ModelConfig
+from literatim.options import Effort, Options, resolve
+from literatim.text.charset import Charset
+from literatim.text.word_lists import WordSource
+
+_OUTER_BOUNDARIES = re.compile(r"^((?:\(\?[a-z]+\))?)\\b|(?<!\\)\\b$")
+
+
+class SightOptions(TypedDict, total=False):
+    effort: Effort
+    rotate: bool
+    detect: bool
+
+
+class VerifyOptions(SightOptions, total=False):
+    ignore_case: bool
+    ignore_punctuation: bool
+
+
+class FindOptions(SightOptions, total=False):
+    pattern: str | re.Pattern[str] | None
+    lexicon: WordSource | None
+    check: Callable[[str], object] | None
+
+
+def by_sight(given: SightOptions, kind: type[SightOptions], takes_context: bool) -> Options:
+    """The options of reading that go with these."""
+    for name in given.keys() - kind.__annotations__.keys():
+        known = ", ".join(kind.__annotations__)
+        raise TypeError(f"unexpected keyword argument {name!r}; known: {known}")
+    effort, rotate = given.get("effort", "normal"), given.get("rotate", False)
+    return resolve(effort=effort, rotate=rotate, context=0 if takes_context else None)
+
+
+def spotter_for(config: ModelConfig, options: FindOptions) -> Spotter:
+    if not config.capabilities.is_ctc:
+        raise OptionError("finding needs a CTC model, such as the bundled one")
+    own = resolve(pattern=options.get("pattern"), lexicon=options.get("lexicon"))
+    if isinstance(pattern := own["pattern"], str):  # a match always ends at a word's boundary
+        own["pattern"] = _OUTER_BOUNDARIES.sub(r"\1", pattern)
+    if not (constraint := constraint_for(Charset(config.charset), own)):
+        raise OptionError("give a pattern or a lexicon to find")
+    return Spotter(constraint, options.get("check"))
