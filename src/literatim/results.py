@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, Literal
 
 from literatim.imaging.ribbons import Quad
@@ -133,11 +134,25 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Lines that belong together."""
+    """A paragraph, or a table."""
 
     kind: BlockKind
     lines: tuple[Line, ...]
+    """Each row of a table is one line, in which each cell is whole."""
     polygon: Quad
+    cells: tuple[tuple[tuple[Word, ...], ...], ...] = ()
+    """A table's words, by row and column. A cell that spans several stands at its top left."""
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The texts of a table's cells."""
+        return [[" ".join(word.text for word in cell) for cell in row] for row in self.cells]
+
+    def at_least(self, confidence: float) -> "Block":
+        """Return the block without the lines that are less sure than that."""
+        is_sure = [line.reading.confidence >= confidence for line in self.lines]
+        lines, cells = compress(self.lines, is_sure), compress(self.cells, is_sure)
+        return replace(self, lines=tuple(lines), cells=tuple(cells))
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +167,8 @@ class Photo:
     """Its number in a PDF or a TIFF, from 1."""
     blocks: tuple[Block, ...] = ()
     """The same lines, as they are grouped on the page."""
+    unread: tuple[Quad, ...] = ()
+    """The places of what is surely text, and could not be read."""
     rotation: int = 0
     """The quarter turn that made it upright, in degrees anticlockwise."""
     dpi: float | None = None
@@ -168,22 +185,26 @@ class Photo:
         return tuple(word for line in self.lines for word in line.words)
 
     @property
+    def tables(self) -> tuple[Block, ...]:
+        return tuple(block for block in self.blocks if block.kind == "table")
+
+    @property
     def confidence(self) -> float:
-        """The probability that every line that was found is exactly right; 0 if none was."""
-        return math.prod(line.reading.confidence for line in self.lines) if self.lines else 0.0
+        """The probability that every line is exactly right; 0 if none was found, or any is unread."""
+        if self.unread or not self.lines:
+            return 0.0
+        return math.prod(line.reading.confidence for line in self.lines)
 
     def at_least(self, confidence: float) -> "Photo":
         """Return the photo without the lines that are less sure than that."""
-
-        def sure(lines: tuple[Line, ...]) -> tuple[Line, ...]:
-            return tuple(line for line in lines if line.reading.confidence >= confidence)
-
-        blocks = (replace(block, lines=sure(block.lines)) for block in self.blocks)
-        return replace(self, lines=sure(self.lines), blocks=tuple(b for b in blocks if b.lines))
+        lines = (line for line in self.lines if line.reading.confidence >= confidence)
+        blocks = (block.at_least(confidence) for block in self.blocks)
+        return replace(self, lines=tuple(lines), blocks=tuple(b for b in blocks if b.lines))
 
     def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
         """Lines below `min_confidence` are left out."""
         kept = self.at_least(min_confidence or 0)
+        numbers = iter(range(len(kept.lines)))
         return {
             "text": kept.text,
             "confidence": round(kept.confidence, 4),
@@ -191,6 +212,18 @@ class Photo:
             "width": self.width,
             "height": self.height,
             "page": self.page,
+            "rotation": self.rotation,
+            "dpi": self.dpi,
+            "blocks": [
+                {
+                    "kind": block.kind,
+                    "lines": [next(numbers) for _ in block.lines],
+                    "polygon": list(map(list, block.polygon)),
+                }
+                | ({"rows": block.rows} if block.cells else {})
+                for block in kept.blocks
+            ],
+            "unread": [list(map(list, polygon)) for polygon in self.unread],
             "lines": [line.to_dict() for line in kept.lines],
             "words": [
                 word.to_dict() | {"line": number}

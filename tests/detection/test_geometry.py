@@ -10,9 +10,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from literatim import Reading
-from literatim.detection.components import components
 from literatim.detection.cores import END_INSET, STRIDE, UNIT_THICKNESS
 from literatim.detection.fitting import fit_core
+from literatim.imaging.morphology import components
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.imaging.ribbons import Ribbon
 from literatim.nets.detector import DetectorNetwork, DetectorSettings

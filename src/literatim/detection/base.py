@@ -1,6 +1,7 @@
 """What reading asks of a detector."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 from PIL import Image
@@ -11,12 +12,20 @@ from literatim.imaging.ribbons import Ribbon
 MAX_REGIONS = 5000  # of one image; the largest are kept
 
 
+class Kind(Enum):
+    LINE = auto()  # a detector found it
+    MARKS = auto()  # ink that the detector passed over
+    BULLET = auto()
+
+
 @dataclass(frozen=True)
 class Detection:
     """A region that seems to hold a line of text, with the margin that a recogniser likes."""
 
     ribbon: Ribbon
     score: float  # the detector's certainty, from 0 to 1
+    kind: Kind = Kind.LINE
+    is_faint: bool = False  # far paler than the text of its page
 
 
 class Detector(Protocol):

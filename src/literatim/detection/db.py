@@ -9,8 +9,8 @@ from PIL import Image
 
 from literatim._util.threads import SERIAL, Executor
 from literatim.detection.base import MAX_REGIONS, Detection
-from literatim.detection.components import components
 from literatim.errors import ModelError
+from literatim.imaging.morphology import components
 from literatim.imaging.ribbons import Ribbon, main_direction
 from literatim.models.hub import PPOCR_GRAPH, PPOCR_SETTINGS
 from literatim.models.session import open_session

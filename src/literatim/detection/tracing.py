@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from literatim.detection.base import MAX_REGIONS, Detection
-from literatim.detection.components import Cells, components
 from literatim.detection.cores import END_INSET, STRIDE
 from literatim.detection.fitting import fit_core
+from literatim.imaging.morphology import Cells, components
 from literatim.imaging.ribbons import Ribbon
 
 Plane = NDArray[np.float32]

@@ -84,7 +84,7 @@ class ClaimScorer:
         return (confidence + (1 - confidence) * min(forgiven, 1)) ** self._share(seen)
 
     def _share(self, seen: Span) -> float:
-        return self.piece.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0
+        return self.piece.crop.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0
 
     def _needed(self, seen: Span, written: str, claimed: str) -> float:
         if UNKNOWN in written:

@@ -1,97 +1,92 @@
 """Builds the results for a whole image from the pieces of its lines."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from literatim.imaging.ribbons import Points, Quad, Ribbon
+from literatim.imaging.ribbons import Points, Ribbon
+from literatim.page import pieces as recognised
 from literatim.page.pieces import Page, Piece
-from literatim.results import Alternative, Block, Char, Line, Photo, Reading, Word
+from literatim.page.readings import joined
+from literatim.results import Block, Char, Line, Photo, Reading, Word
 
 
 def as_photo(page: Page) -> Photo:
-    blocks = tuple(
-        Block(block.kind, tuple(map(_line, block.lines)), _outline(block.lines))
-        for block in page.blocks
-        if block.lines[0][0].reading.text
-    )
+    blocks = tuple(_block(block) for block in page.blocks if block.lines[0][0].reading.text)
     lines = tuple(line for block in blocks for line in block.lines)
-    return Photo(lines, *page.size, page.number, blocks, page.rotation, page.dpi, page.name)
+    facts = page.number, blocks, page.unread, page.rotation, page.dpi, page.name
+    return Photo(lines, *page.size, *facts)
 
 
 def as_reading(page: Page) -> Reading:
     """Give a crop's reading, or join all lines into one, whose spans are in the whole image."""
-    lines = page.lines
     if page.is_crop:
-        return lines[0][0].reading
+        return page.lines[0][0].reading
     across = np.array((1.0, 0.0))
-    placed = [(p, _chars(p, across, 0, row)) for row, pieces in enumerate(lines) for p in pieces]
-    return _joined(placed)
+    parts = [_along(p, across, 0, row) for row, line in enumerate(page.lines) for p in line]
+    whole = joined(parts, _gaps(list(page.pieces)))
+    confidence = 0.0 if page.unread else whole.confidence
+    return replace(whole, confidence=confidence, rotation=page.rotation or whole.rotation)
 
 
-def _outline(lines: Sequence[Sequence[Piece]]) -> Quad:
-    pieces = [piece for line in lines for piece in line]
-    longest = max(pieces, key=lambda piece: piece.region.length)
-    points = np.concatenate([piece.region.outline for piece in pieces])
-    return longest.polygon_of(Ribbon.around(points, longest.region.direction))
+def _block(block: recognised.Block) -> Block:
+    pieces = [piece for line in block.lines for piece in line]
+    polygon = pieces[0].polygon_of(_around(pieces))
+    if not block.cells:
+        return Block("text", tuple(_line(own, _words(own)) for own in block.lines), polygon)
+    cells = tuple(tuple(map(_words, row)) for row in block.cells)
+    lines = (_line(own, sum(row, ())) for own, row in zip(block.lines, cells, strict=True))
+    return Block("table", tuple(lines), polygon, cells)
 
 
-def _line(pieces: Sequence[Piece]) -> Line:
-    whole, reading = Ribbon.spanning([piece.region for piece in pieces]), pieces[0].reading
-    if len(pieces) > 1:
+def _line(pieces: Sequence[Piece], words: tuple[Word, ...]) -> Line:
+    whole, reading = _around(pieces), pieces[0].reading
+    if len(pieces) > 1 or pieces[0].span:
         origin = float(whole.top[0] @ whole.direction)
-        reading = _joined([(piece, _chars(piece, whole.direction, origin)) for piece in pieces])
-    words = tuple(word for piece in pieces for word in _words(piece))
+        reading = joined([_along(p, whole.direction, origin) for p in pieces], _gaps(pieces))
     return Line(reading, pieces[0].polygon_of(whole), words)
 
 
-def _words(piece: Piece) -> Iterator[Word]:
-    for word in re.finditer(r"[^ ]+", piece.reading.text):
-        confidence = piece.reading.confidence ** piece.doubt_share(*word.span())
-        yield Word(word[0], confidence, piece.polygon_of(piece.place_of(*word.span())))
+def _around(pieces: Sequence[Piece]) -> Ribbon:
+    if len(pieces) == 1:
+        return pieces[0].place
+    longest = max(pieces, key=lambda piece: piece.region.length)
+    points = np.concatenate([piece.place.outline for piece in pieces])
+    return Ribbon.around(points, longest.region.direction)
 
 
-def _chars(piece: Piece, direction: Points, origin: float, row: int = 0) -> list[Char]:
+def _gaps(pieces: Sequence[Piece]) -> list[str]:
+    return ["" if piece.is_initial else " " for piece in pieces[:-1]]
+
+
+def _words(pieces: Sequence[Piece]) -> tuple[Word, ...]:
+    words, initial = [], None
+    for piece in pieces:
+        for found in re.finditer(r"[^ ]+", piece.reading.text):
+            text, place = found[0], piece.place_of(*found.span())
+            confidence = piece.confidence_in(*found.span())
+            if initial:
+                text, confidence = (
+                    initial.reading.text + text,
+                    initial.reading.confidence * confidence,
+                )
+                points = np.concatenate((initial.place.outline, place.outline))
+                place = Ribbon.around(points, place.direction)
+            initial = piece if piece.is_initial and piece is not pieces[-1] else None
+            if not initial:
+                words.append(Word(text, confidence, piece.polygon_of(place)))
+    return tuple(words)
+
+
+def _along(piece: Piece, direction: Points, origin: float, row: int = 0) -> Reading:
     """Measure a piece's spans along another direction."""
     start, end = (piece.region.centre[[0, -1]] @ direction - origin).tolist()
+    scale = (end - start) / piece.width
 
-    def span(char: Char) -> tuple[int, int]:
-        left, right = sorted(
-            max(round(start + x / piece.width * (end - start)), 0) for x in char.span
-        )
-        return left, right
+    def moved(char: Char) -> Char:
+        left, right = sorted(max(round(start + x * scale), 0) for x in char.span)
+        return Char(char.text, char.confidence, char.inferred, (left, right), row)
 
-    return [replace(char, span=span(char), row=row) for char in piece.reading.chars]
-
-
-def _joined(placed: Sequence[tuple[Piece, list[Char]]]) -> Reading:
-    readings, chars = [piece.reading for piece, _ in placed], list[Char]()
-    for _, own in placed:
-        if chars:
-            gap = (min(chars[-1].span[1], own[0].span[0]), own[0].span[0])
-            chars.append(Char(" ", 1.0, False, gap, own[0].row))
-        chars += own
-    texts = [reading.text for reading in readings]
-    confidence = math.prod(reading.confidence for reading in readings) if readings else 0.0
-    others = [
-        (confidence * other.confidence / (reading.confidence or 1), at, other.text)
-        for at, reading in enumerate(readings)
-        for other in reading.alternatives
-    ]
-    count = max((len(reading.alternatives) for reading in readings), default=0)
-    return Reading(
-        " ".join(texts),
-        confidence,
-        " ".join(reading.literal for reading in readings),
-        tuple(chars),
-        tuple(
-            Alternative(" ".join([*texts[:at], text, *texts[at + 1 :]]), chance)
-            for chance, at, text in sorted(others, reverse=True)[:count]
-        ),
-        readings[0].rotation if readings else 0,
-        next((reading.warning for reading in readings if reading.warning), None),
-        tuple(dict.fromkeys(name for reading in readings for name in reading.models)),
-    )
+    return replace(piece.reading, chars=tuple(map(moved, piece.reading.chars)))

@@ -1,7 +1,6 @@
 """Settles a lone 0 or 1, which has no neighbour in its own crop to tell it from O or l."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +23,5 @@ def with_lone_digits(pieces: Sequence[Piece]) -> list[Piece]:
             column, row = (across < 0.8) & (down < _REACH), (down < 0.4) & (across < _REACH)
             near = column if (column & (is_number | is_letter)).any() else row
             if (near & is_number).any() and not (near & is_letter).any():
-                chars = (replace(piece.reading.chars[0], text=digit, inferred=True),)
-                others = tuple(each for each in piece.reading.alternatives if each.text != digit)
-                reading = replace(piece.reading, text=digit, chars=chars, alternatives=others)
-                settled[at] = piece.with_reading(reading)
+                settled[at] = piece.with_text(digit)
     return settled

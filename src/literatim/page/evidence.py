@@ -3,12 +3,19 @@
 import math
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from literatim.decoding.notices import UNKNOWN_CHARACTER
+from literatim.detection.base import Detection, Kind
+from literatim.imaging.morphology import runs
 from literatim.imaging.ribbons import Ribbon
+from literatim.page.boxes import Box
+from literatim.page.ink import Ink
 from literatim.page.pieces import Piece
-from literatim.results import Reading
+from literatim.results import Char, Reading
+from literatim.text.charset import UNKNOWN
 
 # A logistic regression, which scripts/fit_text_odds.py fits on held-out pages.
 WEIGHTS = (-8.46, 8.49, 2.2, 2.27, 0.88)
@@ -17,6 +24,11 @@ PREFILTER_LOGIT = 0.25  # after the greedy pass, since a second look may make up
 BOX_THRESHOLD = 0.5  # of the detector's score; a region below it is never kept, so it is not read
 MIN_LEGIBLE = 0.5  # the confidence of a cell that is kept for its place alone
 _DOCUMENT = 8  # pieces, from which an image is taken for a document
+_SURE_SCORE = 0.75  # of the detector, from which a region on paper is text whatever it reads as
+# Mean confidences of a reading's characters:
+_WORTH_RETURNING, _CLEAR_MARK, _CLEAR_WHEN_FAINT = 0.6, 0.8, 0.93
+_BULLET_CONFIDENCE = 0.95  # in a solid blot before a line
+_SCRATCHES = " .,'`·_|~:;"  # what dirt and the ends of rules read as
 _LONG = 12  # characters; more prove no more
 
 
@@ -34,14 +46,92 @@ def text_logit(reading: Reading, score: float) -> float:
     return sum(map(operator.mul, WEIGHTS, features(reading, score)))
 
 
-def cells_among(rest: Sequence[Piece], kept: Sequence[Piece]) -> list[Piece]:
-    """Of the pieces that were not kept, those that read well and stand in a row of a document."""
-    if len(kept) < _DOCUMENT:
-        return []
-    rows, sizes = np.array([(p.region.centre[:, 1].mean(), p.region.thickness) for p in kept]).T
+def sort_out(
+    found: Sequence[tuple[Detection, Piece]], ink: Ink | None
+) -> tuple[list[Piece], list[Ribbon]]:
+    """Keep the pieces that are text. Returns them, and the places of text that can't be read.
 
-    def is_in_a_row(region: Ribbon) -> bool:
-        offsets = np.abs((rows - region.centre[:, 1].mean(), sizes - region.thickness))
-        return bool((offsets < 0.25 * sizes).all(axis=0).any())
+    Illegible text that stands among other lines is kept, as `UNKNOWN`.
+    """
+    is_text = [_is_text(region, piece.reading) for region, piece in found]
+    kept = [piece for (_, piece), is_kept in zip(found, is_text, strict=True) if is_kept]
+    if not kept and not ink:
+        return [], []
+    axes = ink.axes if ink else np.eye(2)
+    lines, unread = np.reshape([Box.around(p.region, axes) for p in kept], (-1, 4)), []
+    is_document = len(kept) >= _DOCUMENT
+    for (region, piece), is_kept in zip(found, is_text, strict=True):
+        if is_kept:
+            continue
+        reading, box = piece.reading, Box.around(piece.region, axes)
+        in_a_row, in_a_block = _neighbours(box, lines)
+        if region.kind is Kind.BULLET:
+            kept.append(_as_one_mark(piece, "•", _BULLET_CONFIDENCE))
+        elif region.kind is Kind.MARKS:
+            if (in_a_row or in_a_block or is_document) and _is_clear_mark(reading, in_a_row):
+                kept.append(piece)
+        elif region.is_faint:
+            continue
+        elif in_a_row and is_document and reading.confidence >= MIN_LEGIBLE:
+            kept.append(piece)
+        elif ink and _is_surely_text(region, box, ink, in_a_row or in_a_block):
+            if _mean_confidence(reading) > _WORTH_RETURNING and (in_a_row or in_a_block):
+                kept.append(piece)
+            elif in_a_row or in_a_block:
+                kept.append(_as_one_mark(piece, UNKNOWN, 0))
+            else:
+                unread.append(piece.region)
+    return kept, unread
 
-    return [p for p in rest if p.reading.confidence >= MIN_LEGIBLE and is_in_a_row(p.region)]
+
+def _is_text(region: Detection, reading: Reading) -> bool:
+    if region.is_faint and _mean_confidence(reading) < _CLEAR_WHEN_FAINT:
+        return False
+    return region.kind is Kind.LINE and text_logit(reading, region.score) > MIN_TEXT_LOGIT
+
+
+def _mean_confidence(reading: Reading) -> float:
+    seen = [char.confidence for char in reading.chars if char.text != " "]
+    return sum(seen) / len(seen) if seen else 0.0
+
+
+def _neighbours(box: Box, lines: np.ndarray) -> tuple[bool, bool]:
+    """Whether text of its size stands in a box's row, and whether some is just above or below."""
+    left, top, right, bottom = lines.T
+    sizes = bottom - top
+    is_alike = (box.height > 0.6 * sizes) & (box.height < 1.6 * sizes)
+    down = np.abs((top + bottom) / 2 - box.y) / sizes
+    is_near = (np.maximum(left - box.right, box.left - right) < 3 * sizes) & (down < 2.6)
+    is_initial = (np.abs(left - box.right) < sizes) & (top < box.bottom) & (bottom > box.top)
+    return bool((is_alike & (down < 0.3)).any()), bool((is_alike & is_near | is_initial).any())
+
+
+def _is_clear_mark(reading: Reading, in_a_row: bool) -> bool:
+    """Whether ink that the detector passed over reads clearly, and as more than a scratch."""
+    if not reading.text.strip(_SCRATCHES + ("" if in_a_row else "-1lI/")):
+        return False
+    return _mean_confidence(reading) > _CLEAR_MARK and UNKNOWN not in reading.text
+
+
+def _is_surely_text(region: Detection, box: Box, ink: Ink, has_neighbours: bool) -> bool:
+    """Whether a region holds a row of separate marks on clean paper, unlike a barcode's bars."""
+    is_ink = ink.is_ink[ink.window(box)]
+    least = _SURE_SCORE - 0.1 * has_neighbours
+    if (
+        region.score < least
+        or box.width < (1 if has_neighbours else 2) * box.height
+        or not is_ink.size
+    ):
+        return False
+    middle = is_ink[len(is_ink) // 3 : -len(is_ink) // 3]
+    is_barred = middle.all(axis=0).sum() > 0.85 * middle.any(axis=0).sum()
+    marks = len(runs(is_ink.any(axis=0)))
+    return marks > 0.5 * box.width / box.height and not is_barred and 0.05 < is_ink.mean() < 0.45
+
+
+def _as_one_mark(piece: Piece, mark: str, confidence: float) -> Piece:
+    chars = (Char(mark, confidence, False, (0, piece.width)),)
+    warning = UNKNOWN_CHARACTER if mark == UNKNOWN else None
+    reading = replace(piece.reading, text=mark, literal=mark, chars=chars, alternatives=())
+    marked = piece.with_reading(replace(reading, confidence=confidence, warning=warning))
+    return replace(marked, crop=replace(marked.crop, probs={mark: confidence}))

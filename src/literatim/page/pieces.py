@@ -1,6 +1,6 @@
 """A page as it was recognised: blocks of lines, whose pieces keep their evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -9,8 +9,9 @@ import numpy as np
 
 from literatim.imaging.pages import PageImage
 from literatim.imaging.ribbons import Quad, Ribbon
+from literatim.page.readings import part_of
 from literatim.recognition.crops import RecognisedCrop
-from literatim.results import BlockKind, Reading
+from literatim.results import Reading
 
 _MARGIN = 0.12  # of a row's height; spans are estimates, and would cut wide letters
 
@@ -23,22 +24,53 @@ class Piece:
     cut_along: Ribbon
     page_size: tuple[int, int]
     is_stacked: bool = False  # its letters are upright, one below the other
+    is_initial: bool = False  # a drop cap, whose word goes on in the next piece
+    span: tuple[int, int] | None = None  # in the crop's text, if it is only a part of that
+    page_rotation: int = 0  # by which the page was turned, before it was cut and measured
 
     @classmethod
     def filling_its_page(cls, crop: RecognisedCrop) -> "Piece":
         return cls(crop, Ribbon.of_box(0, 0, *crop.size), crop.size)
 
-    @property
+    @cached_property
     def reading(self) -> Reading:
-        return self.crop.reading
+        reading = self.crop.reading
+        if not self.span:
+            return reading
+        return part_of(reading, *self.span, self.crop.confidence_in(*self.span))
 
     def with_reading(self, reading: Reading) -> "Piece":
         return replace(self, crop=replace(self.crop, reading=reading))
 
+    def with_text(self, text: str) -> "Piece":
+        """Replace its characters one for one, and mark those that change as inferred."""
+        chars = tuple(
+            char if char.text == new else replace(char, text=new, inferred=True)
+            for char, new in zip(self.reading.chars, text, strict=True)
+        )
+        others = tuple(each for each in self.reading.alternatives if each.text != text)
+        return self.with_reading(replace(self.reading, text=text, chars=chars, alternatives=others))
+
+    def part(self, start: int, end: int) -> "Piece":
+        """Take some words of a whole piece."""
+        return self if end - start == len(self.reading.text) else replace(self, span=(start, end))
+
+    def confidence_in(self, start: int, end: int) -> float:
+        offset = self.span[0] if self.span else 0
+        return self.crop.confidence_in(offset + start, offset + end)
+
     @cached_property
     def region(self) -> Ribbon:
-        """Where the crop lies on its page, as it was read: upright."""
-        return self.cut_along.turned(self.reading.rotation)
+        """Where the whole crop lies on its page, as it was read: upright."""
+        return self.cut_along.turned(self.crop.reading.rotation)
+
+    @property
+    def place(self) -> Ribbon:
+        """Where its own part of the crop lies."""
+        if not self.span:
+            return self.region
+        left, right = self.reading.chars[0].span[0], self.reading.chars[-1].span[1]
+        return self.region.part(left / self.width, 0, right / self.width, 1).grown(_MARGIN, 0)
 
     @property
     def width(self) -> int:
@@ -60,14 +92,7 @@ class Piece:
         return self.between(min(edges), max(edges), own[0].row / rows, (own[-1].row + 1) / rows)
 
     def polygon_of(self, place: Ribbon) -> Quad:
-        """The four corners of a place, kept inside the page."""
-        a, b, c, d = ((x, y) for x, y in np.clip(place.quad, 0, self.page_size).tolist())
-        return a, b, c, d
-
-    def doubt_share(self, start: int, end: int) -> float:
-        """A line is right if all its words are. They share its doubt as their characters do."""
-        doubts = [(1.001 - char.confidence) * (char.text != " ") for char in self.reading.chars]
-        return sum(doubts[start:end]) / sum(doubts) if doubts else 1.0
+        return polygon_on_page(place, self.page_size, self.page_rotation)
 
     def between(self, left: float, right: float, top: float = 0, bottom: float = 1) -> Ribbon:
         """Locate a stretch of the crop, given in its pixels and in shares of its text's height."""
@@ -78,12 +103,30 @@ class Piece:
         return self.region.part(min(start, end), top, end, bottom)
 
 
+def polygon_on_page(place: Ribbon, size: tuple[int, int], rotation: int) -> Quad:
+    """The corners of a place on an upright page of `size`, in the image as it was given."""
+    corners = [(min(max(x, 0.0), size[0]), min(max(y, 0.0), size[1])) for x, y in place.quad]
+    for turn in range(rotation // 90):
+        corners = [(round(size[1 - turn % 2] - y, 1), x) for x, y in corners]
+    a, b, c, d = ((float(x), float(y)) for x, y in corners)
+    return a, b, c, d
+
+
 Line: TypeAlias = tuple[Piece, ...]
 
 
 class Block(NamedTuple):
-    lines: tuple[Line, ...]
-    kind: BlockKind = "text"
+    lines: tuple[Line, ...]  # a table's rows
+    cells: tuple[tuple[Line, ...], ...] = ()  # the same pieces by row and column, in a table
+
+    @classmethod
+    def of_text(cls, lines: Iterable[Line]) -> "Block":
+        return cls(tuple(lines))
+
+    @classmethod
+    def of_table(cls, rows: Sequence[Sequence[Line]]) -> "Block":
+        lines = (tuple(piece for cell in row for piece in cell) for row in rows)
+        return cls(tuple(lines), tuple(map(tuple, rows)))
 
 
 @dataclass(frozen=True)
@@ -98,6 +141,7 @@ class Page:
     rotation: int = 0
     is_crop: bool = False
     is_in_document: bool = False
+    unread: tuple[Quad, ...] = ()
 
     @classmethod
     def of(

@@ -8,7 +8,6 @@ from PIL import Image
 
 from literatim.detection.base import Detection
 from literatim.imaging.ribbons import Ribbon, axes_of
-from literatim.page.pieces import Piece
 
 _STEEP = 0.8  # the sine of the angle from which a region runs down, and not across
 _LONG = 1.4  # thicknesses
@@ -49,19 +48,6 @@ def _carries_on(column: Ribbon, other: Ribbon) -> bool:
     along, across = axes_of(column.direction) @ (other.outline - column.centre[0]).T
     gap = max(along.min() - column.length, -along.max())
     return bool(abs(across.mean()) < 0.3 * size and gap < 0.7 * size)
-
-
-def as_table_cells(column: Piece, pieces: Sequence[Piece]) -> list[Ribbon]:
-    """Cut a column into lone characters, if each of them stands in a row of the other pieces."""
-    region, size, rows = column.region, column.region.thickness, list[float]()
-    (x, top), (_, bottom) = region.centre[[0, -1]]
-    alike = (p.region for p in pieces if 0.7 < p.region.thickness / size < 1.4)
-    for y in sorted(other.centre[:, 1].mean() for other in alike if not is_vertical(other)):
-        if top < y < bottom and (not rows or y - rows[-1] > size / 2):
-            rows.append(y)
-    if len(rows) != len(column.reading.text.replace(" ", "")):
-        return []
-    return [Ribbon.of_box(x - size / 2, y - size / 2, x + size / 2, y + size / 2) for y in rows]
 
 
 def as_row(column: Image.Image) -> Image.Image | None:

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
@@ -18,8 +18,13 @@ from literatim.imaging.pages import PageImage, PageSource, load_page
 from literatim.options import Options, is_constrained
 from literatim.page import crop_or_page
 from literatim.page.digits import with_lone_digits
+from literatim.page.evidence import BOX_THRESHOLD, sort_out
+from literatim.page.ink import Ink
 from literatim.page.layout import arrange
-from literatim.page.pieces import Block, Page, Piece
+from literatim.page.marks import with_marks
+from literatim.page.pieces import Block, Page, Piece, polygon_on_page
+from literatim.page.trimming import trimmed
+from literatim.page.vertical import with_whole_columns
 from literatim.reader.regions import RegionReader
 from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import RecognisedCrop
@@ -52,14 +57,19 @@ class Pipeline:
 
     def read_page(self, page: PageImage, regions: Sequence[Detection] | None = None) -> Page:
         """Read a whole image. `regions` are its lines, if they have been detected already."""
-        if regions is None:
-            regions = self.detector.find(page.image, self.executor)
-        pieces = RegionReader(self.crops, page.image, self.executor).read(regions)
-        if not is_constrained(self.options) and self.options["context"] != 0:
-            pieces = with_lone_digits(pieces)
-        joins_rows = self.options["pattern"] is None and self.options["lexicon"] is None
-        blocks = arrange(pieces, joins_rows)
-        return Page.of(page, blocks)
+        image = page.image
+        regions = self._detect(image) if regions is None else regions
+        if rotation := RegionReader(self.crops, image).upright_turn(regions):
+            image = image.rotate(rotation, expand=True)
+            regions = self._detect(image)
+        regions = with_whole_columns(regions)
+        if ink := Ink.of(image, [region.ribbon for region in regions]):
+            regions = with_marks(trimmed(regions, ink), ink)
+        found = RegionReader(self.crops, image, self.executor, rotation).read(regions, bool(ink))
+        pieces, unread = sort_out(found, ink)
+        blocks = self._lay_out(pieces, ink)
+        places = tuple(polygon_on_page(place, image.size, rotation) for place in unread)
+        return replace(Page.of(page, blocks, rotation), unread=places)
 
     def stream(
         self, sources: Iterable[PageSource], finish: Callable[[Page], T]
@@ -67,6 +77,23 @@ class Pipeline:
         """Read lazily and in order. Each page is finished at once, which frees its evidence."""
         for results in self.executor.map(partial(self._read_chunk, finish), self._chunks(sources)):
             yield from results
+
+    def _detect(self, image: Image.Image) -> list[Detection]:
+        found = self.detector.find(image, self.executor)
+        return [region for region in found if region.score >= BOX_THRESHOLD]
+
+    def _lay_out(self, pieces: Sequence[Piece], ink: Ink | None) -> tuple[Block, ...]:
+        options = self.options
+        if not is_constrained(options) and options["context"] != 0:
+            pieces = with_lone_digits(pieces)
+        blocks = arrange(pieces, ink)
+        if options["pattern"] is None and options["lexicon"] is None:
+            return blocks
+        # Each piece is one allowed text, and so a line of its own.
+        whole = {
+            id(p.crop): replace(p, span=None) for b in blocks for line in b.lines for p in line
+        }
+        return tuple(Block.of_text([(piece,)]) for piece in whole.values())
 
     def _chunks(self, sources: Iterable[PageSource]) -> Iterator[list[PageSource]]:
         usual = _CHUNK_WITH_VIEWS if self.crops.looks_again else _CHUNK
@@ -107,7 +134,7 @@ class Pipeline:
 
     def _crop_or_page(self, image: PageImage, crop: RecognisedCrop) -> Page:
         if self.mode is Mode.EITHER and crop_or_page.is_worth_detecting(crop):
-            regions = self.detector.find(image.image, self.executor)
+            regions = self._detect(image.image)
             if crop_or_page.is_worth_reading(crop, regions):
                 page = self.read_page(image, regions)
                 if crop_or_page.is_page(crop, page):

@@ -1,36 +1,29 @@
-"""Reads the regions that a detector found, and keeps those that are text."""
+"""Cuts out the regions of an image, and reads them."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
 
 from PIL import Image
 
 from literatim._util.threads import SERIAL, Executor
-from literatim.decoding.notices import PHOTO
+from literatim.decoding.notices import NO_MATCH, PHOTO
 from literatim.detection.base import Detection
+from literatim.page import turning
 from literatim.page.evidence import (
-    BOX_THRESHOLD,
     MIN_LEGIBLE,
-    MIN_TEXT_LOGIT,
     PREFILTER_LOGIT,
-    cells_among,
     text_logit,
 )
 from literatim.page.orientations import Orientation, orientations
 from literatim.page.pieces import Piece
-from literatim.page.vertical import as_table_cells, with_whole_columns
 from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
+from literatim.results import Reading
 
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
-
-
-class _Candidate(NamedTuple):
-    piece: Piece
-    is_text: bool
 
 
 @dataclass(frozen=True)
@@ -38,14 +31,20 @@ class RegionReader:
     crops: CropReader
     image: Image.Image
     executor: Executor = SERIAL
+    rotation: int = 0  # that `image` has been turned by
 
-    def read(self, regions: Sequence[Detection]) -> list[Piece]:
-        pieces = self._read(with_whole_columns(regions))
-        for stack in [piece for piece in pieces if piece.is_stacked]:
-            if cells := as_table_cells(stack, pieces):
-                pieces = [piece for piece in pieces if piece is not stack]
-                pieces += self._read([Detection(cell, 1) for cell in cells])
-        return pieces
+    def upright_turn(self, regions: Sequence[Detection]) -> int:
+        """Read samples of the lines, and find the quarter turn that makes the image upright."""
+        turn, samples = turning.samples_of(self.image, regions)
+
+        def read(images: Iterable[Image.Image]) -> list[Reading]:
+            prepared = [self.crops.prepare(image, may_turn=False) for image in images]
+            return [first.reading for first in self.crops.read_greedily(prepared)]
+
+        as_cut = read(samples)
+        if not turn and turning.is_clear(as_cut):
+            return 0
+        return turning.best_turn(turn, as_cut, read(each.rotate(180) for each in samples))
 
     def read_greedily(self, regions: Sequence[Detection]) -> list[tuple[Orientation, GreedyPass]]:
         """Read each region in each of its orientations, and return the most legible of each."""
@@ -57,34 +56,34 @@ class RegionReader:
             for own in cuts
         ]
 
-    def _read(self, regions: Sequence[Detection]) -> list[Piece]:
+    def read(self, regions: Sequence[Detection], on_paper: bool) -> list[tuple[Detection, Piece]]:
+        """Read each region that may be text. `on_paper`, every one may."""
         # The longest go first, so that the threads finish together.
-        regions = sorted(
-            (region for region in regions if region.score >= BOX_THRESHOLD),
-            key=lambda region: -region.score * region.ribbon.length / region.ribbon.thickness,
-        )
+        regions = sorted(regions, key=lambda each: -each.ribbon.length / each.ribbon.thickness)
         size = min(math.ceil(len(regions) / (_CHUNKS_A_THREAD * self.executor.width)), _CHUNK) or 1
         chunks = [regions[start : start + size] for start in range(0, len(regions), size)]
-        done = self.executor.map(self._read_chunk, chunks, ahead=len(chunks))
-        found = list(itertools.chain.from_iterable(done))
-        kept = [piece for piece, is_text in found if is_text]
-        return kept + cells_among([piece for piece, is_text in found if not is_text], kept)
+        done = self.executor.map(partial(self._read_chunk, on_paper), chunks, ahead=len(chunks))
+        return list(itertools.chain.from_iterable(done))
 
-    def _read_chunk(self, regions: Sequence[Detection]) -> list[_Candidate]:
+    def _read_chunk(
+        self, on_paper: bool, regions: Sequence[Detection]
+    ) -> list[tuple[Detection, Piece]]:
         """Read greedily first: many regions are no text, and each would get a second look."""
-        likely = [
-            (region, cut, first.crop)
-            for region, (cut, first) in zip(regions, self.read_greedily(regions), strict=True)
-            if text_logit(first.reading, region.score) > PREFILTER_LOGIT
-            or first.reading.confidence >= MIN_LEGIBLE
-        ]
+        likely = []
+        for region, (cut, first) in zip(regions, self.read_greedily(regions), strict=True):
+            is_likely = (
+                text_logit(first.reading, region.score) > PREFILTER_LOGIT
+                or first.reading.confidence >= MIN_LEGIBLE
+            )
+            if is_likely or on_paper:
+                likely.append(
+                    (region, cut, first.crop if is_likely else replace(first.crop, source=None))
+                )
         crops = self.crops.recognise([crop for _, _, crop in likely])
         return [
-            _Candidate(
-                self._placed(crop, cut), text_logit(crop.reading, region.score) > MIN_TEXT_LOGIT
-            )
+            (region, self._placed(crop, cut))
             for (region, cut, _), crop in zip(likely, crops, strict=True)
-            if crop.reading.text
+            if crop.reading.warning != NO_MATCH
         ]
 
     def _prepare(self, image: Image.Image) -> PreparedCrop:
@@ -92,7 +91,9 @@ class RegionReader:
         return replace(crop, input=replace(crop.input, is_straightened=True))
 
     def _placed(self, crop: RecognisedCrop, cut: Orientation) -> Piece:
-        piece = Piece(crop, cut.ribbon, self.image.size, cut.is_stacked)
+        piece = Piece(
+            crop, cut.ribbon, self.image.size, cut.is_stacked, page_rotation=self.rotation
+        )
         if crop.reading.warning == PHOTO:
             return piece.with_reading(replace(crop.reading, warning=None))
         return piece

@@ -43,9 +43,9 @@ class CropReader:
     def read(self, images: Sequence[Image.Image]) -> list[RecognisedCrop]:
         return self.recognise(list(map(self.prepare, images)))
 
-    def prepare(self, image: Image.Image) -> PreparedCrop:
+    def prepare(self, image: Image.Image, may_turn: bool = True) -> PreparedCrop:
         """Preprocess a crop. With `rotate`, take the turn in which most characters are clear."""
-        turns = [self._turned(image, turn) for turn in self._turns]
+        turns = [self._turned(image, turn) for turn in (self._turns if may_turn else (0,))]
         if len(turns) == 1:
             return turns[0]
         return max(
@@ -130,7 +130,9 @@ class CropReader:
             spans = np.clip([char.span for char in reading.chars], 0, width).tolist()
             chars = (replace(c, span=tuple(s)) for c, s in zip(reading.chars, spans, strict=True))
             reading = replace(reading, chars=tuple(chars))
-        return RecognisedCrop(reading, best.probs, views, crop.size, box)
+        return RecognisedCrop(
+            reading, best.probs, views, crop.size, box, None, best.reading.confidence
+        )
 
     def _turned(self, image: Image.Image, turn: int) -> PreparedCrop:
         turned = image.rotate(turn, expand=True) if turn else image

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from PIL import Image
@@ -12,6 +13,7 @@ from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.recognition.fusion import Fusion
 from literatim.results import Reading
+from literatim.text.charset import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,23 @@ class RecognisedCrop:
     size: tuple[int, int]  # before it was turned
     box: Box  # the part that was read, once it was turned and its margins were trimmed
     fusion: Fusion | None = None  # if a second model took part
+    unzeroed: float = 0.0  # the confidence, before an unknown character in the text made it 0
+
+    def confidence_in(self, start: int, end: int) -> float:
+        """The probability that a part of the text is right. Only its own `UNKNOWN` zeroes it."""
+        text = self.reading.text
+        if UNKNOWN in text[start:end]:
+            return 0.0
+        whole = self.unzeroed if UNKNOWN in text else self.reading.confidence
+        return whole ** self.doubt_share(start, end)
+
+    def doubt_share(self, start: int, end: int) -> float:
+        """A line is right if all its words are. They share its doubt as their characters do."""
+        return sum(self._doubts[start:end]) / sum(self._doubts) if self._doubts else 1.0
+
+    @cached_property
+    def _doubts(self) -> list[float]:
+        return [(1.001 - char.confidence) * (char.text != " ") for char in self.reading.chars]
 
     @property
     def upright_size(self) -> tuple[int, int]:
@@ -64,4 +83,5 @@ Score: TypeAlias = Callable[[RecognisedCrop, Sequence[str]], Doubles]
 
 def legibility(reading: Reading) -> float:
     """Count the clear characters, less the unclear. A word on its side can pass for one letter."""
-    return sum(2 * char.confidence**2 - 1 for char in reading.chars if char.text != " ")
+    chars = (char for char in reading.chars if char.text != " ")
+    return sum(2 * char.confidence**2 * (char.text != UNKNOWN) - 1 for char in chars)

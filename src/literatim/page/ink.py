@@ -1,0 +1,133 @@
+"""The ink of a page, whether or not the detector took it for text."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from literatim.imaging.load import Pixels
+from literatim.imaging.morphology import Mask, closed
+from literatim.imaging.ribbons import Points, Ribbon
+from literatim.page.boxes import Box
+from literatim.page.rules import Rules, find_rules
+from literatim.page.skew import page_axes
+
+_WORKING_SIZE = 17  # pixels; text is reduced until its lines are little thicker than this
+_MAX_PIXELS = 16_000_000
+_INK = 0.33  # of the contrast that the page's text has
+_MAX_BUSY = 0.3  # the share of pixels that are ink in a page; a photo has more
+_MAX_PICTURE = 0.55  # and that are far from the paper's grey
+_ASKEW = 0.99  # the cosine of the angle to the page, from which a region is not level
+_BENT = 0.6  # thicknesses by which a level region's middle may rise or fall
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Maps of a page that is turned level and reduced. Boxes are in the page's own scale."""
+
+    axes: Points
+    origin: tuple[float, float]  # of the maps
+    scale: int
+    grey: Pixels  # with dark text, even if the page's is light
+    darkness: Pixels  # how much darker each pixel is than the paper around it
+    is_ink: Mask  # less the rules
+    is_upright_rule: Mask
+    rules: Rules
+    size: float  # the usual thickness of a line's region
+    contrast: float  # the usual darkness of its text
+
+    @classmethod
+    def of(cls, image: Image.Image, regions: Sequence[Ribbon]) -> "Ink | None":
+        """Map a page's ink by the regions that were found on it, unless it is a photo."""
+        axes = page_axes(regions)
+        level = [region for region in regions if is_level(region, axes)]
+        if 2 * len(level) <= len(regions) or axes[0, 0] < 0.7:
+            return None
+        size = _usual_thickness(level)
+        least = math.ceil(math.sqrt(image.width * image.height / _MAX_PIXELS))
+        scale = max(int(size / _WORKING_SIZE), least)
+        grey, origin = _levelled(image, axes, scale)
+        if min(grey.shape) < 8:
+            return None
+        boxes = [Box.around(region, axes) for region in level]
+        windows = [_window(box, origin, scale) for box in boxes]
+        samples = np.concatenate([grey[window][::2, ::2].ravel() for window in windows])
+        if not len(samples):
+            return None
+        low, paper, high = np.percentile(samples, (4, 50, 96))
+        if high - paper > paper - low:
+            grey, paper = 255 - grey, 255 - paper
+        darkness = closed(grey, max(round(size / scale / 2), 2)) - grey
+        contrast = float(np.median([darkness[window].max(initial=0) for window in windows]))
+        is_ink = darkness > round(_INK * contrast)
+        is_far = np.abs(grey[::8, ::8] - paper) > contrast / 2
+        if is_ink[::4, ::4].mean() > _MAX_BUSY or is_far.mean() > _MAX_PICTURE:
+            return None
+        letters = np.zeros_like(is_ink)  # whose strokes are as long as a rule
+        for box, window in zip(boxes, windows, strict=True):
+            letters[window] |= box.height > 1.6 * size
+        noise = 3 * float(np.median(darkness[::8, ::8]))
+        rules, is_level_rule, is_upright = find_rules(grey, letters, size / scale, noise)
+        placed = Rules(*(tuple(_placed(rule, origin, scale) for rule in own) for own in rules))
+        is_ink &= ~(is_level_rule | is_upright)
+        return cls(axes, origin, scale, grey, darkness, is_ink, is_upright, placed, size, contrast)
+
+    def window(self, box: Box) -> tuple[slice, slice]:
+        """The part of a map that a box covers."""
+        return _window(box, self.origin, self.scale)
+
+    def placed(self, box: Box) -> Box:
+        """Bring a box from the maps to the page."""
+        return _placed(box, self.origin, self.scale)
+
+    def x_of(self, column: float) -> float:
+        return self.origin[0] + self.scale * column
+
+    def is_inverted(self, box: Box) -> bool:
+        """Whether this part has light text on dark, whose ink the maps do not show."""
+        sample = np.sort(self.grey[self.window(box)][::2, ::3], axis=None)
+        if not len(sample):
+            return False
+        low, middle, high = sample[[len(sample) // 50, len(sample) // 2, -1 - len(sample) // 50]]
+        return int(high) - int(middle) > 1.5 * (int(middle) - int(low))
+
+
+def is_level(region: Ribbon, axes: Points) -> bool:
+    """Whether a region runs straight along the page's rows."""
+    rise = np.ptp(region.centre @ axes[1])
+    is_short = region.length < 3 * region.thickness
+    along = region.direction @ axes[0] > (0.9 if is_short else _ASKEW)
+    return bool(along and rise < _BENT * region.thickness)
+
+
+def _usual_thickness(regions: Sequence[Ribbon]) -> float:
+    """The median over the page's letters."""
+    sizes = np.array([region.thickness for region in regions])
+    order = np.argsort(sizes)
+    letters = np.cumsum([regions[at].length / sizes[at] for at in order])
+    return float(sizes[order[np.searchsorted(letters, letters[-1] / 2)]])
+
+
+def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tuple[float, float]]:
+    grey = image.convert("L").reduce(scale)
+    if axes[0, 1] == 0:
+        return np.asarray(grey), (0, 0)
+    box = Box.around(Ribbon.of_box(0, 0, *grey.size), axes)
+    corner = np.array(box[:2]) @ axes
+    matrix = (*axes[:, 0], corner[0], *axes[:, 1], corner[1])
+    size, paper = (round(box.width), round(box.height)), int(np.median(np.asarray(grey)[::9, ::9]))
+    level = grey.transform(size, Image.Transform.AFFINE, matrix, fillcolor=paper)
+    return np.asarray(level), (scale * box.left, scale * box.top)
+
+
+def _window(box: Box, origin: tuple[float, float], scale: int) -> tuple[slice, slice]:
+    left, top, right, bottom = (
+        max(round((edge - start) / scale), 0) for edge, start in zip(box, origin * 2, strict=True)
+    )
+    return slice(top, bottom), slice(left, right)
+
+
+def _placed(box: Box, origin: tuple[float, float], scale: int) -> Box:
+    return Box(*(start + scale * edge for edge, start in zip(box, origin * 2, strict=True)))

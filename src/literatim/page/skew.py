@@ -1,0 +1,40 @@
+"""Finds the direction in which a page's rows run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from literatim.imaging.ribbons import Points, Ribbon, axes_of
+
+_LINED_UP = 0.12  # thicknesses between the middles of two regions of one row
+_SEARCHED = 0.04  # radians, to each side of the direction that most regions have
+_LEVEL = 0.001  # radians; a smaller skew is noise
+
+
+def page_axes(regions: Sequence[Ribbon]) -> Points:
+    """The direction that most of the text has, and the one down from it."""
+    if not regions:
+        return _turned_by(0)
+    directions = np.array([region.direction for region in regions])
+    lengths = np.array([region.length / region.thickness for region in regions])
+    across, down = directions[(directions @ (lengths @ directions)).argmax()]
+    angles = np.arctan2(directions @ (-down, across), directions @ (across, down))
+    order = np.argsort(angles)
+    shares = np.cumsum(lengths[order] ** 2)
+    angle = np.arctan2(down, across) + angles[order[np.searchsorted(shares, shares[-1] / 2)]]
+    # Short regions tell the angle only roughly, and a table's rows are long. So line those up.
+    centres = np.array([region.centre.mean(axis=0) for region in regions])
+    size = np.median([region.thickness for region in regions])
+
+    def alignment(turn: float) -> float:
+        gaps = np.diff(np.sort(centres @ _turned_by(angle + turn)[1])) / size
+        return float(np.exp(-((gaps / _LINED_UP) ** 2)).sum() - (turn / _SEARCHED) ** 2)
+
+    # Long lines tell it so well that the search could only be misled, by columns out of step.
+    reach = min(_SEARCHED, 2 / shares[-1] ** 0.75)
+    angle += max(np.linspace(-reach, reach, 21), key=alignment)
+    return _turned_by(angle if abs(angle) > _LEVEL else 0)
+
+
+def _turned_by(angle: float) -> Points:
+    return axes_of(np.array((np.cos(angle), np.sin(angle))))
