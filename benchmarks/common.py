@@ -43,9 +43,9 @@ def as_files(data: Path, folder: Path) -> list[Crop]:
     return crops
 
 
-def read_by_command(folder: Path) -> dict[str, dict]:
+def read_by_command(folder: Path, *flags: str) -> dict[str, dict]:
     """The JSON of `literatim read`, by path."""
-    command = [sys.executable, "-m", "literatim", "read", folder, "--format", "jsonl"]
+    command = [sys.executable, "-m", "literatim", "read", folder, "--format", "jsonl", *flags]
     lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     return {record.pop("path"): record for record in map(json.loads, lines)}
 

@@ -18,6 +18,7 @@ from benchmarks.common import CORES
 from literatim.imaging.load import Pixels
 
 PPOCR = Path(rapidocr.__file__).with_name("models") / "PP-OCRv6_rec_small.onnx"
+_ONE_WORD = 8  # one of Tesseract's modes
 
 
 class Rapid:
@@ -41,14 +42,22 @@ class Rapid:
         return "\n".join(self._engine(image, use_det=True, use_cls=True, use_rec=True).txts or ())
 
 
-def tesseract(paths: Sequence[str]) -> list[str]:
+def faster_paddle(paths: Sequence[str]) -> list[str]:
+    """Its tiny model, on all the files as one batch."""
+    from faster_paddle import OcrEngine
+
+    results = OcrEngine(model_size="tiny").ocr_batch([Path(path).read_bytes() for path in paths])
+    return [result["text"] for result in results]
+
+
+def tesseract(paths: Sequence[str], mode: int = _ONE_WORD) -> list[str]:
     """One process of one thread for each core, each started once on its share of the files."""
 
     def read(share: Sequence[str]) -> list[str]:
         with tempfile.NamedTemporaryFile("w", suffix=".txt") as listing:
             print(*share, sep="\n", file=listing, flush=True)
             done = subprocess.run(
-                ["tesseract", listing.name, "stdout", "--psm", "8"],
+                ["tesseract", listing.name, "stdout", "--psm", str(mode)],
                 env=os.environ | {"OMP_THREAD_LIMIT": "1"},
                 capture_output=True,
                 text=True,

@@ -77,7 +77,7 @@ def command(
             if isinstance(result, Photo):
                 result = result.at_least(min_confidence or 0)
                 if drawings:
-                    drawings.add(page.name, load_page(page).image, result)
+                    drawings.add(page.name, load_page(page).for_polygons(), result)
             if isinstance(result, ImageError):
                 say(f"error: {result}")
                 failed = True

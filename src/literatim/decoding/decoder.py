@@ -1,6 +1,7 @@
 """Turns emissions into a reading: the one place where word knowledge comes in."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -31,7 +32,7 @@ from literatim.models.config import Calibration, ModelConfig
 from literatim.options import Options
 from literatim.results import Alternative, Char, Reading
 from literatim.text.charset import UNKNOWN, Charset
-from literatim.text.lm.codes import CodeModel, is_code
+from literatim.text.lm.codes import CodeModel, codes_in, is_code
 from literatim.text.lm.language_model import LanguageModel, language_model_for
 
 BEAM_WIDTH_PER_LM_WEIGHT = 12  # a heavier language model brings fainter texts into play
@@ -147,7 +148,7 @@ class CtcDecoder:
     def ranked(self, candidates: Candidates) -> BestTexts:
         """Order the candidates by sight and the language model together."""
         lm = self._lm_for(candidates.literal) if len(candidates.probs) > 1 else None
-        lm_scores = [lm.score(text, self._misspelling) if lm else 0 for text in candidates.probs]
+        lm_scores = self._lm_scores(lm, candidates) if lm else [0.0] * len(candidates.probs)
         most = max(lm_scores, default=0)
         hypotheses = [
             Hypothesis(
@@ -170,6 +171,19 @@ class CtcDecoder:
         """The odds of a misspelling. They fade at weights that are meant for ordinary words."""
         beyond = max(self.lm_weight - _LIGHT_WEIGHT, 0)
         return math.exp(MISSPELLING_LOG_ODDS - _MISSPELLING_FADE * beyond)
+
+    def _lm_scores(self, lm: LanguageModel | CodeModel, candidates: Candidates) -> list[float]:
+        """Score each text. One that changes a code in a line gains nothing on the literal text."""
+        scores = [lm.score(text, self._misspelling) for text in candidates.probs]
+        if isinstance(lm, CodeModel) or not (codes := codes_in(candidates.literal)):
+            return scores
+        most, wanted = lm.score(candidates.literal, self._misspelling), Counter(codes)
+        return [
+            min(score, most)
+            if wanted - Counter(text.split()) and not lm.for_codes.gains(text, candidates.literal)
+            else score
+            for text, score in zip(candidates.probs, scores, strict=True)
+        ]
 
     def _lm_for(self, literal: str) -> LanguageModel | CodeModel | None:
         """The language model, unless it could only harm a crop that reads like this."""

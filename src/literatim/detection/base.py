@@ -15,7 +15,9 @@ MAX_REGIONS = 5000  # of one image; the largest are kept
 class Kind(Enum):
     LINE = auto()  # a detector found it
     MARKS = auto()  # ink that the detector passed over
-    BULLET = auto()
+    INITIAL = auto()  # a drop cap
+    BULLET = auto()  # a lone mark that its shape tells better than a recogniser
+    DASH = auto()
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Detection:
     ribbon: Ribbon
     score: float  # the detector's certainty, from 0 to 1
     kind: Kind = Kind.LINE
+    parts: tuple[Ribbon, ...] = ()  # if only these are cut out, and set side by side
     is_faint: bool = False  # far paler than the text of its page
 
 

@@ -48,6 +48,17 @@ class PageImage:
     number: int = 1
     dpi: float | None = None
     is_in_document: bool = False
+    zoom: float = 1  # pixels of `image` for each one at `dpi`, which is what polygons refer to
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the pixels that polygons refer to."""
+        width, height = (max(round(side / self.zoom), 1) for side in self.image.size)
+        return width, height
+
+    def for_polygons(self) -> Image.Image:
+        """The image at that size."""
+        return self.image if self.zoom == 1 else self.image.resize(self.size, reducing_gap=2)
 
 
 def one_image(source: ImageSource, name: str | None = None) -> PageSource:
@@ -102,7 +113,7 @@ def load_page(page: PageSource) -> PageImage:
     assert isinstance(source, str | bytes | os.PathLike)
     if page.is_pdf:
         image, dpi = pdf.render(source, page.frame, name)
-        return PageImage(image, page.name, page.number, dpi, is_in_document=True)
+        return PageImage(image, page.name, page.number, pdf.DPI, True, dpi / pdf.DPI)
     with explained(source, name), open_file(source) as file:
         file.seek(page.frame)
         frame = file.copy()

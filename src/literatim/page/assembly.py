@@ -12,9 +12,15 @@ from literatim.page.pieces import Page, Piece
 from literatim.page.readings import joined
 from literatim.results import Block, Char, Line, Photo, Reading, Word
 
+_IN_LINE = 0.995  # the cosine of an angle to the page
+
 
 def as_photo(page: Page) -> Photo:
-    blocks = tuple(_block(block) for block in page.blocks if block.lines[0][0].reading.text)
+    blocks = tuple(
+        _block(block, np.array(page.direction))
+        for block in page.blocks
+        if block.lines[0][0].reading.text
+    )
     lines = tuple(line for block in blocks for line in block.lines)
     facts = page.number, blocks, page.unread, page.rotation, page.dpi, page.name
     return Photo(lines, *page.size, *facts)
@@ -31,30 +37,36 @@ def as_reading(page: Page) -> Reading:
     return replace(whole, confidence=confidence, rotation=page.rotation or whole.rotation)
 
 
-def _block(block: recognised.Block) -> Block:
+def _block(block: recognised.Block, direction: Points) -> Block:
     pieces = [piece for line in block.lines for piece in line]
-    polygon = pieces[0].polygon_of(_around(pieces))
+    polygon = pieces[0].polygon_of(_around(pieces, direction))
     if not block.cells:
-        return Block("text", tuple(_line(own, _words(own)) for own in block.lines), polygon)
+        return Block(
+            "text", tuple(_line(own, _words(own), direction) for own in block.lines), polygon
+        )
     cells = tuple(tuple(map(_words, row)) for row in block.cells)
-    lines = (_line(own, sum(row, ())) for own, row in zip(block.lines, cells, strict=True))
+    lines = (
+        _line(own, sum(row, ()), direction) for own, row in zip(block.lines, cells, strict=True)
+    )
     return Block("table", tuple(lines), polygon, cells)
 
 
-def _line(pieces: Sequence[Piece], words: tuple[Word, ...]) -> Line:
-    whole, reading = _around(pieces), pieces[0].reading
+def _line(pieces: Sequence[Piece], words: tuple[Word, ...], direction: Points) -> Line:
+    whole, reading = _around(pieces, direction), pieces[0].reading
     if len(pieces) > 1 or pieces[0].span:
         origin = float(whole.top[0] @ whole.direction)
         reading = joined([_along(p, whole.direction, origin) for p in pieces], _gaps(pieces))
     return Line(reading, pieces[0].polygon_of(whole), words)
 
 
-def _around(pieces: Sequence[Piece]) -> Ribbon:
+def _around(pieces: Sequence[Piece], direction: Points) -> Ribbon:
+    """The rectangle around pieces, in the direction of the page unless they stray from it."""
     if len(pieces) == 1:
         return pieces[0].place
     longest = max(pieces, key=lambda piece: piece.region.length)
     points = np.concatenate([piece.place.outline for piece in pieces])
-    return Ribbon.around(points, longest.region.direction)
+    own = longest.region.direction
+    return Ribbon.around(points, direction if own @ direction > _IN_LINE else own)
 
 
 def _gaps(pieces: Sequence[Piece]) -> list[str]:

@@ -1,41 +1,93 @@
-"""Decides whether an image that was read as a crop is a whole page."""
+"""Decides whether an image that was read as a crop is a whole page.
 
+The rule is a logistic regression, which scripts/fit_crop_or_page.py fits. Finding and reading an
+image's lines costs time, so it is first asked with only what the crop's own reading shows.
+"""
+
+import math
+import operator
+import re
 from collections.abc import Sequence
 
-from literatim.decoding.notices import is_photo_sized
-from literatim.detection.base import Detection
-from literatim.page.assembly import as_reading
+import numpy as np
+
+from literatim.imaging.load import Pixels
+from literatim.imaging.ribbons import Ribbon
 from literatim.page.pieces import Page
 from literatim.page.vertical import is_vertical
 from literatim.recognition.crops import RecognisedCrop, legibility
 
-_MIN_PAGE_HEIGHT = 36  # pixels, for three lines
-_UNSURE = 0.5  # the confidence below which a crop may be no crop
-_ROOM_FOR_LINES = 64  # pixels, from which a lone letter may be a page that is too small to see
-_FILLING, _LOST = 0.45, 0.25  # of a crop's height: text that fills it, and text that is lost in it
-_CLEARER = 1.5  # letters, by which a page's reading must beat the crop's
+# Of `crop_features` alone; and of those and `page_features` together.
+CROP_WEIGHTS = (-9.08, 1.4, 0.98, -2.05, 1.7, -5.03, 8.38, 1.48)
+PAGE_WEIGHTS = (-9.33, 0.51, 0.62, -0.34, 1.33, -6.88, 2.83, 2.29, 1.56, 0.98, 1.75)
+MIN_PAGE_HEIGHT = 36  # pixels, for three lines
+_MIN_PRIOR_LOGIT = -2.5  # below it, the detector is not asked
+_REGISTRATION = re.compile(r"(?=(.*\d){2}|.*[A-Z].*\d|\d.*[A-Z])[A-Z\d][A-Z\d ·-]{3,11}")
+_CUT = 0.12  # of a region's thickness; more of it outside the image, and its letters are cut
 
 
-def is_worth_detecting(crop: RecognisedCrop) -> bool:
-    is_odd = len(crop.reading.text) < 3 and crop.box[3] - crop.box[1] >= _ROOM_FOR_LINES
-    is_doubtful = crop.reading.confidence < _UNSURE or is_photo_sized(crop.box) or is_odd
-    return crop.size[1] >= _MIN_PAGE_HEIGHT and is_doubtful
-
-
-def is_worth_reading(crop: RecognisedCrop, regions: Sequence[Detection]) -> bool:
-    is_large, height = is_photo_sized(crop.box), crop.box[3] - crop.box[1]
-    thickest = max((each.ribbon.thickness for each in regions), default=0) / height
-    if thickest > _FILLING and not (is_large and len(regions) > 2):
+def may_be_a_page(crop: RecognisedCrop, thumbnail: Pixels) -> bool:
+    """`thumbnail` is the network's input."""
+    if crop.size[1] < MIN_PAGE_HEIGHT:
         return False
-    if len(regions) < 3 and thickest > _LOST:
-        return False
-    return bool(regions) or (is_large and crop.reading.confidence < _UNSURE)
+    return _logit(CROP_WEIGHTS, crop_features(crop, thumbnail)) > _MIN_PRIOR_LOGIT
 
 
-def is_page(crop: RecognisedCrop, page: Page) -> bool:
-    reading, lines = crop.reading, page.lines
-    if len(lines) == 1 and all(is_vertical(p.region) and not p.is_stacked for p in lines[0]):
-        return False  # on its side, and only `rotate` turns a crop
-    is_junk = reading.confidence < _UNSURE and reading.literal == reading.text
-    is_clearer = legibility(as_reading(page)) >= legibility(reading) + _CLEARER
-    return is_clearer or (is_junk and is_photo_sized(crop.box))
+def holds_more(crop: RecognisedCrop, regions: Sequence[Ribbon]) -> bool:
+    """Whether the regions are anything but the crop's own line, and pieces of its neighbours."""
+    whole = [region for region in regions if not _is_cut(region, crop.size)]
+    height = crop.box[3] - crop.box[1]
+    return len(whole) > 1 or any(r.thickness < height / 3 or is_vertical(r) for r in whole)
+
+
+def is_a_page(crop: RecognisedCrop, thumbnail: Pixels, page: Page) -> bool:
+    lines = page.lines
+    if len(lines) == 1 and (
+        page.rotation or all(is_vertical(p.region) and not p.is_stacked for p in lines[0])
+    ):
+        return False  # one line that is not upright, and only `rotate` turns a crop
+    features = *crop_features(crop, thumbnail), *page_features(crop, page)
+    return _logit(PAGE_WEIGHTS, features) > 0
+
+
+def crop_features(crop: RecognisedCrop, thumbnail: Pixels) -> tuple[float, ...]:
+    (left, top, right, bottom), reading = crop.box, crop.reading
+    aspect = (right - left) / (bottom - top)
+    is_a_plate = 1.4 < aspect < 6 and _REGISTRATION.fullmatch(reading.text)
+    return (
+        1.0,
+        math.log2(min(bottom - top, 1000) / MIN_PAGE_HEIGHT),
+        math.log2(min(max(aspect, 0.5), 16)),
+        math.sqrt(reading.confidence) * bool(reading.text),
+        float(len(reading.text) < 3),
+        float(bool(is_a_plate)),  # whose slogan and state are no part of its text
+        *_row_gaps(thumbnail),
+    )
+
+
+def page_features(crop: RecognisedCrop, page: Page) -> tuple[float, ...]:
+    """How many more characters are clear as a page, in how many lines, and whether in none."""
+    size = page.size[::-1] if page.rotation % 180 else page.size
+    lines = [[p for p in line if not _is_cut(p.region, size)] for line in page.lines]
+    clear = sum(max(legibility(piece.reading), 0) for line in lines for piece in line)
+    gain = clear - max(legibility(crop.reading), 0)
+    return math.asinh(gain), min(sum(map(bool, lines)), 3), float(not page.lines)
+
+
+def _row_gaps(thumbnail: Pixels) -> tuple[float, float]:
+    """How empty the emptiest row between two busier ones is, and the share of such rows."""
+    grey = thumbnail[:, :, 1].astype(np.int16)
+    busy = np.abs(grey[:, 1:] - grey[:, :-1]).sum(axis=1)
+    around = np.minimum(np.maximum.accumulate(busy), np.maximum.accumulate(busy[::-1])[::-1])
+    depths = (around - busy) / (around + 0.04 * busy.max() + 1)
+    return float(depths.max()), float(np.sqrt((depths > 0.5).mean()))
+
+
+def _is_cut(region: Ribbon, size: tuple[int, int]) -> bool:
+    """Whether the image's edge runs through a region's letters."""
+    inside = region.grown(-0.45, -0.11 - _CUT).outline
+    return bool((inside < 0).any() or (inside > size).any())
+
+
+def _logit(weights: Sequence[float], features: Sequence[float]) -> float:
+    return sum(map(operator.mul, weights, features))

@@ -26,8 +26,8 @@ MIN_LEGIBLE = 0.5  # the confidence of a cell that is kept for its place alone
 _DOCUMENT = 8  # pieces, from which an image is taken for a document
 _SURE_SCORE = 0.75  # of the detector, from which a region on paper is text whatever it reads as
 # Mean confidences of a reading's characters:
-_WORTH_RETURNING, _CLEAR_MARK, _CLEAR_WHEN_FAINT = 0.6, 0.8, 0.93
-_BULLET_CONFIDENCE = 0.95  # in a solid blot before a line
+_WORTH_RETURNING, _CLEAR_MARK = 0.6, 0.8
+_BY_SHAPE, _SHAPE_CONFIDENCE = {Kind.BULLET: "•", Kind.DASH: "-"}, 0.95
 _SCRATCHES = " .,'`·_|~:;"  # what dirt and the ends of rules read as
 _LONG = 12  # characters; more prove no more
 
@@ -47,11 +47,12 @@ def text_logit(reading: Reading, score: float) -> float:
 
 
 def sort_out(
-    found: Sequence[tuple[Detection, Piece]], ink: Ink | None
+    found: Sequence[tuple[Detection, Piece]], ink: Ink | None, may_mark: bool
 ) -> tuple[list[Piece], list[Ribbon]]:
     """Keep the pieces that are text. Returns them, and the places of text that can't be read.
 
-    Illegible text that stands among other lines is kept, as `UNKNOWN`.
+    Illegible text that stands among other lines is kept as `UNKNOWN`, unless a constraint forbids
+    such marks.
     """
     is_text = [_is_text(region, piece.reading) for region, piece in found]
     kept = [piece for (_, piece), is_kept in zip(found, is_text, strict=True) if is_kept]
@@ -65,19 +66,25 @@ def sort_out(
             continue
         reading, box = piece.reading, Box.around(piece.region, axes)
         in_a_row, in_a_block = _neighbours(box, lines)
-        if region.kind is Kind.BULLET:
-            kept.append(_as_one_mark(piece, "•", _BULLET_CONFIDENCE))
+        if region.kind in _BY_SHAPE:
+            if may_mark and in_a_row:
+                kept.append(_as_one_mark(piece, _BY_SHAPE[region.kind], _SHAPE_CONFIDENCE))
+        elif region.kind is Kind.INITIAL:
+            if len(reading.text) == 1 and reading.text.isalnum() and reading.confidence > 0.3:
+                kept.append(piece)
+            elif may_mark and reading.text:
+                kept.append(_as_one_mark(piece, UNKNOWN, 0))
         elif region.kind is Kind.MARKS:
             if (in_a_row or in_a_block or is_document) and _is_clear_mark(reading, in_a_row):
                 kept.append(piece)
         elif region.is_faint:
             continue
-        elif in_a_row and is_document and reading.confidence >= MIN_LEGIBLE:
+        elif in_a_row and is_document and reading.text and reading.confidence >= MIN_LEGIBLE:
             kept.append(piece)
         elif ink and _is_surely_text(region, box, ink, in_a_row or in_a_block):
             if _mean_confidence(reading) > _WORTH_RETURNING and (in_a_row or in_a_block):
                 kept.append(piece)
-            elif in_a_row or in_a_block:
+            elif may_mark and (in_a_row or in_a_block):
                 kept.append(_as_one_mark(piece, UNKNOWN, 0))
             else:
                 unread.append(piece.region)
@@ -85,8 +92,6 @@ def sort_out(
 
 
 def _is_text(region: Detection, reading: Reading) -> bool:
-    if region.is_faint and _mean_confidence(reading) < _CLEAR_WHEN_FAINT:
-        return False
     return region.kind is Kind.LINE and text_logit(reading, region.score) > MIN_TEXT_LOGIT
 
 
@@ -102,8 +107,7 @@ def _neighbours(box: Box, lines: np.ndarray) -> tuple[bool, bool]:
     is_alike = (box.height > 0.6 * sizes) & (box.height < 1.6 * sizes)
     down = np.abs((top + bottom) / 2 - box.y) / sizes
     is_near = (np.maximum(left - box.right, box.left - right) < 3 * sizes) & (down < 2.6)
-    is_initial = (np.abs(left - box.right) < sizes) & (top < box.bottom) & (bottom > box.top)
-    return bool((is_alike & (down < 0.3)).any()), bool((is_alike & is_near | is_initial).any())
+    return bool((is_alike & (down < 0.3)).any()), bool((is_alike & is_near).any())
 
 
 def _is_clear_mark(reading: Reading, in_a_row: bool) -> bool:

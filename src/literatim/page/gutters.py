@@ -190,7 +190,9 @@ class _Side(NamedTuple):
         ]
 
 
-def _are_columns(left: list[Item], right: list[Item], gutter: _Gutter, size: float, space: float) -> bool:
+def _are_columns(
+    left: list[Item], right: list[Item], gutter: _Gutter, size: float, space: float
+) -> bool:
     one, other = _side(left, -1), _side(right, 0)
     if not (one.is_column or other.is_column):
         return False

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
 from literatim.imaging.load import Pixels
-from literatim.imaging.morphology import Mask, closed
+from literatim.imaging.morphology import Mask, closed, component_boxes
 from literatim.imaging.ribbons import Points, Ribbon
 from literatim.page.boxes import Box
 from literatim.page.rules import Rules, find_rules
@@ -16,7 +17,7 @@ from literatim.page.skew import page_axes
 
 _WORKING_SIZE = 17  # pixels; text is reduced until its lines are little thicker than this
 _MAX_PIXELS = 16_000_000
-_INK = 0.33  # of the contrast that the page's text has
+_INK = 0.24  # of the contrast that the page's text has
 _MAX_BUSY = 0.3  # the share of pixels that are ink in a page; a photo has more
 _MAX_PICTURE = 0.55  # and that are far from the paper's grey
 _ASKEW = 0.99  # the cosine of the angle to the page, from which a region is not level
@@ -32,11 +33,13 @@ class Ink:
     scale: int
     grey: Pixels  # with dark text, even if the page's is light
     darkness: Pixels  # how much darker each pixel is than the paper around it
+    threshold: int  # the darkness from which a pixel is ink
     is_ink: Mask  # less the rules
     is_upright_rule: Mask
     rules: Rules
     size: float  # the usual thickness of a line's region
     contrast: float  # the usual darkness of its text
+    is_light: bool  # its text is, on a dark ground
 
     @classmethod
     def of(cls, image: Image.Image, regions: Sequence[Ribbon]) -> "Ink | None":
@@ -57,22 +60,50 @@ class Ink:
         if not len(samples):
             return None
         low, paper, high = np.percentile(samples, (4, 50, 96))
-        if high - paper > paper - low:
+        if is_light := bool(high - paper > paper - low):
             grey, paper = 255 - grey, 255 - paper
         darkness = closed(grey, max(round(size / scale / 2), 2)) - grey
-        contrast = float(np.median([darkness[window].max(initial=0) for window in windows]))
-        is_ink = darkness > round(_INK * contrast)
+        contrast = float(np.quantile([darkness[own].max(initial=0) for own in windows], 0.85))
+        noise = 3 * float(np.median(darkness[::8, ::8]))
+        threshold = round(min(max(_INK * contrast, noise), 0.45 * contrast))
+        is_ink = darkness > threshold
         is_far = np.abs(grey[::8, ::8] - paper) > contrast / 2
         if is_ink[::4, ::4].mean() > _MAX_BUSY or is_far.mean() > _MAX_PICTURE:
             return None
         letters = np.zeros_like(is_ink)  # whose strokes are as long as a rule
         for box, window in zip(boxes, windows, strict=True):
             letters[window] |= box.height > 1.6 * size
-        noise = 3 * float(np.median(darkness[::8, ::8]))
         rules, is_level_rule, is_upright = find_rules(grey, letters, size / scale, noise)
         placed = Rules(*(tuple(_placed(rule, origin, scale) for rule in own) for own in rules))
         is_ink &= ~(is_level_rule | is_upright)
-        return cls(axes, origin, scale, grey, darkness, is_ink, is_upright, placed, size, contrast)
+        maps = grey, darkness, threshold, is_ink, is_upright
+        return cls(axes, origin, scale, *maps, placed, size, contrast, is_light)
+
+    @cached_property
+    def marks(self) -> Points:
+        """The box of each connected piece of ink, rules included: (count, 4)."""
+        boxes = component_boxes(self.darkness > self.threshold)[:, :4]
+        return self.scale * boxes + np.array(self.origin * 2, np.float64)
+
+    def is_dark(self, box: Box) -> Mask:
+        """The ink in a box, rules included."""
+        return self.darkness[self.window(box)] > self.threshold
+
+    def is_whole(self, mark: Box) -> bool:
+        """Whether a mark is no mere part of a letter, whose other strokes are too pale for ink."""
+        near, reach = 2 * self.scale, 0.25 * self.size
+        over = mark._replace(top=mark.top - reach, bottom=mark.top - near)
+        under = mark._replace(top=mark.bottom + near, bottom=mark.bottom + reach)
+        own, *others = (self.darkness[self.window(b)].max(initial=0) for b in (mark, over, under))
+        return bool(max(others) < 0.3 * own)
+
+    def box_of_ink(self, box: Box) -> Box | None:
+        rows, columns = self.window(box)
+        ys, xs = np.nonzero(self.is_ink[rows, columns])
+        if len(xs) < 3:
+            return None
+        x, y = columns.start + xs, rows.start + ys
+        return self.placed(Box(*map(int, (x.min(), y.min(), x.max() + 1, y.max() + 1))))
 
     def window(self, box: Box) -> tuple[slice, slice]:
         """The part of a map that a box covers."""

@@ -4,6 +4,7 @@ import itertools
 import statistics
 from collections.abc import Iterator, Sequence
 
+from literatim.imaging.ribbons import Points
 from literatim.page.boxes import box_of
 from literatim.page.gutters import Item, columns_of
 from literatim.page.initials import with_initials
@@ -11,7 +12,6 @@ from literatim.page.ink import Ink
 from literatim.page.pieces import Block, Piece
 from literatim.page.rows import Phrase, rows_of, usual_space
 from literatim.page.rules import Rules
-from literatim.page.skew import page_axes
 from literatim.page.table_finding import ruled_tables, with_tables
 from literatim.page.tables import Table
 from literatim.page.words import WordBox, as_pieces, is_marker, words_of
@@ -20,11 +20,8 @@ _PARAGRAPH_GAP = 0.35  # ems beyond the usual distance from line to line
 _UNLIKE = 1.35  # the ratio of sizes from which two lines are of different blocks
 
 
-def arrange(pieces: Sequence[Piece], ink: Ink | None = None) -> tuple[Block, ...]:
+def arrange(pieces: Sequence[Piece], axes: Points, ink: Ink | None = None) -> tuple[Block, ...]:
     """Group pieces into blocks of lines. A piece that crosses a gutter or a cell's edge is cut."""
-    if ink and any(piece.reading.rotation for piece in pieces):
-        ink = None
-    axes = ink.axes if ink else page_axes([p.region for p in pieces if not p.is_stacked])
     rules = ink.rules if ink else Rules()
     words = with_initials([word for piece in pieces for word in words_of(piece, axes, ink)])
     space = usual_space(words)

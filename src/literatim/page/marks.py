@@ -1,4 +1,4 @@
-"""Finds the ink that no region covers: a sign, a quote, a bullet, a lone cell, an initial."""
+"""Finds the ink that no region covers: a sign, a quote, a bullet, a lone cell."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +13,10 @@ from literatim.page.ink import Ink, is_level
 
 # In thicknesses of a row's region, which are about 1.7 capitals:
 _MARGIN = 0.25  # that a recogniser likes beyond the first and the last ink
-_SPECK = 0.2  # a mark is larger than this in one direction
-_FLAT = 0.17  # and a dash is lower than this
+_DUST, _SPECK = 0.08, 0.2  # a mark is larger than a speck, but for a dash or a full stop
+_FLAT = 0.17  # a dash is lower than this
 _BESIDE = 0.85  # the widest gap to the region or the mark that it is read with
 _LETTER = 1.05  # the tallest mark that is a part of a row
-_INITIAL = (1.2, 5.0)  # the heights of a drop cap
 _MAX_MARKS = 1500  # more are noise
 
 
@@ -31,52 +30,49 @@ class _Stretch:
     marks: int = 0
     is_extended: bool = False
 
+    def take(self, other: "_Stretch") -> None:
+        self.box, self.marks = Box.union((self.box, other.box)), self.marks + other.marks
+        self.is_extended = True
+        if other.region:
+            self.region, self.row = other.region, other.row
+
 
 def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
     """Extend the regions over the marks beside them, and add a region for each other group."""
-    level = [each for each in regions if is_level(each.ribbon, ink.axes) and not each.is_faint]
-    rows = [Box.around(each.ribbon, ink.axes) for each in level]
-    stretches = [
-        _Stretch(row.grown(-_MARGIN * each.ribbon.thickness, 0), row, each)
-        for each, row in zip(level, rows, strict=True)
-    ]
-    others = (
-        [each for each in regions if each not in set(level)] if len(level) < len(regions) else []
-    )
-    found = component_boxes(_uncovered(regions, ink))
-    is_sizable = (found[:, 2:4] - found[:, :2]).max(axis=1) * ink.scale > 0.08 * ink.size
-    if not rows or is_sizable.sum() > _MAX_MARKS:
+    lines, others = list[_Stretch](), list[Detection]()
+    for region in regions:
+        if is_level(region.ribbon, ink.axes) and not region.is_faint:
+            row = Box.around(region.ribbon, ink.axes)
+            inset = min(_MARGIN * region.ribbon.thickness, row.width / 3)
+            lines.append(_Stretch(row.grown(-inset, 0), row, region))
+        else:
+            others.append(region)
+    marks = _uncovered_marks([each for each in regions if not each.is_faint], ink)
+    if not lines or len(marks) > _MAX_MARKS:
         return list(regions)
-    edges, loose, initials = np.array(rows), list[_Stretch](), []
-    for *corners, area in found[is_sizable].tolist():
-        mark = ink.placed(Box(*corners))
-        fill = area * ink.scale**2 / (mark.width * mark.height)
-        at = _row_of(mark, edges)
-        row = rows[at] if at is not None else Box(0, 0, 0, ink.size)
-        size = level[at].ribbon.thickness if at is not None else ink.size
+    rows, loose = np.array([line.row for line in lines]), list[_Stretch]()
+    for mark in marks:
+        at = _row_of(mark, rows)
+        line = None if at is None else lines[at]
+        size = line.region.ribbon.thickness if line and line.region else ink.size
+        extent = max(mark.width, mark.height) / size
         if mark.height > _LETTER * size:
-            if _is_initial(mark, edges, ink.size):
-                ribbon = mark.grown(0.1 * mark.height, 0.14 * mark.height).as_ribbon(ink.axes)
-                initials.append(Detection(ribbon, 1, Kind.MARKS))
-        elif at is not None and _is_bullet(mark, fill, row) and mark.x < row.left + 0.2 * size:
-            ribbon = Box(mark.left, row.top, mark.right, row.bottom).grown(_MARGIN * size, 0)
-            initials.append(Detection(ribbon.as_ribbon(ink.axes), 1, Kind.BULLET))
-        elif at is not None and _is_beside(mark, stretches[at].box, size):
-            stretches[at].box = Box.union((stretches[at].box, mark))
-            stretches[at].is_extended = True
-        elif _SPECK * size < max(mark.width, mark.height) and mark.width < 6 * size:
-            if at is None or _gap(mark, row) > 12 * size:
-                row = (
-                    row
-                    if at is not None and size < 1.3 * ink.size
-                    else Box(0, mark.y - ink.size / 2, 0, mark.y + ink.size / 2)
-                )
+            continue
+        if line and is_bullet(mark, line.row, ink):
+            others.append(_cut(mark, line.row, ink, Kind.BULLET))
+        elif line and -mark.overlap_across(line.box) < (0.2 if extent < _SPECK else 0.3) * size:
+            line.take(_Stretch(mark, line.row))
+        elif _SPECK < extent < 6 or (
+            line and (_is_dash(mark, line.row) or _is_quote(mark, line.row))
+        ):
+            is_in_step = line and size < 1.5 * ink.size
+            row = line.row if line and is_in_step else mark.grown(0, (ink.size - mark.height) / 2)
             loose.append(_Stretch(mark, row, marks=1))
-    joined = _joined(sorted(stretches + loose, key=lambda each: each.box.left), ink)
-    return [*others, *initials, *filter(None, (_as_region(each, ink) for each in joined))]
+    joined = _joined(sorted(lines + loose, key=lambda each: each.box.left), ink)
+    return [*others, *filter(None, (_as_region(each, ink) for each in joined))]
 
 
-def _uncovered(regions: Sequence[Detection], ink: Ink) -> Mask:
+def _uncovered_marks(regions: Sequence[Detection], ink: Ink) -> list[Box]:
     """The ink outside the regions and outside pictures. That in their end margins is uncovered."""
     covered = Image.new("1", ink.is_ink.shape[::-1])
     pen = ImageDraw.Draw(covered)
@@ -85,20 +81,27 @@ def _uncovered(regions: Sequence[Detection], ink: Ink) -> Mask:
         shrink = -min(0.12, 0.2 * ribbon.length / ribbon.thickness)
         outline = (ribbon.grown(shrink, 0.03).outline @ ink.axes.T - ink.origin) / ink.scale
         pen.polygon(outline.ravel().tolist(), 1)
-    rest = ink.is_ink & ~np.asarray(covered)
-    side = max(round(ink.size / ink.scale), 2)
-    padded = np.pad(rest, [(0, -length % side) for length in rest.shape])
-    blocks = padded.reshape(len(padded) // side, side, -1).any(axis=1)
-    busy = blocks.reshape(len(blocks), -1, side).sum(axis=2) > side // 4
+    rest = _without_pictures(ink.is_ink & ~np.asarray(covered), round(ink.size / ink.scale))
+    found = component_boxes(rest)[:, :4]
+    extents = (found[:, 2:] - found[:, :2]).max(axis=1) * ink.scale
+    return [ink.placed(Box(*box)) for box in found[extents > _DUST * ink.size].tolist()]
+
+
+def _without_pictures(mask: Mask, side: int) -> Mask:
+    """Clear each area in which nearly every block of that side has ink, five blocks across."""
+    side = max(side, 2)
+    padded = np.pad(mask, [(0, -length % side) for length in mask.shape])
+    columns = padded.reshape(len(padded) // side, side, -1).any(axis=1)
+    busy = columns.reshape(len(columns), -1, side).sum(axis=2) > side // 4
     around = np.lib.stride_tricks.sliding_window_view(np.pad(busy, 2), (5, 5)).sum(axis=(2, 3))
-    if (is_picture := around > 19).any():
-        near = dilated(dilated(is_picture, 3, 0), 3, 1)
-        rest &= ~near.repeat(side, axis=0).repeat(side, axis=1)[: len(rest), : rest.shape[1]]
-    return rest
+    if not (is_picture := around > 19).any():
+        return mask
+    near = dilated(dilated(is_picture, 3, 0), 3, 1).repeat(side, axis=0).repeat(side, axis=1)
+    return mask & ~near[: len(mask), : mask.shape[1]]
 
 
 def _row_of(mark: Box, rows: np.ndarray) -> int | None:
-    """The nearest region at a mark's height, unless the mark lies above or below some text."""
+    """The nearest region at a mark's height."""
     left, top, right, bottom = rows.T
     sizes = bottom - top
     gaps = np.maximum(left - mark.right, mark.left - right)
@@ -107,29 +110,26 @@ def _row_of(mark: Box, rows: np.ndarray) -> int | None:
     return int(np.where(is_in_row, gaps, np.inf).argmin()) if is_in_row.any() else None
 
 
-def _gap(one: Box, other: Box) -> float:
-    return -one.overlap_across(other)
+def is_bullet(mark: Box, row: Box, ink: Ink) -> bool:
+    """Whether a mark is a solid blot at half height, just before a line."""
+    size = row.height
+    is_placed = -0.13 < (mark.y - row.y) / size < 0.2 and -0.8 * size < row.left - mark.x < 3 * size
+    if not (is_placed and 0.7 < mark.width / mark.height < 1.4 and 0.16 < mark.height / size < 0.6):
+        return False
+    if mark.height > 0.33 * size and mark.height < 7 * ink.scale:
+        return False  # a coarse letter is as solid
+    middle = ink.darkness[ink.window(mark.grown(-0.25 * mark.width, -0.25 * mark.height))]
+    return bool(middle.size and middle.min() > 0.7 * middle.max()) and ink.is_whole(mark)
 
 
-def _is_beside(mark: Box, text: Box, size: float) -> bool:
-    """Whether a mark touches a text's end. A speck must be in the region's own margin."""
-    return _gap(mark, text) < (0.2 if max(mark.width, mark.height) < _SPECK * size else 0.3) * size
+def _is_dash(mark: Box, row: Box) -> bool:
+    is_flat = mark.height < _FLAT * row.height and mark.width >= 1.5 * mark.height
+    is_placed = -0.15 < (mark.y - row.y) / row.height < 0.22
+    return is_flat and is_placed and 0.13 < mark.width / row.height < 1.1
 
 
-def _is_bullet(mark: Box, fill: float, row: Box) -> bool:
-    is_solid = fill > 0.68 and 0.75 < mark.width / mark.height < 1.33
-    is_centred = abs(mark.y - row.y) < 0.2 * row.height
-    return is_solid and is_centred and 0.16 < mark.height / row.height < 0.6
-
-
-def _is_initial(mark: Box, rows: np.ndarray, size: float) -> bool:
-    """Whether a tall mark stands just before the start of a row."""
-    left, top, _, bottom = rows.T
-    is_after = (np.abs(left - mark.right) < 0.7 * size) & (top < mark.bottom) & (bottom > mark.top)
-    is_letter = (
-        _INITIAL[0] < mark.height / size < _INITIAL[1] and 0.3 < mark.width / mark.height < 1.6
-    )
-    return bool(is_letter and is_after.any())
+def _is_quote(mark: Box, row: Box) -> bool:
+    return mark.height > max(0.12 * row.height, 1.2 * mark.width) and mark.y < row.y
 
 
 def _joined(stretches: Sequence[_Stretch], ink: Ink) -> list[_Stretch]:
@@ -146,10 +146,7 @@ def _joined(stretches: Sequence[_Stretch], ink: Ink) -> list[_Stretch]:
             and new.box.left - old.box.right < _BESIDE * size
             and not ink.rules.beside(old.box, new.box)
         ):
-            old.box, old.marks = Box.union((old.box, new.box)), old.marks + new.marks
-            if new.region:
-                old.region, old.row = new.region, new.row
-            old.is_extended = True
+            old.take(new)
         else:
             ys[len(joined)] = new.row.y
             joined.append(new)
@@ -158,13 +155,19 @@ def _joined(stretches: Sequence[_Stretch], ink: Ink) -> list[_Stretch]:
 
 def _as_region(stretch: _Stretch, ink: Ink) -> Detection | None:
     box, row, region = stretch.box, stretch.row, stretch.region
-    if region:
-        if not stretch.is_extended:
-            return region
+    if region and stretch.is_extended:
         wide = box.grown(_MARGIN * region.ribbon.thickness, 0)
         start, end = ((x - row.left) / row.width for x in (wide.left, wide.right))
         return replace(region, ribbon=region.ribbon.part(min(start, 0), 0, max(end, 1), 1))
+    if region:
+        return region
+    if stretch.marks == 1 and _is_dash(box, row) and ink.is_whole(box):
+        return _cut(box, row, ink, Kind.DASH)
     if box.height < _FLAT * row.height and (stretch.marks > 3 or box.width > 1.3 * row.height):
         return None  # a dashed rule, or a blank to be filled in
+    return _cut(box, row, ink, Kind.MARKS)
+
+
+def _cut(box: Box, row: Box, ink: Ink, kind: Kind) -> Detection:
     cut = Box(box.left, min(row.top, box.top - 1), box.right, max(row.bottom, box.bottom + 1))
-    return Detection(cut.grown(_MARGIN * row.height, 0).as_ribbon(ink.axes), 1, Kind.MARKS)
+    return Detection(cut.grown(_MARGIN * row.height, 0).as_ribbon(ink.axes), 1, kind)

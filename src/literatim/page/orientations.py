@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageOps
 
+from literatim.detection.base import Detection
 from literatim.imaging.ribbons import Ribbon
 from literatim.page.vertical import as_row, downwards, is_vertical
 
@@ -19,8 +21,14 @@ class Orientation(NamedTuple):
     is_stacked: bool = False
 
 
-def orientations(image: Image.Image, ribbon: Ribbon) -> Iterator[Orientation]:
+def orientations(image: Image.Image, region: Detection) -> Iterator[Orientation]:
     """A sloped line is turned or sheared. A vertical one runs down, up, or in upright letters."""
+    ribbon = region.ribbon
+    if region.parts:
+        yield Orientation(
+            _side_by_side([part.cut_from(image) for part in region.parts], ribbon), ribbon
+        )
+        return
     if not is_vertical(ribbon):
         yield Orientation(ribbon.cut_from(image), ribbon)
         if _SLOPED < abs(ribbon.direction[1]) < ribbon.direction[0]:
@@ -33,3 +41,11 @@ def orientations(image: Image.Image, ribbon: Ribbon) -> Iterator[Orientation]:
         yield Orientation(row, down, is_stacked=True)
     yield Orientation(crop, down)
     yield Orientation(crop.transpose(Image.Transpose.ROTATE_180), down.turned(180))
+
+
+def _side_by_side(parts: list[Image.Image], whole: Ribbon) -> Image.Image:
+    """Join the parts in a row, on plain paper as high as the whole region."""
+    row = np.concatenate([np.asarray(part.resize(parts[0].size)) for part in parts], axis=1)
+    margin = max(round((whole.thickness - len(row)) / 2), 0)
+    paper = np.quantile(row.reshape(-1, 3), 0.8, axis=0).astype(int).tolist()
+    return ImageOps.expand(Image.fromarray(row), margin, tuple(paper))

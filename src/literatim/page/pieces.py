@@ -16,21 +16,37 @@ from literatim.results import Reading
 _MARGIN = 0.12  # of a row's height; spans are estimates, and would cut wide letters
 
 
+class Frame(NamedTuple):
+    """How the image that is read lies in the image that was given."""
+
+    size: tuple[int, int]  # as it is read: upright
+    rotation: int = 0
+    zoom: float = 1
+
+    def polygon_of(self, place: Ribbon) -> Quad:
+        """The four corners of a place in the given image, kept inside it."""
+        width, height = self.size
+        corners = [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in place.quad]
+        for turn in range(self.rotation // 90):
+            corners = [(self.size[1 - turn % 2] - y, x) for x, y in corners]
+        a, b, c, d = ((round(x / self.zoom, 1), round(y / self.zoom, 1)) for x, y in corners)
+        return a, b, c, d
+
+
 @dataclass(frozen=True)
 class Piece:
     """A recognised crop, in its place on a page. It is a line, or a part of one such as a cell."""
 
     crop: RecognisedCrop
     cut_along: Ribbon
-    page_size: tuple[int, int]
+    frame: Frame
     is_stacked: bool = False  # its letters are upright, one below the other
     is_initial: bool = False  # a drop cap, whose word goes on in the next piece
     span: tuple[int, int] | None = None  # in the crop's text, if it is only a part of that
-    page_rotation: int = 0  # by which the page was turned, before it was cut and measured
 
     @classmethod
     def filling_its_page(cls, crop: RecognisedCrop) -> "Piece":
-        return cls(crop, Ribbon.of_box(0, 0, *crop.size), crop.size)
+        return cls(crop, Ribbon.of_box(0, 0, *crop.size), Frame(crop.size))
 
     @cached_property
     def reading(self) -> Reading:
@@ -92,7 +108,7 @@ class Piece:
         return self.between(min(edges), max(edges), own[0].row / rows, (own[-1].row + 1) / rows)
 
     def polygon_of(self, place: Ribbon) -> Quad:
-        return polygon_on_page(place, self.page_size, self.page_rotation)
+        return self.frame.polygon_of(place)
 
     def between(self, left: float, right: float, top: float = 0, bottom: float = 1) -> Ribbon:
         """Locate a stretch of the crop, given in its pixels and in shares of its text's height."""
@@ -101,15 +117,6 @@ class Piece:
         margin = _MARGIN * (bottom - top) * self.region.thickness / max(self.region.length, 1)
         start, end = max(left / self.width - margin, 0), min(right / self.width + margin, 1)
         return self.region.part(min(start, end), top, end, bottom)
-
-
-def polygon_on_page(place: Ribbon, size: tuple[int, int], rotation: int) -> Quad:
-    """The corners of a place on an upright page of `size`, in the image as it was given."""
-    corners = [(min(max(x, 0.0), size[0]), min(max(y, 0.0), size[1])) for x, y in place.quad]
-    for turn in range(rotation // 90):
-        corners = [(round(size[1 - turn % 2] - y, 1), x) for x, y in corners]
-    a, b, c, d = ((float(x), float(y)) for x, y in corners)
-    return a, b, c, d
 
 
 Line: TypeAlias = tuple[Piece, ...]
@@ -141,13 +148,14 @@ class Page:
     rotation: int = 0
     is_crop: bool = False
     is_in_document: bool = False
+    direction: tuple[float, float] = (1, 0)  # of its rows, once it is upright
     unread: tuple[Quad, ...] = ()
 
     @classmethod
     def of(
         cls, page: PageImage, blocks: tuple[Block, ...], rotation: int = 0, is_crop: bool = False
     ) -> "Page":
-        facts = page.image.size, page.name, page.number, page.dpi
+        facts = page.size, page.name, page.number, page.dpi
         return cls(blocks, *facts, rotation, is_crop, page.is_in_document)
 
     @property

@@ -32,8 +32,9 @@ def page_axes(regions: Sequence[Ribbon]) -> Points:
 
     # Long lines tell it so well that the search could only be misled, by columns out of step.
     reach = min(_SEARCHED, 2 / shares[-1] ** 0.75)
-    angle += max(np.linspace(-reach, reach, 21), key=alignment)
-    return _turned_by(angle if abs(angle) > _LEVEL else 0)
+    best = max(np.linspace(-reach, reach, 21), key=alignment)
+    is_level = abs(angle) < reach and alignment(-angle) > 0.93 * alignment(best)
+    return _turned_by(0 if is_level or abs(angle + best) < _LEVEL else angle + best)
 
 
 def _turned_by(angle: float) -> Points:

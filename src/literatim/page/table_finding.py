@@ -1,8 +1,9 @@
 """Finds which words of a page make tables: by their rules, or by gaps that line up."""
 
 import itertools
+import re
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from literatim.page.words import WordBox, is_marker
 
 _MAX_RULES = 600  # more are a picture's, or graph paper
 _MAX_ROW_GAP = 2.4  # ems between two rows of a table with no rules
+_MAX_OUTER_GAP = 1.6  # and between a ruled table and a row outside its rules
+_CAPTION = re.compile(
+    r"(tab(le|\.|elle|la)|fig(ure|\.)|exhibit) *[A-Z]?[\d.-]+|(source|note)s? ?:", re.I
+)
 _MAX_PLAIN_ROWS = 4  # in a row, that have no wide gap
 
 
@@ -26,13 +31,16 @@ def ruled_tables(
         return [], rest
     size = statistics.median(word.size for word in words)
     for frame in _grids(rules, size):
-        inside = _inside(rest, frame)
-        rows = _without_captions(rows_of(inside), rules, space)
-        if len(rows) > 1 and _is_a_grid(table := as_table(rows, rules, space), rows, rules.within(frame)):
+        rows = _without_captions(rows_of(_inside(rest, frame)), rules, space)
+        rows = _with_outer_rows(rows, rest, frame, space)
+        if len(rows) > 1 and _is_a_grid(
+            table := as_table(rows, rules, space), rows, rules.within(frame)
+        ):
             tables.append(table)
             rest = _less(rest, rows)
     for stack in _stacks(rules, size):
         for rows in _tabular_bands(rest, stack, space, size):
+            rows = _with_outer_rows(rows, rest, stack[0], space)
             if _is_a_table(table := as_table(rows, rules, space)):
                 tables.append(table)
                 rest = _less(rest, rows)
@@ -67,7 +75,7 @@ def _less(words: Sequence[WordBox], rows: Sequence[Phrase]) -> list[WordBox]:
 
 
 def _grids(rules: Rules, size: float) -> Iterator[Box]:
-    """Yield the outline of each set of rules that cross each other, the smallest first."""
+    """Yield the outline of each set of rules that cross each other, the largest first."""
     if not (rules.across and rules.down):
         return
     across, down = np.array(rules.across)[:, None], np.array(rules.down)[None]
@@ -84,7 +92,7 @@ def _grids(rules: Rules, size: float) -> Iterator[Box]:
         inner = sum(r.height for r in upright if frame.left + size < r.x < frame.right - size)
         if own.sum() > 1 and inner > 0.4 * frame.height:
             frames.append(frame)
-    yield from sorted(frames, key=lambda frame: frame.width * frame.height)
+    yield from sorted(frames, key=lambda frame: -frame.width * frame.height)
 
 
 def _without_captions(rows: list[Phrase], rules: Rules, space: float) -> list[Phrase]:
@@ -98,6 +106,34 @@ def _without_captions(rows: list[Phrase], rules: Rules, space: float) -> list[Ph
     ]
     parted = ruled + [at for at, row in enumerate(rows) if len(_gaps(row, space)) > 1]
     return rows[min(parted) : max(parted) + 1] if ruled else []
+
+
+def _with_outer_rows(
+    rows: list[Phrase], words: Sequence[WordBox], frame: Box, space: float
+) -> list[Phrase]:
+    """Add the rows of cells just above and below, such as a head with no rule over it."""
+    if not rows:
+        return rows
+    whole, size = box_of(rows), rows[0].size
+    area = Box(frame.left, whole.top, frame.right, whole.bottom).grown(size, 40 * size)
+    outside = rows_of(_less(_inside(words, area), rows))
+
+    def leading(others: Iterable[Phrase], edge: Box) -> Iterator[Phrase]:
+        for row in others:
+            parts = row.cut_at(_wide(space))
+            is_far = -row.box.overlap_down(edge) > _MAX_OUTER_GAP * size
+            is_cells = _gaps(row, space) and max(p.box.width for p in parts) < 0.45 * frame.width
+            if is_far or not is_cells or _is_a_caption(row):
+                return
+            yield row
+            edge = row.box
+
+    above = list(leading((row for row in reversed(outside) if row.y < whole.top), whole))
+    return [*above[::-1], *rows, *leading((row for row in outside if row.y > whole.bottom), whole)]
+
+
+def _is_a_caption(row: Phrase) -> bool:
+    return bool(_CAPTION.match(row.text))
 
 
 def _is_a_grid(table: Table, rows: Sequence[Phrase], rules: Rules) -> bool:
@@ -158,9 +194,12 @@ def _fits_in_a_table(rows: list[Phrase], frame: Box, space: float, size: float) 
     parts = [row.cut_at(_wide(space)) for row in rows]
     prose = sum(max(p.box.width for p in own) > 0.75 * frame.width for own in parts)
     parted = sum(len(own) > 1 for own in parts)
-    is_caption = any(row.words[0].text.lower() in ("table", "figure", "source:") for row in rows)
     is_plain = prose > 0.1 * len(rows) or (len(rows) > 3 and parted < 0.3 * len(rows))
-    return not (is_plain or is_caption or _prose_in_columns(rows) > max(0.3 * len(rows), 2))
+    return not (
+        is_plain
+        or any(map(_is_a_caption, rows))
+        or _prose_in_columns(rows) > max(0.3 * len(rows), 2)
+    )
 
 
 def _wide(space: float) -> float:

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from literatim.page.words import WordBox, is_marker, is_number
 
 _STEP = 0.1  # ems, in which the columns' edges are looked for
 _CROSSED = 0.34  # the share of a column's cells that may run on into the next
+_THOUSANDS = re.compile(r"\d{3}(?![\d,.]\d{3}|\d)")  # as in 1 250
 _SIGNS = frozenset("$€£¥%*•·")  # a column of nothing else belongs to its neighbour
 
 
@@ -47,6 +49,8 @@ def as_table(rows: Sequence[Phrase], rules: Rules, space: float) -> Table:
     phrases = [_phrases(row, rules, space) for row in rows]
     edges = _column_edges(phrases, rules, size)
     lines = [_in_columns(own, edges, space) for own in phrases]
+    for line in lines:
+        _widen_spanning(line, edges, rules, size)
     cells = _stacked(lines, rules, size, edges)
     return Table(_in_rows(cells, len(edges) + 1, rules, size))
 
@@ -56,8 +60,10 @@ def _phrases(row: Phrase, rules: Rules, space: float) -> list[Phrase]:
 
     def may_end(one: WordBox, other: WordBox) -> bool:
         gap = (other.box.left - one.box.right) / row.size
-        least = 1.5 if is_number(one.text) and is_number(other.text) else 2
-        return gap > least * space or rules.beside(one.box, other.box)
+        are_figures = is_number(one.text) and is_number(other.text)
+        is_a_group = _THOUSANDS.match(other.text) and one.text[-1].isdigit()
+        least = min(1.5 * space, 0.55) if are_figures and not is_a_group else 2 * space
+        return gap > least or rules.beside(one.box, other.box)
 
     return row.cut(may_end)
 
@@ -142,7 +148,12 @@ def _in_columns(phrases: Sequence[Phrase], edges: list[float], space: float) -> 
         slack = 0.25 * one.size
         at_edge = any(one.box.right - slack < x < other.box.left + slack for x in edges)
         is_wide = other.box.left - one.box.right > 1.5 * space * one.size
-        return at_edge and (is_wide or (is_number(one.text) and is_number(other.text)))
+        are_figures = is_number(one.text) and is_number(other.text)
+        return (at_edge and is_wide) or (
+            are_figures
+            and any(one.box.x < x < other.box.x for x in edges)
+            and (at_edge or len(other.text) > 4)
+        )
 
     cells: list[_Cell] = []
     for phrase in (part for phrase in phrases for part in phrase.cut(is_at_an_edge)):
@@ -156,6 +167,26 @@ def _in_columns(phrases: Sequence[Phrase], edges: list[float], space: float) -> 
         else:
             cells.append(_Cell([phrase], first, last))
     return cells
+
+
+def _widen_spanning(line: list[_Cell], edges: list[float], rules: Rules, size: float) -> None:
+    """Give a cell all the columns between the rules beside it, or over the short rule below it."""
+    for at, cell in enumerate(line):
+        box = cell.box
+        beside = [rule.x for rule in rules.down if rule.top < box.y < rule.bottom]
+        left = max((x for x in beside if x < box.x), default=-np.inf)
+        right = min((x for x in beside if x > box.x), default=np.inf)
+        for rule in rules.across:
+            if 0 < rule.y - box.y < 1.3 * size and rule.left < box.x < rule.right:
+                is_centred = abs(rule.x - box.x) < 0.15 * rule.width
+                if is_centred and edges and rule.left > edges[0] - 3 * size:
+                    left, right = max(left, rule.left), min(right, rule.right)
+        if np.isfinite(left) and sum(left < other.box.x < right for other in line) == 1:
+            first, last = bisect.bisect(edges, left + size), bisect.bisect(edges, right - size)
+            cell.first = min(cell.first, max(first, line[at - 1].last + 1 if at else 0))
+            cell.last = max(
+                cell.last, last if at + 1 == len(line) else min(last, line[at + 1].first - 1)
+            )
 
 
 def _stacked(
@@ -258,5 +289,24 @@ def _in_rows(
     for own, row in zip(grid, rows, strict=True):
         for cell in row:
             own[cell.first] = [word for line in cell.lines for word in line.words]
+    _raise_spanning(grid, rows, rules, size)
+    grid = [row for row in grid if any(row)]
     used = [at for at in range(columns) if any(row[at] for row in grid)]
     return [[row[at] for at in used] for row in grid]
+
+
+def _raise_spanning(
+    grid: list[list[list[WordBox]]], rows: Sequence[list[_Cell]], rules: Rules, size: float
+) -> None:
+    """Move each cell that stands in the middle of several rows, between two rules, to the first."""
+    ys = [statistics.median(cell.box.y for cell in row) for row in rows]
+    for at, row in enumerate(rows):
+        for cell in (cell for cell in row if at and not grid[at - 1][cell.first]):
+            box = cell.box
+            over = [rule.y for rule in rules.across if rule.left < box.x < rule.right]
+            top = max((y for y in over if y < box.y), default=-np.inf)
+            bottom = min((y for y in over if y > box.y), default=np.inf)
+            first, end = bisect.bisect(ys, top), bisect.bisect(ys, bottom)
+            is_alone = sum(c.first <= cell.first <= c.last for r in rows[first:end] for c in r) == 1
+            if first < at and is_alone and abs(top - box.y + (bottom - top) / 2) < size:
+                grid[first][cell.first], grid[at][cell.first] = grid[at][cell.first], []

@@ -1,4 +1,4 @@
-"""Cuts a detector's regions where the ink shows something that is no part of their text."""
+"""Mends a detector's regions by the ink, and cuts them where they hold more than one text."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -10,94 +10,115 @@ from literatim.detection.base import Detection
 from literatim.imaging.morphology import runs
 from literatim.page.boxes import Box
 from literatim.page.ink import Ink, is_level
+from literatim.page.marks import is_bullet
 from literatim.page.vertical import is_vertical
 
 # In thicknesses of a region:
 _MARGIN = 0.25  # beyond its first and last ink
-_DOT, _DOT_PITCH = 0.27, 0.9  # the most that a leader's dot measures, and from one to the next
-_COMB = 2.2  # rules that are closer than this hold single letters
-_FAINT_STRETCH = 1.5
-_MIN_LEADER = 6  # dots
-FAINT = 0.36  # of the page's contrast
+_SHORT = 3.0  # a shorter region's own slant is noise
+_FAINT_STRETCH = 2.0
+_FAINT = 0.33  # of the page's contrast
 
 
 def trimmed(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
-    """Cut regions at upright rules, at dotted leaders, and where their ink turns faint.
+    """Set short regions level, and cut regions at upright rules and where their ink turns faint.
 
-    A column of lone characters that belong to the rows beside it is left out, and so becomes marks.
+    A bullet, a doubtful lone mark, and a column of lone characters that belong to the rows beside
+    it are left out, and so come back as marks, which are cut as high as their rows.
     """
-    boxes = [Box.around(region.ribbon, ink.axes) for region in regions]
     level = [is_level(region.ribbon, ink.axes) for region in regions]
-    rows = list(itertools.compress(boxes, level))
+    rows = [Box.around(region.ribbon, ink.axes) for region in itertools.compress(regions, level)]
     result: list[Detection] = []
-    for region, box, is_a_row in zip(regions, boxes, level, strict=True):
-        if is_a_row:
-            result += _parts(region, box, ink)
-        elif not (is_vertical(region.ribbon) and _belongs_to_rows(box, rows, ink)):
+    for region, is_a_row in zip(regions, level, strict=True):
+        if is_a_row and not _is_a_mark(region, rows, ink):
+            for part in _between_rules(_levelled(region, ink), ink):
+                result += _by_darkness(_after_bullet(part, ink), ink)
+        elif is_a_row:
+            continue
+        elif not (is_vertical(region.ribbon) and _belongs_to_rows(region, rows, ink)):
             result.append(region)
     return result
 
 
-def _parts(region: Detection, box: Box, ink: Ink) -> Iterator[Detection]:
-    size = region.ribbon.thickness
-    band = box.grown(0, -0.1 * size)
-    rows, columns = ink.window(band)
-    is_ink = ink.is_ink[rows, columns]
-    if not is_ink.size:
+def _is_a_mark(region: Detection, rows: Sequence[Box], ink: Ink) -> bool:
+    if region.ribbon.length > 2 * region.ribbon.thickness:
+        return False
+    box = Box.around(region.ribbon, ink.axes)
+    if not (inked := ink.box_of_ink(box)) or ink.is_inverted(box) or not ink.is_whole(inked):
+        return False
+    beside = (
+        row for row in rows if abs(row.y - box.y) < 0.3 * row.height and row.width > box.width
+    )
+    row = min(beside, key=lambda each: abs(each.x - box.x), default=None)
+    return bool(
+        row
+        and inked.height < 0.45 * row.height
+        and max(inked.width, inked.height) > 0.17 * row.height
+    )
+
+
+def _after_bullet(region: Detection, ink: Ink) -> Detection:
+    box = Box.around(region.ribbon, ink.axes)
+    start = box._replace(right=min(box.left + 2 * box.height, box.right))
+    window = ink.window(start.grown(0, -0.15 * box.height))
+    marks = ink.x_of(window[1].start) + ink.scale * runs(ink.is_ink[window].any(axis=0))
+    if not len(marks) or box.width < 2.5 * box.height:
+        return region
+    left, right, following = [*marks.ravel().tolist(), start.right][:3]
+    first = ink.box_of_ink(
+        Box(left, box.top, right, box.bottom).grown(ink.scale, -0.15 * box.height)
+    )
+    if first and following - right > 0.2 * box.height and is_bullet(first, box, ink):
+        return _part(
+            region, box, max(following - _MARGIN * box.height, right + 2 * ink.scale), box.right
+        )
+    return region
+
+
+def _levelled(region: Detection, ink: Ink) -> Detection:
+    ribbon = region.ribbon
+    if ribbon.length > _SHORT * ribbon.thickness:
+        return region
+    x, y = (ink.axes @ ribbon.centre.mean(axis=0)).tolist()
+    box = Box(x, y, x, y).grown(ribbon.length / 2, ribbon.thickness / 2)
+    return replace(region, ribbon=box.as_ribbon(ink.axes))
+
+
+def _between_rules(region: Detection, ink: Ink) -> Iterator[Detection]:
+    box = Box.around(region.ribbon, ink.axes)
+    rows, columns = ink.window(box.grown(0, -0.1 * box.height))
+    is_rule = ink.is_upright_rule[rows, columns]
+    rules = runs(is_rule.mean(axis=0) > 0.7) + (1, -1) if is_rule.any() else np.zeros((0, 2))
+    if not len(rules):
         yield region
         return
-    darkness = ink.darkness[rows, columns].max(axis=0)
-    marks = runs(is_ink.any(axis=0))
-    xs = ink.x_of(columns.start) + ink.scale * marks
-    cuts = [*_at_rules(box, size, ink), *_leaders(xs, marks, is_ink, size / ink.scale)]
-    is_strong = darkness > FAINT * ink.contrast
-    if (
-        not cuts
-        and is_strong[: round(size / ink.scale)].any()
-        and is_strong[-round(size / ink.scale) :].any()
-    ):
-        yield region
-        return
-    if ink.is_inverted(band):
-        yield from _between(region, box, _at_rules(box, size, ink))
-    elif not is_strong.any():
-        yield replace(region, is_faint=True)
-    else:
-        yield from _inked_parts(region, box, cuts, xs, darkness, ink)
-
-
-def _inked_parts(
-    region: Detection,
-    box: Box,
-    cuts: list[tuple[float, float]],
-    marks: np.ndarray,
-    darkness: np.ndarray,
-    ink: Ink,
-) -> Iterator[Detection]:
-    size = region.ribbon.thickness
-    for left, right in _stretches(box, cuts):
-        own = marks[(marks.mean(axis=1) > left) & (marks.mean(axis=1) < right)]
-        if not len(own):
-            continue
-        start, end = max(own[0, 0] - _MARGIN * size, left), min(own[-1, 1] + _MARGIN * size, right)
-        yield _part(region, box, start, end)
-        for low, high in ((left, start), (end, right)):
-            there = darkness[
-                round((low - box.left) / ink.scale) : round((high - box.left) / ink.scale)
-            ]
-            if high - low > _FAINT_STRETCH * size and (there > 0.08 * ink.contrast).mean() > 0.4:
-                yield replace(_part(region, box, low, high), is_faint=True)
-
-
-def _between(region: Detection, box: Box, cuts: list[tuple[float, float]]) -> Iterator[Detection]:
-    for left, right in _stretches(box, cuts):
-        if right - left > 0.5 * region.ribbon.thickness:
+    edges = [box.left, *(ink.x_of(columns.start) + ink.scale * rules).ravel().tolist(), box.right]
+    for left, right in zip(edges[::2], edges[1::2], strict=True):
+        inside = box._replace(left=left, right=right).grown(0, -0.1 * box.height)
+        if right - left > 0.3 * box.height and (ink.box_of_ink(inside) or ink.is_inverted(inside)):
             yield _part(region, box, left, right)
 
 
-def _stretches(box: Box, cuts: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    edges = [box.left, *itertools.chain(*sorted(cuts)), box.right]
-    return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+def _by_darkness(region: Detection, ink: Ink) -> Iterator[Detection]:
+    """Mark a region that is faint, and cut off each long, faint end as a region of its own."""
+    box, size = Box.around(region.ribbon, ink.axes), region.ribbon.thickness
+    band = box.grown(0, -0.1 * box.height)
+    strong = np.flatnonzero(
+        ink.darkness[ink.window(band)].max(axis=0, initial=0) > _FAINT * ink.contrast
+    )
+    if not len(strong):
+        yield replace(region, is_faint=not ink.is_inverted(band))
+        return
+    start, end = (ink.x_of(ink.window(band)[1].start + at) for at in (strong[0], strong[-1] + 1))
+    start = start - _MARGIN * size if start - box.left > _FAINT_STRETCH * size else box.left
+    end = end + _MARGIN * size if box.right - end > _FAINT_STRETCH * size else box.right
+    if (start, end) == (box.left, box.right):
+        yield region
+        return
+    yield _part(region, box, start, end)
+    for left, right in ((box.left, start), (end, box.right)):
+        if left < right:
+            yield replace(_part(region, box, left, right), is_faint=True)
 
 
 def _part(region: Detection, box: Box, left: float, right: float) -> Detection:
@@ -105,43 +126,15 @@ def _part(region: Detection, box: Box, left: float, right: float) -> Detection:
     return replace(region, ribbon=region.ribbon.part(start, 0, end, 1))
 
 
-def _at_rules(box: Box, size: float, ink: Ink) -> list[tuple[float, float]]:
-    """The upright rules that run through a region, unless they are the teeth of a comb."""
-    rows, columns = ink.window(box.grown(0, -0.1 * size))
-    is_rule = ink.is_upright_rule[rows, columns]
-    if not is_rule.any():
-        return []
-    found = ink.x_of(columns.start) + ink.scale * runs(is_rule.mean(axis=0) > 0.7)
-    rules = [(left, right) for left, right in found.tolist()]
-    pitches = np.diff([left for left, _ in rules]) if len(rules) > 2 else np.array([np.inf])
-    is_comb = pitches.max() < _COMB * size and np.ptp(pitches) < 0.15 * size
-    return [] if is_comb else rules
-
-
-def _leaders(
-    xs: np.ndarray, marks: np.ndarray, is_ink: np.ndarray, size: float
-) -> Iterator[tuple[float, float]]:
-    """Yield the start and end of each long run of dots."""
-    is_dot = np.diff(marks)[:, 0] < _DOT * size
-    if is_dot.sum() < _MIN_LEADER:
-        return
-    is_dot &= np.maximum.reduceat(is_ink.sum(axis=0), marks[:, 0]) < _DOT * size
-    for first, end in runs(is_dot).tolist():
-        if (
-            end - first >= _MIN_LEADER
-            and np.median(np.diff(marks[first:end, 0])) < _DOT_PITCH * size
-        ):
-            yield xs[first, 0] - 1, xs[end - 1, 1] + 1
-
-
-def _belongs_to_rows(column: Box, rows: Sequence[Box], ink: Ink) -> bool:
+def _belongs_to_rows(region: Detection, rows: Sequence[Box], ink: Ink) -> bool:
     """Whether most of a vertical region's characters stand in a row of text like themselves."""
+    column = Box.around(region.ribbon, ink.axes)
     window = ink.window(column)
     blobs = runs(ink.is_ink[window].any(axis=1))
     ys = ink.origin[1] + ink.scale * (window[0].start + blobs.mean(axis=1))
-    alike = [row for row in rows if 0.55 < row.height / column.width < 1.8]
-    in_a_row = sum(any(abs(row.y - y) < 0.18 * row.height for row in alike) for y in ys)
-    is_spaced = len(ys) > 1 and np.median(np.diff(ys)) > 0.75 * np.median(
-        [r.height for r in alike] or 0
-    )
-    return bool(is_spaced and in_a_row >= 0.6 * len(ys))
+    alike = [row for row in rows if 0.55 < row.height / column.width < 2.2]
+    if len(ys) < 2 or not alike:
+        return False
+    in_a_row = sum(any(abs(row.y - y) < 0.2 * row.height for row in alike) for y in ys)
+    is_spaced = np.median(np.diff(ys)) > 0.75 * np.median([row.height for row in alike])
+    return bool(is_spaced and in_a_row >= 0.5 * len(ys))

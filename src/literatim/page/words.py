@@ -58,7 +58,8 @@ def _snapped(places: np.ndarray, line: Box, ink: Ink) -> np.ndarray:
     """Move the words' edges to the widest gap in the ink near each, since spans are estimates."""
     rows, columns = ink.window(line.grown(0, -0.1 * line.height))
     marks = runs(ink.is_ink[rows, columns].any(axis=0))
-    if len(marks) < len(places) or ink.is_inverted(line):
+    is_its_ink = len(marks) >= len(places) and np.ptp(marks) * ink.scale > 0.3 * line.width
+    if not is_its_ink or ink.is_inverted(line):
         return places
     edges = (ink.x_of(columns.start) + ink.scale * marks).ravel().tolist()
     starts, gaps = edges[2::2], list(zip(edges[1::2], edges[2::2], strict=False))

@@ -14,15 +14,20 @@ from literatim._util.deadline import check_deadline
 from literatim._util.threads import Executor
 from literatim.detection.base import Detection, Detector
 from literatim.errors import ImageError
+from literatim.imaging.load import Pixels
 from literatim.imaging.pages import PageImage, PageSource, load_page
+from literatim.imaging.ribbons import Points
 from literatim.options import Options, is_constrained
-from literatim.page import crop_or_page
+from literatim.page.bleed_through import without_bleed_through
+from literatim.page.clutter import erased, find_clutter
+from literatim.page.crop_or_page import holds_more, is_a_page, may_be_a_page
 from literatim.page.digits import with_lone_digits
 from literatim.page.evidence import BOX_THRESHOLD, sort_out
 from literatim.page.ink import Ink
 from literatim.page.layout import arrange
 from literatim.page.marks import with_marks
-from literatim.page.pieces import Block, Page, Piece, polygon_on_page
+from literatim.page.pieces import Block, Frame, Page, Piece
+from literatim.page.skew import page_axes
 from literatim.page.trimming import trimmed
 from literatim.page.vertical import with_whole_columns
 from literatim.reader.regions import RegionReader
@@ -57,19 +62,18 @@ class Pipeline:
 
     def read_page(self, page: PageImage, regions: Sequence[Detection] | None = None) -> Page:
         """Read a whole image. `regions` are its lines, if they have been detected already."""
-        image = page.image
-        regions = self._detect(image) if regions is None else regions
-        if rotation := RegionReader(self.crops, image).upright_turn(regions):
-            image = image.rotate(rotation, expand=True)
-            regions = self._detect(image)
-        regions = with_whole_columns(regions)
-        if ink := Ink.of(image, [region.ribbon for region in regions]):
-            regions = with_marks(trimmed(regions, ink), ink)
-        found = RegionReader(self.crops, image, self.executor, rotation).read(regions, bool(ink))
-        pieces, unread = sort_out(found, ink)
-        blocks = self._lay_out(pieces, ink)
-        places = tuple(polygon_on_page(place, image.size, rotation) for place in unread)
-        return replace(Page.of(page, blocks, rotation), unread=places)
+        image, regions, rotation = self._upright(page.image, regions)
+        frame = Frame(image.size, rotation, page.zoom)
+        found, ink = self._read_regions(image, regions, frame)
+        pieces, unread = sort_out(found, ink, may_mark=not is_constrained(self.options))
+        if ink and any(piece.reading.rotation for piece in pieces):
+            ink = None  # `rotate` has turned them, and so the ink's rows are not theirs
+        axes = ink.axes if ink else page_axes([p.region for p in pieces if not p.is_stacked])
+        return replace(
+            Page.of(page, self._lay_out(pieces, axes, ink), rotation),
+            direction=tuple(axes[0].tolist()),
+            unread=tuple(map(frame.polygon_of, unread)),
+        )
 
     def stream(
         self, sources: Iterable[PageSource], finish: Callable[[Page], T]
@@ -78,15 +82,41 @@ class Pipeline:
         for results in self.executor.map(partial(self._read_chunk, finish), self._chunks(sources)):
             yield from results
 
+    def _upright(
+        self, image: Image.Image, regions: Sequence[Detection] | None
+    ) -> tuple[Image.Image, Sequence[Detection], int]:
+        regions = self._detect(image) if regions is None else regions
+        if rotation := RegionReader(self.crops, image).upright_turn(regions):
+            image = image.rotate(rotation, expand=True)
+            regions = self._detect(image)
+        return image, regions, rotation
+
+    def _read_regions(
+        self, image: Image.Image, regions: Sequence[Detection], frame: Frame
+    ) -> tuple[list[tuple[Detection, Piece]], Ink | None]:
+        """On paper, erase what misleads the detector, and then read all the ink that is left."""
+        reader = RegionReader(self.crops, image, self.executor, frame)
+        regions, ink = _on_paper(image, regions)
+        found = []
+        if ink:
+            faint = reader.read_mirrored([region for region in regions if region.is_faint])
+            clean, clutter = without_bleed_through(image, faint, ink), find_clutter(ink)
+            if clutter or clean is not image:
+                found = reader.read([each.region for each in clutter if each.region], on_paper=True)
+                reader = replace(reader, image=erased(clean, clutter, ink))
+                regions, ink = _on_paper(reader.image, self._detect(reader.image))
+        found += reader.read(with_marks(regions, ink) if ink else regions, on_paper=bool(ink))
+        return found, ink
+
     def _detect(self, image: Image.Image) -> list[Detection]:
         found = self.detector.find(image, self.executor)
         return [region for region in found if region.score >= BOX_THRESHOLD]
 
-    def _lay_out(self, pieces: Sequence[Piece], ink: Ink | None) -> tuple[Block, ...]:
+    def _lay_out(self, pieces: Sequence[Piece], axes: Points, ink: Ink | None) -> tuple[Block, ...]:
         options = self.options
         if not is_constrained(options) and options["context"] != 0:
             pieces = with_lone_digits(pieces)
-        blocks = arrange(pieces, ink)
+        blocks = arrange(pieces, axes, ink)
         if options["pattern"] is None and options["lexicon"] is None:
             return blocks
         # Each piece is one allowed text, and so a line of its own.
@@ -129,21 +159,31 @@ class Pipeline:
         return [(source, results[at]) for at, source in enumerate(sources)]
 
     def _read_as_crops(self, images: Sequence[PageImage]) -> Iterator[Page]:
-        crops = self.crops.read([each.image for each in images])
-        return map(self._crop_or_page, images, crops)
+        prepared = [self.crops.prepare(each.image) for each in images]
+        thumbnails = [crop.input.pixels for crop in prepared]
+        return map(self._crop_or_page, images, self.crops.recognise(prepared), thumbnails)
 
-    def _crop_or_page(self, image: PageImage, crop: RecognisedCrop) -> Page:
-        if self.mode is Mode.EITHER and crop_or_page.is_worth_detecting(crop):
+    def _crop_or_page(self, image: PageImage, crop: RecognisedCrop, thumbnail: Pixels) -> Page:
+        if self.mode is Mode.EITHER and may_be_a_page(crop, thumbnail):
             regions = self._detect(image.image)
-            if crop_or_page.is_worth_reading(crop, regions):
+            if not regions or holds_more(crop, [region.ribbon for region in regions]):
                 page = self.read_page(image, regions)
-                if crop_or_page.is_page(crop, page):
+                if is_a_page(crop, thumbnail, page):
                     return page
         block = Block(((Piece.filling_its_page(crop),),))
         return Page.of(image, (block,), crop.reading.rotation, is_crop=True)
 
     def _is_page(self, source: PageSource) -> bool:
         return self.mode is Mode.PAGE or source.is_in_document
+
+
+def _on_paper(
+    image: Image.Image, regions: Sequence[Detection]
+) -> tuple[Sequence[Detection], Ink | None]:
+    """Map the image's ink and mend the regions by it, unless it is a photo."""
+    regions = with_whole_columns(regions)
+    ink = Ink.of(image, [region.ribbon for region in regions])
+    return trimmed(regions, ink) if ink else regions, ink
 
 
 def _is_large(page: PageSource) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from literatim._util.threads import SERIAL, Executor
 from literatim.decoding.notices import NO_MATCH, PHOTO
@@ -18,7 +18,7 @@ from literatim.page.evidence import (
     text_logit,
 )
 from literatim.page.orientations import Orientation, orientations
-from literatim.page.pieces import Piece
+from literatim.page.pieces import Frame, Piece
 from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
 from literatim.results import Reading
@@ -31,30 +31,28 @@ class RegionReader:
     crops: CropReader
     image: Image.Image
     executor: Executor = SERIAL
-    rotation: int = 0  # that `image` has been turned by
+    frame: Frame | None = None  # if `image` is not as it was given
 
     def upright_turn(self, regions: Sequence[Detection]) -> int:
         """Read samples of the lines, and find the quarter turn that makes the image upright."""
         turn, samples = turning.samples_of(self.image, regions)
-
-        def read(images: Iterable[Image.Image]) -> list[Reading]:
-            prepared = [self.crops.prepare(image, may_turn=False) for image in images]
-            return [first.reading for first in self.crops.read_greedily(prepared)]
-
-        as_cut = read(samples)
+        as_cut = self._greedy_readings(samples)
         if not turn and turning.is_clear(as_cut):
             return 0
-        return turning.best_turn(turn, as_cut, read(each.rotate(180) for each in samples))
+        return turning.best_turn(
+            turn, as_cut, self._greedy_readings(each.rotate(180) for each in samples)
+        )
 
-    def read_greedily(self, regions: Sequence[Detection]) -> list[tuple[Orientation, GreedyPass]]:
-        """Read each region in each of its orientations, and return the most legible of each."""
-        cuts = [list(orientations(self.image, region.ribbon)) for region in regions]
-        prepared = [self._prepare(cut.crop) for own in cuts for cut in own]
-        passes = iter(self.crops.read_greedily(prepared))
-        return [
-            max(zip(own, passes, strict=False), key=lambda pair: legibility(pair[1].reading))
-            for own in cuts
-        ]
+    def read_mirrored(
+        self, regions: Sequence[Detection]
+    ) -> list[tuple[Detection, Reading, Reading]]:
+        """Give each region with its greedy reading, and with that of its mirror image."""
+        cuts = [region.ribbon.cut_from(self.image) for region in regions]
+        plain, mirrored = (
+            self._greedy_readings(cuts),
+            self._greedy_readings(map(ImageOps.mirror, cuts)),
+        )
+        return list(zip(regions, plain, mirrored, strict=True))
 
     def read(self, regions: Sequence[Detection], on_paper: bool) -> list[tuple[Detection, Piece]]:
         """Read each region that may be text. `on_paper`, every one may."""
@@ -64,6 +62,16 @@ class RegionReader:
         chunks = [regions[start : start + size] for start in range(0, len(regions), size)]
         done = self.executor.map(partial(self._read_chunk, on_paper), chunks, ahead=len(chunks))
         return list(itertools.chain.from_iterable(done))
+
+    def read_greedily(self, regions: Sequence[Detection]) -> list[tuple[Orientation, GreedyPass]]:
+        """Read each region in each of its orientations, and return the most legible of each."""
+        cuts = [list(orientations(self.image, region)) for region in regions]
+        prepared = [self._prepare(cut.crop) for own in cuts for cut in own]
+        passes = iter(self.crops.read_greedily(prepared))
+        return [
+            max(zip(own, passes, strict=False), key=lambda pair: legibility(pair[1].reading))
+            for own in cuts
+        ]
 
     def _read_chunk(
         self, on_paper: bool, regions: Sequence[Detection]
@@ -86,14 +94,16 @@ class RegionReader:
             if crop.reading.warning != NO_MATCH
         ]
 
+    def _greedy_readings(self, images: Iterable[Image.Image]) -> list[Reading]:
+        prepared = [self.crops.prepare(image, may_turn=False) for image in images]
+        return [first.reading for first in self.crops.read_greedily(prepared)]
+
     def _prepare(self, image: Image.Image) -> PreparedCrop:
         crop = self.crops.prepare(image)
         return replace(crop, input=replace(crop.input, is_straightened=True))
 
     def _placed(self, crop: RecognisedCrop, cut: Orientation) -> Piece:
-        piece = Piece(
-            crop, cut.ribbon, self.image.size, cut.is_stacked, page_rotation=self.rotation
-        )
+        piece = Piece(crop, cut.ribbon, self.frame or Frame(self.image.size), cut.is_stacked)
         if crop.reading.warning == PHOTO:
             return piece.with_reading(replace(crop.reading, warning=None))
         return piece

@@ -40,9 +40,6 @@ class CropReader:
         self._gives_room = not recogniser.config.preprocessing.fixed
         self._second = second and self._with_second(second, options)
 
-    def read(self, images: Sequence[Image.Image]) -> list[RecognisedCrop]:
-        return self.recognise(list(map(self.prepare, images)))
-
     def prepare(self, image: Image.Image, may_turn: bool = True) -> PreparedCrop:
         """Preprocess a crop. With `rotate`, take the turn in which most characters are clear."""
         turns = [self._turned(image, turn) for turn in (self._turns if may_turn else (0,))]

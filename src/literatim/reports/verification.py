@@ -30,7 +30,7 @@ class VerificationReport:
         crops: dict[Difference, Image.Image] = {}
         for page in pages_in(image):
             if own := [each for each in shown if each.page == page.number and each.polygon]:
-                whole = load_page(page).image
+                whole = load_page(page).for_polygons()
                 crops |= {each: _crop(whole, each) for each in own}
         rows = [
             {

@@ -81,7 +81,7 @@ def find(reader: Reader, page: PageSource, job: Job) -> Answer:
 def lines(reader: Reader, page: PageSource, job: Job) -> Answer:
     """Read for the web page: always as lines with their places, which are inside any box."""
     if job.box:
-        image, (left, top, right, bottom) = load_page(page).image, job.box
+        image, (left, top, right, bottom) = load_page(page).for_polygons(), job.box
         if not (0 <= left < right <= image.width and 0 <= top < bottom <= image.height):
             raise OptionError("the box is not inside the image")
         page = one_image(image.crop((left, top, right, bottom)))
@@ -91,7 +91,7 @@ def lines(reader: Reader, page: PageSource, job: Job) -> Answer:
 
 def show(_: Reader, page: PageSource, __: Job) -> Answer:
     """Turn any image into one that a browser can show: upright, and not too large."""
-    image = load_page(page).image
+    image = load_page(page).for_polygons()
     width, height = image.size
     scale = min((_SHOWN_PIXELS / (width * height)) ** 0.5, _MAX_JPEG_SIDE / max(image.size), 1)
     image.thumbnail((max(scale * width, 1), max(scale * height, 1)))
