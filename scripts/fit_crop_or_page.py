@@ -42,7 +42,7 @@ def main(data: Path, count: int = 150) -> None:
 
 
 def _real(data: Path, count: int, rng: random.Random) -> Iterator[tuple[Image.Image, bool]]:
-    """Crops at several sizes, words cut loosely from photos, whole photos, and parts of receipts."""
+    """Crops at several sizes, words cut loosely from photos, photos, and parts of receipts."""
     crops = [each for own in find_all([data / "train", data / "loose"]) for each in own]
     for sample in rng.sample(crops, 5 * count):
         yield _resized(load_image(sample.image), 36 * 2 ** rng.triangular(0, 3, 0)), False
@@ -79,6 +79,8 @@ def _drawn(count: int, rng: random.Random) -> Iterator[tuple[Image.Image, bool]]
         headline = rng.choice((strings.word().upper(),) * 3 + (phrase(), strings.price()))
         small = [(phrase(), rng.uniform(0.15, 0.5)) for _ in range(rng.choice((1, 1, 2)))]
         stack = [(strings.word().upper(), 1.0) for _ in range(rng.randint(3, 4))]
+        if rng.random() < 0.3:  # one letter below the other
+            stack = [(letter, 1.0) for letter in strings.plate().replace(" ", "")]
         captions = [(strings.word().upper(), rng.uniform(0.2, 0.35)) for _ in range(2)]
         plate = [captions[0], (strings.plate(), 1.0), captions[1]][rng.randrange(2) :]
         kinds = (
@@ -90,15 +92,23 @@ def _drawn(count: int, rng: random.Random) -> Iterator[tuple[Image.Image, bool]]
         for number, rows in enumerate(kinds):
             if face := fonts.pick(rng, "".join(text for text, _ in rows)):
                 yield _sign(rows, face.path, rng), number < 2
+        word = rng.choice((strings.plate(), strings.word().upper()[:8], strings.word().upper()[:8]))
+        rows = [(phrase()[:14], rng.uniform(0.25, 0.4)), (word, 1), (phrase().upper()[:20], 0.2)]
+        if face := fonts.pick(rng, "".join(text for text, _ in rows)):  # as in North America
+            height = round(rng.uniform(45, 127))
+            yield (
+                _sign(rows[: rng.choice((2, 3, 3))], face.path, rng).resize((2 * height, height)),
+                False,
+            )
 
 
 def _sign(rows: list[tuple[str, float]], font: Path, rng: random.Random) -> Image.Image:
-    size, ink, y = rng.uniform(45, 160), Image.new("L", (3600, 1100)), 60
+    size, ink, y = rng.uniform(45, 160), Image.new("L", (3600, 2000)), 60
     for text, share in rows:
         y += size * share * rng.uniform(0.85, 1.15)
         ImageDraw.Draw(ink).text((1800, y), text, 255, ImageFont.truetype(font, size * share), "ms")
         y += size * 0.08
-    room = size * rng.uniform(0.05, 0.3)
+    room = size * rng.uniform(0.05, 3 if len(rows) > 4 else 0.3)
     ink = ink.crop(np.add(ink.getbbox(), (-room, -room, room, room)).tolist())
     ground, fill = rng.sample((rng.randint(180, 255), rng.randint(0, 80)), 2)
     sign = ink.point(lambda value: ground + (fill - ground) * value / 255).convert("RGB")

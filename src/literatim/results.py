@@ -190,7 +190,7 @@ class Photo:
 
     @property
     def confidence(self) -> float:
-        """The probability that every line is exactly right; 0 if none was found, or any is unread."""
+        """The probability that every line is exactly right; 0 if none is found or any unread."""
         if self.unread or not self.lines:
             return 0.0
         return math.prod(line.reading.confidence for line in self.lines)

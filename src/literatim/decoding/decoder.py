@@ -173,15 +173,14 @@ class CtcDecoder:
         return math.exp(MISSPELLING_LOG_ODDS - _MISSPELLING_FADE * beyond)
 
     def _lm_scores(self, lm: LanguageModel | CodeModel, candidates: Candidates) -> list[float]:
-        """Score each text. One that changes a code in a line gains nothing on the literal text."""
+        """Score each text. One that changes a code in a line gains only what it does as a code."""
         scores = [lm.score(text, self._misspelling) for text in candidates.probs]
-        if isinstance(lm, CodeModel) or not (codes := codes_in(candidates.literal)):
+        literal = candidates.literal
+        if isinstance(lm, CodeModel) or not (codes := Counter(codes_in(literal))):
             return scores
-        most, wanted = lm.score(candidates.literal, self._misspelling), Counter(codes)
+        base = lm.score(literal, self._misspelling) - lm.for_codes.score(literal)
         return [
-            min(score, most)
-            if wanted - Counter(text.split()) and not lm.for_codes.gains(text, candidates.literal)
-            else score
+            min(score, base + lm.for_codes.score(text)) if codes - Counter(text.split()) else score
             for text, score in zip(candidates.probs, scores, strict=True)
         ]
 

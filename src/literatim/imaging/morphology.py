@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Mask: TypeAlias = NDArray[np.bool_]
 Cells: TypeAlias = NDArray[np.intp]  # (count, 2): column and row
@@ -35,9 +35,9 @@ def _swept(array: Array, reach: int, axis: int, pick: Callable[..., Any]) -> Arr
     return result.swapaxes(0, axis)  # type: ignore[return-value]
 
 
-def runs(profile: Mask) -> NDArray[np.intp]:
+def runs(profile: ArrayLike) -> NDArray[np.intp]:
     """The start and end of each stretch that is true: (count, 2)."""
-    padded = np.zeros(len(profile) + 2, np.bool_)
+    padded = np.zeros(np.size(profile) + 2, np.bool_)
     padded[1:-1] = profile
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 

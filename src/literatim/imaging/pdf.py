@@ -43,7 +43,7 @@ def render(file: File, index: int, name: str) -> tuple[Image.Image, float]:
 
 
 def _suitable_dpi(page: Any) -> float:
-    """`DPI`, or more for a finer scan or for tiny type. A huge page that is a coarse scan gets less."""
+    """`DPI`; more for a finer scan or for tiny type; and less for a huge, coarse scan."""
     import pypdfium2.raw as pdfium
 
     square_inches = math.prod(page.get_size()) / 72**2
@@ -63,7 +63,7 @@ def _suitable_dpi(page: Any) -> float:
     smallest = statistics.quantiles(sizes, n=10)[0] if len(sizes) > 1 else math.inf
     wanted = max([*scans, 72 * _MIN_EM / max(smallest, 1)])
     least = min(DPI, dpi_for(_SMALL_PAGE)) if scans and is_only_images else DPI
-    finer = min(wanted, dpi_for(_LARGE_PAGE)) if wanted > 1.1 * least else least
+    finer = min(wanted, dpi_for(_LARGE_PAGE)) if wanted > 1.1 * DPI or least < DPI else least
     return round(min(max(finer, least), dpi_for(_MAX_PIXELS)), 2)
 
 

@@ -23,7 +23,7 @@ def as_photo(page: Page) -> Photo:
     )
     lines = tuple(line for block in blocks for line in block.lines)
     facts = page.number, blocks, page.unread, page.rotation, page.dpi, page.name
-    return Photo(lines, *page.size, *facts)
+    return Photo(lines, page.size[0], page.size[1], *facts)
 
 
 def as_reading(page: Page) -> Reading:

@@ -21,7 +21,7 @@ def without_bleed_through(
 ) -> Image.Image:
     """`faint` has each faint region, as it reads and as its mirror image reads.
 
-    If some read better mirrored, all ink as faint as theirs goes, but for what reads better as it is.
+    If some read better mirrored, all ink that faint is removed, but for what reads better as it is.
     """
     leads = [legibility(mirrored) - legibility(plain) for _, plain, mirrored in faint]
     boxes = [Box.around(region.ribbon, ink.axes) for region, *_ in faint]

@@ -56,13 +56,15 @@ def _leaders(ink: Ink) -> Iterator[Clutter]:
     rows: dict[int, list[list[Box]]] = defaultdict(list)  # chains, by the height of their last dot
     tolerance = max(0.06 * ink.size, ink.scale)
     for dot in sorted(Box(*corners) for corners in small.tolist()):
-        level = round(dot.y / ink.size)
-        near = (chain for at in (level - 1, level, level + 1) for chain in rows[at][-8:])
+        level = round(dot.y / (2 * tolerance))
+        near = (chain for at in (level - 1, level, level + 1) for chain in rows[at][-1:])
         if chain := next((c for c in near if _carries_on(c, dot, tolerance, ink)), None):
             chain.append(dot)
-        elif _is_bare(dot, ink):
+        else:
             rows[level].append([dot])
     for chain in itertools.chain(*rows.values()):
+        if len(chain) >= _MIN_LEADER and not _is_bare(chain[0], ink):
+            del chain[0]
         if len(chain) >= _MIN_LEADER:
             yield Clutter(Box.union(chain))
 

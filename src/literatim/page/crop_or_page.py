@@ -18,11 +18,12 @@ from literatim.page.vertical import is_vertical
 from literatim.recognition.crops import RecognisedCrop, legibility
 
 # Of `crop_features` alone; and of those and `page_features` together.
-CROP_WEIGHTS = (-9.08, 1.4, 0.98, -2.05, 1.7, -5.03, 8.38, 1.48)
-PAGE_WEIGHTS = (-9.33, 0.51, 0.62, -0.34, 1.33, -6.88, 2.83, 2.29, 1.56, 0.98, 1.75)
+CROP_WEIGHTS = (-8.65, 1.37, 0.85, -1.98, 1.42, -4.5, -3.61, 8.27, 0.3)
+PAGE_WEIGHTS = (-8.72, 0.97, 0.52, -0.56, 1.13, -5.37, -5.04, 3.53, 0.57, 1.35, 0.31, -0.09)
 MIN_PAGE_HEIGHT = 36  # pixels, for three lines
 _MIN_PRIOR_LOGIT = -2.5  # below it, the detector is not asked
 _REGISTRATION = re.compile(r"(?=(.*\d){2}|.*[A-Z].*\d|\d.*[A-Z])[A-Z\d][A-Z\d ·-]{3,11}")
+_SMALL_PLATE = 128  # pixels of height
 _CUT = 0.12  # of a region's thickness; more of it outside the image, and its letters are cut
 
 
@@ -54,6 +55,10 @@ def crop_features(crop: RecognisedCrop, thumbnail: Pixels) -> tuple[float, ...]:
     (left, top, right, bottom), reading = crop.box, crop.reading
     aspect = (right - left) / (bottom - top)
     is_a_plate = 1.4 < aspect < 6 and _REGISTRATION.fullmatch(reading.text)
+    width, height = crop.size
+    has_its_shape = (
+        1.6 < width / height < 2.5 and height < _SMALL_PLATE and 2 < len(reading.text) < 13
+    )
     return (
         1.0,
         math.log2(min(bottom - top, 1000) / MIN_PAGE_HEIGHT),
@@ -61,6 +66,7 @@ def crop_features(crop: RecognisedCrop, thumbnail: Pixels) -> tuple[float, ...]:
         math.sqrt(reading.confidence) * bool(reading.text),
         float(len(reading.text) < 3),
         float(bool(is_a_plate)),  # whose slogan and state are no part of its text
+        float(has_its_shape and reading.text.isupper()),  # and so may be one that spells a word
         *_row_gaps(thumbnail),
     )
 

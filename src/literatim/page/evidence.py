@@ -77,6 +77,8 @@ def sort_out(
         elif region.kind is Kind.MARKS:
             if (in_a_row or in_a_block or is_document) and _is_clear_mark(reading, in_a_row):
                 kept.append(piece)
+            elif may_mark and in_a_row and in_a_block and ink and _is_a_letter(box, ink):
+                kept.append(_as_one_mark(piece, UNKNOWN, 0))
         elif region.is_faint:
             continue
         elif in_a_row and is_document and reading.text and reading.confidence >= MIN_LEGIBLE:
@@ -117,15 +119,24 @@ def _is_clear_mark(reading: Reading, in_a_row: bool) -> bool:
     return _mean_confidence(reading) > _CLEAR_MARK and UNKNOWN not in reading.text
 
 
+def _is_a_letter(box: Box, ink: Ink) -> bool:
+    """Whether a box holds ink of a letter's height and darkness, with plain paper around it."""
+    inked = ink.box_of_ink(box)
+    if not (inked and 0.38 < inked.height / box.height < 0.9 and inked.width > 0.25 * inked.height):
+        return False
+    is_dark = ink.darkness[ink.window(inked)].max() > 0.6 * ink.contrast
+    return bool(is_dark) and ink.is_whole(inked) and ink.is_on_plain_paper(box)
+
+
 def _is_surely_text(region: Detection, box: Box, ink: Ink, has_neighbours: bool) -> bool:
     """Whether a region holds a row of separate marks on clean paper, unlike a barcode's bars."""
     is_ink = ink.is_ink[ink.window(box)]
+    if has_neighbours and box.width < 2 * box.height:
+        return _is_a_letter(box, ink)
     least = _SURE_SCORE - 0.1 * has_neighbours
-    if (
-        region.score < least
-        or box.width < (1 if has_neighbours else 2) * box.height
-        or not is_ink.size
-    ):
+    if region.score < least or box.width < 2 * box.height or not is_ink.size:
+        return False
+    if not ink.is_on_plain_paper(box):
         return False
     middle = is_ink[len(is_ink) // 3 : -len(is_ink) // 3]
     is_barred = middle.all(axis=0).sum() > 0.85 * middle.any(axis=0).sum()

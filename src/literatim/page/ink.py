@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from literatim.imaging.load import Pixels
-from literatim.imaging.morphology import Mask, closed, component_boxes
+from literatim.imaging.morphology import Mask, closed, component_boxes, dilated, eroded
 from literatim.imaging.ribbons import Points, Ribbon
 from literatim.page.boxes import Box
 from literatim.page.rules import Rules, find_rules
@@ -18,8 +18,10 @@ from literatim.page.skew import page_axes
 _WORKING_SIZE = 17  # pixels; text is reduced until its lines are little thicker than this
 _MAX_PIXELS = 16_000_000
 _INK = 0.24  # of the contrast that the page's text has
-_MAX_BUSY = 0.3  # the share of pixels that are ink in a page; a photo has more
-_MAX_PICTURE = 0.55  # and that are far from the paper's grey
+_MAX_BUSY = 0.12  # the share of a page, outside its lines, that has any ink; a photo has more
+_MOSTLY_PAPER = 0.75  # the share of pixels of one grey, from which an image is a page anyway
+_MANY_LETTERS = 150  # thicknesses of text, which make a page whatever else it holds
+_PLAIN = 0.3  # of the contrast, within which a ground is of one tone
 _ASKEW = 0.99  # the cosine of the angle to the page, from which a region is not level
 _BENT = 0.6  # thicknesses by which a level region's middle may rise or fall
 
@@ -61,14 +63,14 @@ class Ink:
             return None
         low, paper, high = np.percentile(samples, (4, 50, 96))
         if is_light := bool(high - paper > paper - low):
-            grey, paper = 255 - grey, 255 - paper
+            grey = 255 - grey
         darkness = closed(grey, max(round(size / scale / 2), 2)) - grey
         contrast = float(np.quantile([darkness[own].max(initial=0) for own in windows], 0.85))
         noise = 3 * float(np.median(darkness[::8, ::8]))
         threshold = round(min(max(_INK * contrast, noise), 0.45 * contrast))
         is_ink = darkness > threshold
-        is_far = np.abs(grey[::8, ::8] - paper) > contrast / 2
-        if is_ink[::4, ::4].mean() > _MAX_BUSY or is_far.mean() > _MAX_PICTURE:
+        is_paper = np.abs(grey[::4, ::4] - np.median(grey[::8, ::8])) < 0.1 * contrast
+        if is_paper.mean() < _MOSTLY_PAPER and _is_a_photo(is_ink, boxes, windows, size / scale):
             return None
         letters = np.zeros_like(is_ink)  # whose strokes are as long as a rule
         for box, window in zip(boxes, windows, strict=True):
@@ -83,11 +85,18 @@ class Ink:
     def marks(self) -> Points:
         """The box of each connected piece of ink, rules included: (count, 4)."""
         boxes = component_boxes(self.darkness > self.threshold)[:, :4]
-        return self.scale * boxes + np.array(self.origin * 2, np.float64)
+        return self.scale * boxes.astype(np.float64) + self.origin * 2
 
     def is_dark(self, box: Box) -> Mask:
         """The ink in a box, rules included."""
         return self.darkness[self.window(box)] > self.threshold
+
+    def is_on_plain_paper(self, box: Box) -> bool:
+        """Whether the ground around a box is of one tone, unlike that of a picture."""
+        window = self.window(box.grown(0.7 * self.size, 0.4 * self.size))
+        paper = np.sort((self.grey[window] + self.darkness[window])[::2, ::2], axis=None)
+        tenth = len(paper) // 10
+        return bool(len(paper) and paper[-1 - tenth] - paper[tenth] < _PLAIN * self.contrast)
 
     def is_whole(self, mark: Box) -> bool:
         """Whether a mark is no mere part of a letter, whose other strokes are too pale for ink."""
@@ -133,12 +142,26 @@ def is_level(region: Ribbon, axes: Points) -> bool:
     return bool(along and rise < _BENT * region.thickness)
 
 
+def _is_a_photo(
+    is_ink: Mask, boxes: Sequence[Box], windows: Sequence[tuple[slice, slice]], size: float
+) -> bool:
+    if sum(box.width / box.height for box in boxes) > _MANY_LETTERS:
+        return False
+    rest = is_ink.copy()
+    for window in windows:
+        rest[window] = False
+    side = max(round(size / 3), 2)
+    for axis in (0, 1):  # less the rules
+        rest &= ~dilated(eroded(is_ink, 3 * side, axis), 3 * side, axis)
+    return bool(dilated(dilated(rest, side, 0)[::side], side, 1).mean() > _MAX_BUSY)
+
+
 def _usual_thickness(regions: Sequence[Ribbon]) -> float:
-    """The median over the page's letters."""
+    """The median over the page's area of text, in which a thin row of dots counts for little."""
     sizes = np.array([region.thickness for region in regions])
-    order = np.argsort(sizes)
-    letters = np.cumsum([regions[at].length / sizes[at] for at in order])
-    return float(sizes[order[np.searchsorted(letters, letters[-1] / 2)]])
+    order, cap = np.argsort(sizes), np.quantile(sizes, 0.75)
+    areas = np.cumsum([regions[at].length * min(sizes[at], cap) for at in order])
+    return float(sizes[order[np.searchsorted(areas, areas[-1] / 2)]])
 
 
 def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tuple[float, float]]:

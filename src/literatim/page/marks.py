@@ -56,7 +56,7 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
         line = None if at is None else lines[at]
         size = line.region.ribbon.thickness if line and line.region else ink.size
         extent = max(mark.width, mark.height) / size
-        if mark.height > _LETTER * size:
+        if mark.height > _LETTER * size or not ink.is_on_plain_paper(mark):
             continue
         if line and is_bullet(mark, line.row, ink):
             others.append(_cut(mark, line.row, ink, Kind.BULLET))
@@ -91,7 +91,7 @@ def _without_pictures(mask: Mask, side: int) -> Mask:
     """Clear each area in which nearly every block of that side has ink, five blocks across."""
     side = max(side, 2)
     padded = np.pad(mask, [(0, -length % side) for length in mask.shape])
-    columns = padded.reshape(len(padded) // side, side, -1).any(axis=1)
+    columns = padded.reshape(len(padded) // side, side, -1).max(axis=1)
     busy = columns.reshape(len(columns), -1, side).sum(axis=2) > side // 4
     around = np.lib.stride_tricks.sliding_window_view(np.pad(busy, 2), (5, 5)).sum(axis=(2, 3))
     if not (is_picture := around > 19).any():

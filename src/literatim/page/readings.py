@@ -34,8 +34,8 @@ def _aligned(text: str, start: int, end: int, other: str) -> str:
     if other == text:
         return text[start:end]
     edits = Levenshtein.editops(text, other)
-    added = [at for kind, at, _ in edits if kind == "insert"]
-    lost = [at for kind, at, _ in edits if kind == "delete"]
+    added = [edit.src_pos for edit in edits if edit.tag == "insert"]
+    lost = [edit.src_pos for edit in edits if edit.tag == "delete"]
     first = start + sum(at < start for at in added) - sum(at < start for at in lost)
     last = end + sum(at <= end for at in added) - sum(at < end for at in lost)
     return other[first:last].strip()

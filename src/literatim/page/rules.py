@@ -56,7 +56,7 @@ def _level_rules(
     for one, other in ((upper, lower), (lower, upper)):
         mask[1:-1] |= eroded(np.maximum(one, other) - other > least, reach, 1)
     mask &= ~ignored
-    rows = np.flatnonzero(dilated(mask.any(axis=1)[:, None], 2, 0))
+    rows = np.flatnonzero(dilated(mask.max(axis=1, keepdims=True), 2, 0))
     if not len(rows):
         return [], mask
     # Few rows hold a rule, and the rest is done in those alone.

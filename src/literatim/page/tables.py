@@ -156,7 +156,7 @@ def _in_columns(phrases: Sequence[Phrase], edges: list[float], space: float) -> 
         )
 
     cells: list[_Cell] = []
-    for phrase in (part for phrase in phrases for part in phrase.cut(is_at_an_edge)):
+    for phrase in (part for whole in phrases for part in whole.cut(is_at_an_edge)):
         inset = min(0.6 * phrase.size, phrase.box.width / 2)
         first, last = (bisect.bisect(edges, x) for x in phrase.box.grown(-inset, 0)[::2])
         if cells and cells[-1].last >= first > cells[-1].first:  # that one only reached into it

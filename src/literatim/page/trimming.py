@@ -88,7 +88,9 @@ def _between_rules(region: Detection, ink: Ink) -> Iterator[Detection]:
     box = Box.around(region.ribbon, ink.axes)
     rows, columns = ink.window(box.grown(0, -0.1 * box.height))
     is_rule = ink.is_upright_rule[rows, columns]
-    rules = runs(is_rule.mean(axis=0) > 0.7) + (1, -1) if is_rule.any() else np.zeros((0, 2))
+    rules = (
+        runs(is_rule.mean(axis=0) > 0.7) + np.array((1, -1)) if is_rule.any() else np.zeros((0, 2))
+    )
     if not len(rules):
         yield region
         return

@@ -13,6 +13,7 @@ from literatim.results import Reading
 _SAMPLES, _SAMPLE_LENGTH = 8, 8  # regions; thicknesses of each
 _MOSTLY = 0.6  # of the text's length
 _MIN_LEGIBLE = 4.0  # clear characters, on which a page is turned
+_CLEAR = 0.8  # digits and a few letters read nearly so well upside down
 _CLEARER = 0.25  # of each character, by which the turn must read better than the other way up
 
 
@@ -33,7 +34,7 @@ def samples_of(image: Image.Image, regions: Sequence[Detection]) -> tuple[int, l
 
 def is_clear(readings: Sequence[Reading]) -> bool:
     """Whether samples read so well that the other way up can't be much better."""
-    return _clarity(readings) > 1 - _CLEARER
+    return _clarity(readings) > _CLEAR
 
 
 def best_turn(turn: int, as_cut: Sequence[Reading], flipped: Sequence[Reading]) -> int:

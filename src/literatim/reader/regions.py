@@ -23,6 +23,7 @@ from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
 from literatim.results import Reading
 
+_FIRST_SAMPLES = 3
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
 
 
@@ -36,9 +37,10 @@ class RegionReader:
     def upright_turn(self, regions: Sequence[Detection]) -> int:
         """Read samples of the lines, and find the quarter turn that makes the image upright."""
         turn, samples = turning.samples_of(self.image, regions)
-        as_cut = self._greedy_readings(samples)
+        as_cut = self._greedy_readings(samples[:_FIRST_SAMPLES])
         if not turn and turning.is_clear(as_cut):
             return 0
+        as_cut += self._greedy_readings(samples[_FIRST_SAMPLES:])
         return turning.best_turn(
             turn, as_cut, self._greedy_readings(each.rotate(180) for each in samples)
         )

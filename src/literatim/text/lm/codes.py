@@ -8,6 +8,7 @@ TOKEN = re.compile(r"[^\W_]+")  # a run of letters and digits
 
 _LONG_RUN = re.compile(r"[^\W\d_]{4}")
 _CODE_SIGNS = re.compile(r"[<>=_\\{}^#]|\d[A-Z]+\d|\d{3}[A-Z]|[A-Z]\d{3}")
+_MISREAD_NUMBER = re.compile(r"[\d.,]+[OolI][\d.,]+")
 _MIN_DIGIT_SHARE, _SHORT = 0.25, 3
 _SWITCH = -0.7  # log-odds of going from letters to digits or back, within a token
 _LISTED = 10.0  # and of being one of the user's own words
@@ -26,7 +27,8 @@ def is_code(text: str) -> bool:
 
 def codes_in(text: str) -> list[str]:
     """The words of a line that are codes, or that hold the signs of one, as a passport's do."""
-    return [word for word in text.split() if is_code(word) or _CODE_SIGNS.search(word)]
+    codes = (word for word in text.split() if is_code(word) or _CODE_SIGNS.search(word))
+    return [code for code in codes if not _MISREAD_NUMBER.fullmatch(code)]
 
 
 class CodeModel:
@@ -38,11 +40,6 @@ class CodeModel:
     def score(self, text: str, misspelling: float = 0.0) -> float:
         """Score a whole text. Misspellings mean nothing here."""
         return sum(map(self._token_score, TOKEN.findall(text)))
-
-    def gains(self, text: str, literal: str) -> bool:
-        """Whether `text` has a token of the user's own, which `literal` lacks."""
-        new = set(TOKEN.findall(text)) - set(TOKEN.findall(literal))
-        return any(token.casefold() in self._own for token in new)
 
     def _token_score(self, token: str) -> float:
         switches = sum(a.isdigit() != b.isdigit() for a, b in itertools.pairwise(token))
