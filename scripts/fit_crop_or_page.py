@@ -29,8 +29,8 @@ def main(data: Path, count: int = 150) -> None:
     of_crops, of_pages, truth = [], [], []
     for image, is_page in (*_real(data, count, rng), *_drawn(count, rng)):
         if image.height >= MIN_PAGE_HEIGHT:
-            [crop] = pipeline.crops.recognise([prepared := pipeline.crops.prepare(image)])
-            of_crops.append(crop_features(crop, prepared.input.pixels))
+            [crop] = pipeline.crops.recognise([pipeline.crops.prepare(image)])
+            of_crops.append(crop_features(crop))
             of_pages.append(page_features(crop, pipeline.read_page(PageImage(image))))
             truth.append(is_page)
     for name, features in (("CROP", np.array(of_crops)), ("PAGE", np.hstack((of_crops, of_pages)))):

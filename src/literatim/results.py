@@ -266,17 +266,47 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
+class Field:
+    """Whether an image shows one value of a JSON claim."""
+
+    verdict: Verdict
+    seen: str
+    """What stands in the value's place."""
+    label: str
+    """What that stands beside or under."""
+    polygon: Quad | None
+    page: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "seen": self.seen,
+            "label": self.label,
+            "polygon": self.polygon and list(map(list, self.polygon)),
+            "page": self.page,
+        }
+
+
+@dataclass(frozen=True, slots=True)
 class Verification:
     """Whether an image shows a claimed text."""
 
     claim: str
     verdict: Verdict
     confidence: float
-    """The probability that the image says that."""
+    """The probability that the image says that, and in those places."""
     seen: str
     """What the image says, by sight alone."""
     differences: tuple[Difference, ...]
     """In the order of the claim."""
+    corrected: str = ""
+    """The claim, with what is contradicted replaced by what is seen."""
+    coverage: float = 1.0
+    """The share of the image's words that the claim accounts for."""
+    fields: dict[str, Field] = field(default_factory=dict, hash=False)
+    """Of a JSON claim, by their paths, such as `items.0.price`."""
+    unchecked: tuple[tuple[int, int], ...] = ()
+    """The start and end of each formula, description of a figure and box token in the claim."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -285,6 +315,10 @@ class Verification:
             "confidence": round(self.confidence, 4),
             "seen": self.seen,
             "differences": [each.to_dict() for each in self.differences],
+            "corrected": self.corrected,
+            "coverage": round(self.coverage, 4),
+            "fields": {path: each.to_dict() for path, each in self.fields.items()},
+            "unchecked": list(map(list, self.unchecked)),
         }
 
 

@@ -1,6 +1,7 @@
 """Nothing on a page vanishes, and what is no text stays out. Pillow draws the pages."""
 
 import io
+import itertools
 import math
 import random
 
@@ -47,7 +48,8 @@ def test_no_amount_loses_its_sign_and_no_lone_cell_is_lost(reader):
     assert reader.read_photo(sheet.image).tables[0].rows == rows
 
 
-def test_a_ruled_table_keeps_a_cell_of_two_lines_whole(reader):
+@pytest.mark.parametrize("skew", [0, 1.2, -3])
+def test_a_ruled_table_keeps_a_cell_of_two_lines_whole(reader, skew):
     sheet = Sheet()
     for x in (30, 220, 480, 610):
         sheet.pen.line((x, 30, x, 250), "black")
@@ -58,11 +60,30 @@ def test_a_ruled_table_keeps_a_cell_of_two_lines_whole(reader):
         "48", 490, 140
     )
     sheet.write("Chain", 40, 228).write("75", 490, 228)
-    assert reader.read_photo(sheet.image).tables[0].rows == [
+    scan = sheet.image.rotate(skew, Image.Resampling.BICUBIC, True, fillcolor="white")
+    assert reader.read_photo(scan).tables[0].rows == [
         ["Part", "Place", "Count"],
         ["Anchor", "North Quay Shed Twelve", "48"],
         ["Chain", "", "75"],
     ]
+
+
+def test_headings_on_their_side_do_not_turn_a_table(reader):
+    sheet, rng = Sheet((520, 520), SANS), random.Random(2)
+    rows = [[name, *rng.choices("2345", k=4)] for name in ("Ann", "Bob", "Cat", "Dan", "Eve")]
+    for column, heading in enumerate(("Mathematics exam", "Modern history", "Music and drama"), 1):
+        sheet.image.paste(draw(heading, size=22).rotate(90, expand=True), (30 + 90 * column, 20))
+    for (y, row), x in itertools.product(enumerate(rows), range(5)):
+        sheet.write(row[x], 40 + 90 * x, 300 + 44 * y)
+    page = reader.read_photo(sheet.image)
+    assert (page.rotation, page.tables[-1].rows[-5:]) == (0, rows)
+
+
+@pytest.mark.parametrize("zoom", [2.5, 3.2])
+def test_large_prose_is_read_in_whole_lines(reader, zoom):
+    image = Sheet((640, 420)).prose(LINES * 3).image
+    large = image.resize((round(640 * zoom), round(420 * zoom)), Image.Resampling.LANCZOS)
+    assert reader.read_photo(large).text == "\n".join(LINES * 3)
 
 
 def test_bullets_are_read(reader):

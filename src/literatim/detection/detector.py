@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,6 +15,7 @@ from literatim.detection.base import Detection
 from literatim.detection.cores import GRID, STRIDE, THICKEST, UNIT_THICKNESS
 from literatim.detection.tracing import CoreMaps, Plane
 from literatim.errors import ModelError
+from literatim.imaging.ribbons import Ribbon, usual_thickness
 from literatim.models.config import GRAPH, ModelConfig
 from literatim.models.session import open_session
 
@@ -21,6 +23,8 @@ _TILE = (768, 1280)  # the most pixels along an image's longer side, and along t
 _OVERLAP = 32
 _STEP = 3  # from one level of the pyramid to the next
 _HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
+_SURE, _MANY = 0.6, 8  # a region's score; and how many such make a page of text
+_LARGE, _BEST = 62, 30  # thicknesses of regions: from which they are found again, and at which
 _PLAIN = 6  # grey levels, within which a tile is blank
 
 _Tile: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
@@ -52,7 +56,16 @@ class CoreDetector:
         self._session = open_session(folder / GRAPH, device=device)
 
     def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
-        return self._maps(image, executor).lines()
+        found = self._maps(image, executor).lines()
+        sure = [each.ribbon for each in found if each.score > _SURE]
+        if len(sure) < _MANY or (usual := usual_thickness(sure)) < _LARGE:
+            return found
+        # Large type falls between two levels, or is drowned by the edges of its own strokes.
+        factor = round(usual / _BEST)
+        shift = (factor, 0, 0), (0, factor, 0)
+        coarse = self._maps(image.reduce(factor), executor).lines()
+        large = [replace(each, ribbon=each.ribbon.mapped(shift)) for each in coarse]
+        return _with_small_lines(large, found, 0.45 * usual)
 
     def _maps(self, image: Image.Image, executor: Executor) -> CoreMaps:
         """Run the network on each level of a pyramid. Each adds the text too large for the last."""
@@ -92,6 +105,25 @@ class CoreDetector:
         thickness = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
         fading = ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
         return (0.5 + 0.5 * np.tanh(logits / 2)) * fading, thickness
+
+
+def _with_small_lines(
+    large: list[Detection], fine: list[Detection], limit: float
+) -> list[Detection]:
+    """Take lines that are thicker than `limit` from a reduced image, and the others from `fine`."""
+    kept = [each for each in large if each.ribbon.thickness >= limit]
+    outlines = (each.ribbon.outline for each in kept if each.score > _SURE)
+    low, high = np.reshape([(o.min(axis=0), o.max(axis=0)) for o in outlines], (-1, 2, 2)).swapaxes(
+        0, 1
+    )
+
+    def is_free(line: Ribbon) -> bool:
+        middle = line.centre.mean(axis=0)
+        return not ((low < middle) & (middle < high)).all(axis=1).any()
+
+    return kept + [
+        each for each in fine if each.ribbon.thickness < 2 * limit and is_free(each.ribbon)
+    ]
 
 
 def _tiles(width: int, height: int) -> list[_Tile]:

@@ -179,3 +179,11 @@ def main_direction(points: Points, weights: NDArray[np.float64] | None = None) -
 
 def _unit(vectors: Points) -> Points:
     return vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9)
+
+
+def usual_thickness(regions: Sequence[Ribbon]) -> float:
+    """The median over the page's area of text, in which a thin row of dots counts for little."""
+    sizes = np.array([region.thickness for region in regions])
+    order, cap = np.argsort(sizes), np.quantile(sizes, 0.75)
+    areas = np.cumsum([regions[at].length * min(sizes[at], cap) for at in order])
+    return float(sizes[order[np.searchsorted(areas, areas[-1] / 2)]])

@@ -7,6 +7,7 @@ from typing import TypedDict
 from literatim.decoding.constraint import constraint_for
 from literatim.decoding.spotting import Spotter
 from literatim.errors import OptionError
+from literatim.matching.claims import Markup
 from literatim.models.config import ModelConfig
 from literatim.options import Effort, Options, resolve
 from literatim.text.charset import Charset
@@ -24,6 +25,8 @@ class SightOptions(TypedDict, total=False):
 class VerifyOptions(SightOptions, total=False):
     ignore_case: bool
     ignore_punctuation: bool
+    complete: bool
+    markup: Markup
 
 
 class FindOptions(SightOptions, total=False):

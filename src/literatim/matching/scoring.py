@@ -41,9 +41,9 @@ class ClaimScorer:
     """Scores claims against one piece of a page."""
 
     piece: Piece
-    page: int
     score: Score
     strictness: Strictness
+    is_in_a_page: bool = False
 
     @property
     def text(self) -> str:
@@ -55,7 +55,7 @@ class ClaimScorer:
         blocks = _unlike(ours.text, theirs.text.replace(UNKNOWN, "\0"))
         if not blocks:
             doubts = (b for rival in self._close_rivals for b in _unlike(self._all.text, rival))
-            first = self._all.spans.index(ours.spans[0]) if ours.spans else 0
+            first = sum(start < seen[0] for start, _ in self._all.spans)
             inside = ((a - first, b - first) for (a, b), _ in doubts)
             ranges = {
                 (max(a, 0), min(b, len(ours.text)))
@@ -70,6 +70,10 @@ class ClaimScorer:
         sure = self.certainty(seen)
         edits = []
         for (at, own), margin in zip(changes, margins, strict=True):
+            # In many faces these two are the very same shape, and a page has hundreds of them.
+            is_a_stem = {self.text[slice(*at)], claim[slice(*own)]} == {"I", "l"}
+            if self.is_in_a_page and is_a_stem and margin < CONTRADICTING:
+                continue
             is_clear = margin > self._needed(seen, self.text[slice(*at)], claim[slice(*own)])
             chance = 1 - sure if math.isnan(margin) else min(math.exp(-max(margin, 0)), 1 - sure)
             edits.append(Edit(own, at, "contradicted" if is_clear else "unsure", chance))
@@ -77,11 +81,17 @@ class ClaimScorer:
 
     def certainty(self, seen: Span) -> float:
         """The probability that this part of the reading is right, in all that counts."""
-        confidence, own = self.piece.reading.confidence, self._probs.get(self.text, 0)
-        if UNKNOWN in self.text and UNKNOWN not in self.text[slice(*seen)]:
-            confidence = own  # the reading's is 0, for the sake of another word
+        own = self._probs.get(self.text, 0)
         forgiven = (self._classes.get(self._all.text, 0) - own) / max(1 - own, 1e-6)
-        return (confidence + (1 - confidence) * min(forgiven, 1)) ** self._share(seen)
+        crop = self.piece.crop
+        whole = crop.unzeroed if UNKNOWN in self.text else crop.reading.confidence
+        if UNKNOWN in self.text[slice(*seen)]:
+            return 0.0
+        return (whole + (1 - whole) * min(forgiven, 1)) ** self._share(seen)
+
+    @property
+    def has_close_rivals(self) -> bool:
+        return len(self._probs) > 1 and bool(self._close_rivals)
 
     def _share(self, seen: Span) -> float:
         return self.piece.crop.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0

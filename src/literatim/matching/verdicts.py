@@ -1,179 +1,203 @@
-"""Gives the verdict on a claim about a crop, or on a transcript of a whole image."""
+"""Gives the verdict on a claim about a crop, or about the pages of an image."""
 
-import itertools
+import json
 import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import operator
+import typing
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from literatim.errors import OptionError
-from literatim.matching.pairing import Pair, PlainWord, pair_up
-from literatim.matching.scoring import ClaimScorer, Edit, Span
+from literatim.matching.claims import Claim, Markup
+from literatim.matching.comparing import Comparer
+from literatim.matching.document import PageWords, SeenWord
+from literatim.matching.fields import FieldChecker, parse_json
+from literatim.matching.findings import Finding, Mend, difference_at, mended, overall
+from literatim.matching.locating import Index, Locator
+from literatim.matching.markup import parse_claim, unfenced
+from literatim.matching.passages import check_lines, unclaimed
+from literatim.matching.scoring import ClaimScorer
 from literatim.matching.strictness import Strictness
-from literatim.page.pieces import Page
 from literatim.recognition.crops import Score
-from literatim.results import Difference, Verdict, Verification
+from literatim.results import Difference, Field, Verification
+from literatim.text.charset import UNKNOWN
 
-MAX_CLAIM = 20_000  # characters
-_CLEAR = 0.5  # the certainty from which a word can't be something else altogether
+MAX_CLAIM = 1_000_000  # characters
+# Of `confidence_features`: a logistic regression, which benchmarks/verifying_pages.py fits.
+CONFIDENCE_WEIGHTS = (4.0, 1.0, 1.0, -3.0)
 _MAX_SCORED = 1000  # characters of a claim that a crop could hold
 
 
-class _Word(NamedTuple):
-    token: PlainWord
-    span: Span
+@dataclass(frozen=True)
+class Rules:
+    strictness: Strictness = field(default_factory=Strictness)
+    is_complete: bool = False
+    markup: Markup = "auto"
+
+    def __post_init__(self) -> None:
+        if self.markup not in (known := typing.get_args(Markup)):
+            raise OptionError(f"markup is one of {', '.join(known)}, not {self.markup!r}")
 
 
-def require_claim(claim: object) -> str:
+class Document:
+    """All that was read in an image. Any number of claims can be checked against it."""
+
+    def __init__(self, pages: Sequence[PageWords]) -> None:
+        self.pages, self._indexes = pages, dict[Strictness, Index]()
+        self.words = [word for page in pages for word in page.words]
+        self.text = "\n".join(page.text for page in pages if page.text)
+
+    def index(self, strictness: Strictness) -> Index:
+        if strictness not in self._indexes:
+            self._indexes[strictness] = Index(self.words, strictness)
+        return self._indexes[strictness]
+
+
+def as_text(claim: object) -> str:
+    """Check a claim. A mapping or a list becomes JSON."""
+    if isinstance(claim, Mapping | list):
+        try:
+            claim = json.dumps(claim, ensure_ascii=False, indent=1, default=_as_json)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise OptionError(f"the fields to verify can't be written as JSON: {error}") from None
     if not isinstance(claim, str):
-        raise OptionError(f"the text to verify must be a string, not {claim!r:.60}")
+        raise OptionError(f"the text to verify must be a string or a mapping, not {claim!r:.60}")
     if len(claim) > MAX_CLAIM:
         raise OptionError(f"the text to verify is over the limit of {MAX_CLAIM:,} characters")
     return claim
 
 
-def verify_pages(
-    pages: Sequence[Page], claim: str, strictness: Strictness, score: Score
+def _as_json(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return float(value) if isinstance(value, typing.SupportsFloat) else str(value)
+
+
+def verify(document: Document, text: str, rules: Rules, score: Score) -> Verification:
+    is_crop = document.pages[0].is_crop
+    parsed = _as_fields(text, rules.markup, is_crop)
+    if is_crop and parsed is None:
+        return _verify_crop(document, text, rules.strictness, score)
+    findings, comparer, fields, coverage = examine(document, text, parsed, rules, score)
+    logit = sum(map(operator.mul, CONFIDENCE_WEIGHTS, confidence_features(findings, comparer)))
+    unchecked = tuple(comparer.claim.unchecked)
+    return _verification(
+        text, document, findings, 1 / (1 + math.exp(-logit)), coverage, fields, unchecked
+    )
+
+
+def examine(
+    document: Document, text: str, parsed: object, rules: Rules, score: Score
+) -> tuple[list[Finding], Comparer, dict[str, Field], float]:
+    """Locate a claim and compare it. Gives the findings, the fields, and the share that it covers."""
+    index = document.index(rules.strictness)
+    claim = parse_claim(text, rules.markup) if parsed is None else Claim(text, "json")
+    comparer, locator = Comparer(claim, index, score, rules.is_complete), Locator(index)
+    may_hide_text, fields = any(page.may_hide_text for page in document.pages), dict[str, Field]()
+    if parsed is None:
+        findings, located = check_lines(comparer, locator, may_hide_text)
+    else:
+        findings, fields = FieldChecker(comparer, locator, may_hide_text).check(
+            unfenced(text), parsed
+        )
+        located = []
+    if not (located or fields) and (index.words or text.strip()):  # nothing has been checked
+        findings.append(Finding(difference_at(claim, (0, len(text)), (), "unsure"), 0.01))
+    findings += unclaimed(comparer, locator.taken, located)
+    worded = [at for at, key in enumerate(index.keys) if any(map(str.isalnum, key))]
+    coverage = sum(at in locator.taken for at in worded) / len(worded) if worded else 1.0
+    return findings, comparer, fields, coverage
+
+
+def confidence_features(findings: Sequence[Finding], comparer: Comparer) -> tuple[float, ...]:
+    """The doubt in the words that agree, that in the differences, and whether any contradicts."""
+    counting = [each for each in findings if each.difference.counts]
+    against = -sum(math.log(max(each.chance, 1e-9)) for each in counting)
+    is_contradicted = any(each.difference.verdict == "contradicted" for each in counting)
+    return 1.0, -math.log1p(-comparer.log_certainty), -math.log1p(against), float(is_contradicted)
+
+
+def _as_fields(text: str, markup: Markup, is_crop: bool) -> object:
+    """The claim as parsed JSON, or None if it is no such. Of a crop, only an object is."""
+    bare = unfenced(text)
+    if markup != "json" and not (
+        markup == "auto" and bare.lstrip()[:1] in ("{" if is_crop else "{[")
+    ):
+        return None
+    try:
+        parsed = parse_json(bare)
+    except ValueError as error:
+        if markup == "json":
+            raise OptionError(f"the text to verify is no JSON: {error}") from None
+        return None
+    return parsed if markup == "json" or '"' in bare else None
+
+
+def _verify_crop(
+    document: Document, claim: str, strictness: Strictness, score: Score
 ) -> Verification:
-    lines = [
-        [ClaimScorer(piece, page.number, score, strictness) for piece in line]
-        for page in pages
-        for line in page.lines
-    ]
-    if pages[0].is_crop:
-        return _verify_crop(lines[0][0], claim)
-    return _verify_lines(lines, claim, strictness)
-
-
-def _verify_crop(scorer: ClaimScorer, claim: str) -> Verification:
     """A crop must say the whole claim, and no more. Differences are of characters."""
-    seen = 0, len(scorer.text)
-    edits = scorer.edits(claim, (0, min(len(claim), _MAX_SCORED)), seen)
-    differences = [_difference(claim, e.claimed, scorer, e.seen, e.verdict) for e in edits]
-    return _verification(claim, scorer.text, differences, _chance(scorer, seen, edits))
+    piece = document.pages[0].crop
+    assert piece
+    scorer = ClaimScorer(piece, score, strictness)
+    seen, findings = (0, len(scorer.text)), []
+    for edit in scorer.edits(claim, (0, min(len(claim), _MAX_SCORED)), seen):
+        texts = claim[slice(*edit.claimed)], scorer.text[slice(*edit.seen)]
+        polygon = piece.polygon_of(piece.place_of(*edit.seen))
+        difference = Difference(*texts, *edit.claimed, edit.verdict, polygon)
+        findings.append(Finding(difference, edit.chance, [Mend(*edit.claimed, texts[1])]))
+    if not findings and (doubtful := [word for word in document.words if _is_doubtful(word)]):
+        findings.append(
+            Finding(difference_at(Claim(claim, "none"), (0, len(claim)), doubtful, "unsure"), 0.3)
+        )
+    chance = min((each.chance for each in findings), default=1)
+    lacking = sum(
+        len(each.difference.seen) for each in findings if each.difference.verdict == "contradicted"
+    )
+    coverage = 1 - lacking / max(len(scorer.text), 1)
+    return _verification(
+        claim,
+        document,
+        findings,
+        chance if chance < 1 else scorer.certainty(seen),
+        coverage,
+        {},
+        (),
+    )
 
 
-def _verify_lines(
-    lines: Sequence[Sequence[ClaimScorer]], claim: str, strictness: Strictness
-) -> Verification:
-    """A whole image may say more than the claim. Differences are of words."""
-    scorers = [(row, scorer) for row, line in enumerate(lines) for scorer in line]
-    seen = [w for n, (row, own) in enumerate(scorers) for w in _words(own.text, strictness, row, n)]
-    claimed = list(_words(claim, strictness))
-    page = _Page(claim, claimed, seen, [scorer for _, scorer in scorers])
-    pairs = pair_up([word.token for word in claimed], [word.token for word in seen])
-    weighed = [each for pair in pairs for each in page.weigh(pair)]
-    differences = [difference for difference, _ in weighed if difference]
-    missing, unclaimed = list(page.missing(pairs)), list(page.unclaimed(pairs, bool(claimed)))
-    confidence = 0 if missing or (seen and not claimed) else math.prod(c for _, c in weighed)
-    text = "\n".join(" ".join(scorer.text for scorer in line) for line in lines)
-    return _verification(claim, text, differences + missing + unclaimed, confidence)
-
-
-class _Page(NamedTuple):
-    claim: str
-    claimed: Sequence[_Word]
-    seen: Sequence[_Word]
-    scorers: Sequence[ClaimScorer]
-
-    def weigh(self, pair: Pair) -> Iterator[tuple[Difference | None, float]]:
-        """Judge a pair, piece by piece. Only equal words span several pieces."""
-        own = self.claimed[pair.claimed.start].span[0], self.claimed[pair.claimed[-1]].span[1]
-        parts = list(self._by_piece(pair.seen))
-        for scorer, span in parts:
-            if len(parts) == 1:
-                edits = scorer.edits(self.claim, own, span)
-            else:
-                edits = scorer.edits(scorer.text, span, span)
-            verdict = _overall(edit.verdict for edit in edits)
-            difference = _difference(self.claim, own, scorer, span, verdict) if edits else None
-            yield difference, _chance(scorer, span, edits)
-
-    def missing(self, pairs: Sequence[Pair]) -> Iterator[Difference]:
-        """A word is surely missing only if nothing that is left over could be it."""
-        ends = {pair.claimed.stop: pair.seen.stop for pair in pairs}
-        starts = {pair.claimed.start: pair.seen.start for pair in pairs}
-        spare = [
-            (span[1] - span[0], scorer.certainty(span))
-            for run in _runs_without(len(self.seen), (pair.seen for pair in pairs))
-            for scorer, span in self._by_piece(run)
-        ]
-        for run in _runs_without(len(self.claimed), (pair.claimed for pair in pairs)):
-            span = self.claimed[run.start].span[0], self.claimed[run[-1]].span[1]
-            at = ends.get(run.start)
-            if at is not None and at == starts.get(run.stop):
-                (one, (start, _)), *others = self._by_piece(range(at - 1, at + 1))
-                if not others:  # its place in a line is known, so sight can be asked
-                    around = self.claimed[run.start - 1].span[0], self.claimed[run.stop].span[1]
-                    edits = one.edits(self.claim, around, (start, self.seen[at].span[1]))
-                    gap = (self.seen[at - 1].span[1],) * 2
-                    verdict = _overall(["unsure", *(edit.verdict for edit in edits)])
-                    yield _difference(self.claim, span, one, gap, verdict)
-                    continue
-            length = min(len(self.claimed[each].token.text) for each in run)
-            may_hide = any(sure < _CLEAR and 2 * size >= length for size, sure in spare)
-            verdict = "unsure" if may_hide or not self.seen else "contradicted"
-            yield Difference(self.claim[slice(*span)], "", *span, verdict, None)
-
-    def unclaimed(self, pairs: Sequence[Pair], are_forgiven: bool) -> Iterator[Difference]:
-        after = {pair.seen.stop: self.claimed[pair.claimed[-1]].span[1] for pair in pairs}
-        for run in _runs_without(len(self.seen), (pair.seen for pair in pairs)):
-            at = after.get(run.start, 0)
-            for scorer, span in self._by_piece(run):
-                yield _difference("", (at, at), scorer, span, "unsure", not are_forgiven)
-
-    def _by_piece(self, seen: range) -> Iterator[tuple[ClaimScorer, Span]]:
-        words = self.seen[seen.start : seen.stop]
-        for piece, group in itertools.groupby(words, lambda word: word.token.group):
-            own = list(group)
-            yield self.scorers[piece], (own[0].span[0], own[-1].span[1])
-
-
-def _words(
-    text: str, strictness: Strictness, line: int = 0, piece: int | None = None
-) -> Iterator[_Word]:
-    for word in re.finditer(r"\n|\S+", text):
-        line += word[0] == "\n"
-        if counted := strictness.counted(word[0]).text:
-            yield _Word(PlainWord(counted, line, line if piece is None else piece), word.span())
-
-
-def _runs_without(count: int, taken: Iterable[range]) -> list[range]:
-    edges = [
-        0,
-        *(edge for run in sorted(taken, key=lambda r: r.start) for edge in (run.start, run.stop)),
-        count,
-    ]
-    return list(filter(None, map(range, edges[::2], edges[1::2])))
-
-
-def _chance(scorer: ClaimScorer, seen: Span, edits: Sequence[Edit]) -> float:
-    chance = min((edit.chance for edit in edits), default=1)
-    return chance if chance < 1 else scorer.certainty(seen)
-
-
-def _difference(
-    claim: str,
-    claimed: Span,
-    scorer: ClaimScorer,
-    seen: Span,
-    verdict: Verdict,
-    counts: bool = True,
-) -> Difference:
-    piece = scorer.piece
-    texts = claim[slice(*claimed)], piece.reading.text[slice(*seen)]
-    polygon = piece.polygon_of(piece.place_of(*seen))
-    return Difference(*texts, *claimed, verdict, polygon, scorer.page, counts)
-
-
-def _overall(verdicts: Iterable[Verdict]) -> Verdict:
-    given = set(verdicts)
-    return "contradicted" if "contradicted" in given else "unsure" if given else "confirmed"
+def _is_doubtful(word: SeenWord) -> bool:
+    return word.is_struck or word.may_be_a_power
 
 
 def _verification(
-    claim: str, seen: str, differences: list[Difference], confidence: float
+    claim: str,
+    document: Document,
+    findings: Sequence[Finding],
+    confidence: float,
+    coverage: float,
+    fields: dict[str, Field],
+    unchecked: tuple[tuple[int, int], ...],
 ) -> Verification:
-    verdict = _overall(each.verdict for each in differences if each.counts)
-    ordered = sorted(differences, key=lambda each: (each.start, each.end))
-    return Verification(claim, verdict, float(confidence), seen, tuple(ordered))
+    differences = sorted((each.difference for each in findings), key=lambda d: (d.start, d.end))
+    verdict = overall(each.verdict for each in differences if each.counts)
+    mends = (
+        mend
+        for difference, _, own in findings
+        if difference.counts
+        and difference.verdict == "contradicted"
+        and UNKNOWN not in difference.seen
+        for mend in own
+    )
+    corrected = mended(claim, mends)
+    return Verification(
+        claim,
+        verdict,
+        float(confidence),
+        document.text,
+        tuple(differences),
+        corrected,
+        coverage,
+        fields,
+        unchecked,
+    )

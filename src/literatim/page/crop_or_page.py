@@ -18,8 +18,8 @@ from literatim.page.vertical import is_vertical
 from literatim.recognition.crops import RecognisedCrop, legibility
 
 # Of `crop_features` alone; and of those and `page_features` together.
-CROP_WEIGHTS = (-8.65, 1.37, 0.85, -1.98, 1.42, -4.5, -3.61, 8.27, 0.3)
-PAGE_WEIGHTS = (-8.72, 0.97, 0.52, -0.56, 1.13, -5.37, -5.04, 3.53, 0.57, 1.35, 0.31, -0.09)
+CROP_WEIGHTS = (-8.84, 1.39, 0.83, -1.76, 1.47, -5.06, -3.63, 8.4, 0.07)
+PAGE_WEIGHTS = (-8.98, 1.0, 0.47, -0.29, 1.12, -5.69, -4.99, 3.62, 0.45, 1.32, 0.48, 0.05)
 MIN_PAGE_HEIGHT = 36  # pixels, for three lines
 _MIN_PRIOR_LOGIT = -2.5  # below it, the detector is not asked
 _REGISTRATION = re.compile(r"(?=(.*\d){2}|.*[A-Z].*\d|\d.*[A-Z])[A-Z\d][A-Z\d ·-]{3,11}")
@@ -27,11 +27,10 @@ _SMALL_PLATE = 128  # pixels of height
 _CUT = 0.12  # of a region's thickness; more of it outside the image, and its letters are cut
 
 
-def may_be_a_page(crop: RecognisedCrop, thumbnail: Pixels) -> bool:
-    """`thumbnail` is the network's input."""
+def may_be_a_page(crop: RecognisedCrop) -> bool:
     if crop.size[1] < MIN_PAGE_HEIGHT:
         return False
-    return _logit(CROP_WEIGHTS, crop_features(crop, thumbnail)) > _MIN_PRIOR_LOGIT
+    return _logit(CROP_WEIGHTS, crop_features(crop)) > _MIN_PRIOR_LOGIT
 
 
 def holds_more(crop: RecognisedCrop, regions: Sequence[Ribbon]) -> bool:
@@ -41,20 +40,23 @@ def holds_more(crop: RecognisedCrop, regions: Sequence[Ribbon]) -> bool:
     return len(whole) > 1 or any(r.thickness < height / 3 or is_vertical(r) for r in whole)
 
 
-def is_a_page(crop: RecognisedCrop, thumbnail: Pixels, page: Page) -> bool:
+def is_a_page(crop: RecognisedCrop, page: Page) -> bool:
     lines = page.lines
     if len(lines) == 1 and (
         page.rotation or all(is_vertical(p.region) and not p.is_stacked for p in lines[0])
     ):
         return False  # one line that is not upright, and only `rotate` turns a crop
-    features = *crop_features(crop, thumbnail), *page_features(crop, page)
+    features = *crop_features(crop), *page_features(crop, page)
     return _logit(PAGE_WEIGHTS, features) > 0
 
 
-def crop_features(crop: RecognisedCrop, thumbnail: Pixels) -> tuple[float, ...]:
+def crop_features(crop: RecognisedCrop) -> tuple[float, ...]:
     (left, top, right, bottom), reading = crop.box, crop.reading
+    assert crop.thumbnail is not None
     aspect = (right - left) / (bottom - top)
-    is_a_plate = 1.4 < aspect < 6 and _REGISTRATION.fullmatch(reading.text)
+    is_a_plate = (
+        1.4 < aspect < 6 and reading.confidence > 0.15 and _REGISTRATION.fullmatch(reading.text)
+    )
     width, height = crop.size
     has_its_shape = (
         1.6 < width / height < 2.5 and height < _SMALL_PLATE and 2 < len(reading.text) < 13
@@ -67,7 +69,7 @@ def crop_features(crop: RecognisedCrop, thumbnail: Pixels) -> tuple[float, ...]:
         float(len(reading.text) < 3),
         float(bool(is_a_plate)),  # whose slogan and state are no part of its text
         float(has_its_shape and reading.text.isupper()),  # and so may be one that spells a word
-        *_row_gaps(thumbnail),
+        *_row_gaps(crop.thumbnail),
     )
 
 
@@ -77,7 +79,7 @@ def page_features(crop: RecognisedCrop, page: Page) -> tuple[float, ...]:
     lines = [[p for p in line if not _is_cut(p.region, size)] for line in page.lines]
     clear = sum(max(legibility(piece.reading), 0) for line in lines for piece in line)
     gain = clear - max(legibility(crop.reading), 0)
-    return math.asinh(gain), min(sum(map(bool, lines)), 3), float(not page.lines)
+    return math.asinh(gain), math.log2(1 + sum(map(bool, lines))), float(not page.lines)
 
 
 def _row_gaps(thumbnail: Pixels) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from literatim.imaging.load import Pixels
 from literatim.imaging.morphology import Mask, closed, component_boxes, dilated, eroded
-from literatim.imaging.ribbons import Points, Ribbon
+from literatim.imaging.ribbons import Points, Ribbon, usual_thickness
 from literatim.page.boxes import Box
 from literatim.page.rules import Rules, find_rules
 from literatim.page.skew import page_axes
@@ -50,7 +50,7 @@ class Ink:
         level = [region for region in regions if is_level(region, axes)]
         if 2 * len(level) <= len(regions) or axes[0, 0] < 0.7:
             return None
-        size = _usual_thickness(level)
+        size = usual_thickness(level)
         least = math.ceil(math.sqrt(image.width * image.height / _MAX_PIXELS))
         scale = max(int(size / _WORKING_SIZE), least)
         grey, origin = _levelled(image, axes, scale)
@@ -72,10 +72,11 @@ class Ink:
         is_paper = np.abs(grey[::4, ::4] - np.median(grey[::8, ::8])) < 0.1 * contrast
         if is_paper.mean() < _MOSTLY_PAPER and _is_a_photo(is_ink, boxes, windows, size / scale):
             return None
-        letters = np.zeros_like(is_ink)  # whose strokes are as long as a rule
+        text, large = np.zeros_like(is_ink), np.zeros_like(is_ink)
         for box, window in zip(boxes, windows, strict=True):
-            letters[window] |= box.height > 1.6 * size
-        rules, is_level_rule, is_upright = find_rules(grey, letters, size / scale, noise)
+            text[_window(box.grown(-0.12 * box.height, -0.05 * box.height), origin, scale)] = True
+            large[window] |= box.height > 1.6 * size
+        rules, is_level_rule, is_upright = find_rules(grey, text, large, size / scale, noise)
         placed = Rules(*(tuple(_placed(rule, origin, scale) for rule in own) for own in rules))
         is_ink &= ~(is_level_rule | is_upright)
         maps = grey, darkness, threshold, is_ink, is_upright
@@ -93,7 +94,7 @@ class Ink:
 
     def is_on_plain_paper(self, box: Box) -> bool:
         """Whether the ground around a box is of one tone, unlike that of a picture."""
-        window = self.window(box.grown(0.7 * self.size, 0.4 * self.size))
+        window = self.window(box.grown(0.7 * self.size, 0.2 * self.size))
         paper = np.sort((self.grey[window] + self.darkness[window])[::2, ::2], axis=None)
         tenth = len(paper) // 10
         return bool(len(paper) and paper[-1 - tenth] - paper[tenth] < _PLAIN * self.contrast)
@@ -156,14 +157,6 @@ def _is_a_photo(
     return bool(dilated(dilated(rest, side, 0)[::side], side, 1).mean() > _MAX_BUSY)
 
 
-def _usual_thickness(regions: Sequence[Ribbon]) -> float:
-    """The median over the page's area of text, in which a thin row of dots counts for little."""
-    sizes = np.array([region.thickness for region in regions])
-    order, cap = np.argsort(sizes), np.quantile(sizes, 0.75)
-    areas = np.cumsum([regions[at].length * min(sizes[at], cap) for at in order])
-    return float(sizes[order[np.searchsorted(areas, areas[-1] / 2)]])
-
-
 def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tuple[float, float]]:
     grey = image.convert("L").reduce(scale)
     if axes[0, 1] == 0:
@@ -172,7 +165,9 @@ def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tup
     corner = np.array(box[:2]) @ axes
     matrix = (*axes[:, 0], corner[0], *axes[:, 1], corner[1])
     size, paper = (round(box.width), round(box.height)), int(np.median(np.asarray(grey)[::9, ::9]))
-    level = grey.transform(size, Image.Transform.AFFINE, matrix, fillcolor=paper)
+    level = grey.transform(
+        size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=paper
+    )
     return np.asarray(level), (scale * box.left, scale * box.top)
 
 

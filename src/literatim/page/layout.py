@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from literatim.imaging.ribbons import Points
-from literatim.page.boxes import box_of
+from literatim.page.boxes import Box, box_of
 from literatim.page.gutters import Item, columns_of
 from literatim.page.initials import with_initials
 from literatim.page.ink import Ink
@@ -42,10 +42,28 @@ def _blocks(column: Sequence[Item], rules: Rules, space: float) -> Iterator[Bloc
     for is_text, group in itertools.groupby(parts, lambda part: isinstance(part, Phrase)):
         own = list(group)
         if is_text:
-            for lines in _paragraphs([row for row in own if isinstance(row, Phrase)]):
+            for lines in _paragraphs(_uninterrupted([row for row in own if isinstance(row, Phrase)])):
                 yield Block.of_text([as_pieces(line.words) for line in lines])
         for table in (each for each in own if isinstance(each, Table)):
             yield Block.of_table([[as_pieces(cell) for cell in row] for row in table.cells])
+
+
+def _uninterrupted(rows: Sequence[Phrase]) -> list[Phrase]:
+    """Put a heading or a label that stands beside some lines after them."""
+    ordered, waiting = list[Phrase](), list[Phrase]()
+    for row, following in itertools.zip_longest(rows, rows[1:]):
+        above = ordered[-1] if ordered else None
+        if above and following and _is_next(above, following) and not row.box.overlap_across(Box.union((above.box, following.box))) > 0:
+            waiting.append(row)
+            continue
+        if above and not _is_next(above, row):
+            ordered, waiting = ordered + waiting, []
+        ordered.append(row)
+    return ordered + waiting
+
+
+def _is_next(above: Phrase, row: Phrase) -> bool:
+    return row.box.overlap_across(above.box) > 0 and 0.8 < (row.y - above.y) / above.size < 1.8
 
 
 def _paragraphs(rows: Sequence[Phrase]) -> Iterator[Sequence[Phrase]]:

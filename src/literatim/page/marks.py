@@ -41,13 +41,13 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
     """Extend the regions over the marks beside them, and add a region for each other group."""
     lines, others = list[_Stretch](), list[Detection]()
     for region in regions:
-        if is_level(region.ribbon, ink.axes) and not region.is_faint:
+        if is_level(region.ribbon, ink.axes):
             row = Box.around(region.ribbon, ink.axes)
             inset = min(_MARGIN * region.ribbon.thickness, row.width / 3)
             lines.append(_Stretch(row.grown(-inset, 0), row, region))
         else:
             others.append(region)
-    marks = _uncovered_marks([each for each in regions if not each.is_faint], ink)
+    marks = _uncovered_marks(regions, ink)
     if not lines or len(marks) > _MAX_MARKS:
         return list(regions)
     rows, loose = np.array([line.row for line in lines]), list[_Stretch]()
@@ -56,7 +56,11 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
         line = None if at is None else lines[at]
         size = line.region.ribbon.thickness if line and line.region else ink.size
         extent = max(mark.width, mark.height) / size
-        if mark.height > _LETTER * size or not ink.is_on_plain_paper(mark):
+        if (
+            mark.height > _LETTER * size
+            or not ink.is_on_plain_paper(mark)
+            or _is_of_a_rule(mark, ink)
+        ):
             continue
         if line and is_bullet(mark, line.row, ink):
             others.append(_cut(mark, line.row, ink, Kind.BULLET))
@@ -108,6 +112,22 @@ def _row_of(mark: Box, rows: np.ndarray) -> int | None:
     is_in_row = (mark.y > top + 0.1 * sizes) & (mark.y < bottom - 0.1 * sizes)
     is_in_row &= (mark.top > top - 0.2 * sizes) & (mark.bottom < bottom + 0.2 * sizes)
     return int(np.where(is_in_row, gaps, np.inf).argmin()) if is_in_row.any() else None
+
+
+def _is_of_a_rule(mark: Box, ink: Ink) -> bool:
+    """Whether a thin mark lies in line with a rule, of which it is a broken piece."""
+    near, reach, thin = 2 * ink.scale, 4 * ink.size, _FLAT * ink.size
+    level = (
+        r
+        for r in ink.rules.across
+        if mark.height < thin and r.grown(reach, near).holds(mark.x, mark.y)
+    )
+    upright = (
+        r
+        for r in ink.rules.down
+        if mark.width < thin and r.grown(near, reach).holds(mark.x, mark.y)
+    )
+    return any(level) or any(upright)
 
 
 def is_bullet(mark: Box, row: Box, ink: Ink) -> bool:

@@ -1,5 +1,6 @@
 """A page as it was recognised: blocks of lines, whose pieces keep their evidence."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from literatim.imaging.pages import PageImage
 from literatim.imaging.ribbons import Quad, Ribbon
+from literatim.page.boxes import Box
 from literatim.page.readings import part_of
 from literatim.recognition.crops import RecognisedCrop
 from literatim.results import Reading
@@ -43,6 +45,7 @@ class Piece:
     is_stacked: bool = False  # its letters are upright, one below the other
     is_initial: bool = False  # a drop cap, whose word goes on in the next piece
     span: tuple[int, int] | None = None  # in the crop's text, if it is only a part of that
+    boxes: tuple[Box, ...] = ()  # of its words, once the page has been laid out
 
     @classmethod
     def filling_its_page(cls, crop: RecognisedCrop) -> "Piece":
@@ -67,9 +70,18 @@ class Piece:
         others = tuple(each for each in self.reading.alternatives if each.text != text)
         return self.with_reading(replace(self.reading, text=text, chars=chars, alternatives=others))
 
-    def part(self, start: int, end: int) -> "Piece":
+    def part(self, start: int, end: int, boxes: tuple[Box, ...]) -> "Piece":
         """Take some words of a whole piece."""
-        return self if end - start == len(self.reading.text) else replace(self, span=(start, end))
+        is_whole = end - start == len(self.reading.text)
+        return replace(self, span=None if is_whole else (start, end), boxes=boxes)
+
+    @property
+    def word_boxes(self) -> Sequence[Box]:
+        """A box for each word. Where those are not known, the spans give them."""
+        words = list(re.finditer(r"[^ ]+", self.reading.text))
+        if len(self.boxes) == len(words):
+            return self.boxes
+        return [Box.around(self.place_of(*word.span()), np.eye(2)) for word in words]
 
     def confidence_in(self, start: int, end: int) -> float:
         offset = self.span[0] if self.span else 0
@@ -149,6 +161,7 @@ class Page:
     is_crop: bool = False
     is_in_document: bool = False
     direction: tuple[float, float] = (1, 0)  # of its rows, once it is upright
+    is_a_photo: bool = False  # so its ink has not been accounted for
     unread: tuple[Quad, ...] = ()
 
     @classmethod

@@ -35,32 +35,38 @@ class Rules(NamedTuple):
         return Rules(meet(self.across), meet(self.down))
 
 
-def find_rules(grey: Pixels, ignored: Mask, size: float, noise: float) -> tuple[Rules, Mask, Mask]:
+def find_rules(
+    grey: Pixels, text: Mask, ignored: Mask, size: float, noise: float
+) -> tuple[Rules, Mask, Mask]:
     """Find the long, straight edges of an image whose text is `size` thick.
 
+    `text` marks where letters are, and `ignored` where they are large enough to pass for rules.
     Returns the rules, and the pixels of the level ones and of the upright ones.
     """
     least = max(_MIN_EDGE, noise)
-    across, level = _level_rules(grey, ignored, size, least, _MIN_LENGTH["across"])
-    down, upright = _level_rules(grey.T, ignored.T, size, least, _MIN_LENGTH["down"])
+    across, level = _level_rules(grey, text, ignored, size, least, _MIN_LENGTH["across"])
+    down, upright = _level_rules(grey.T, text.T, ignored.T, size, least, _MIN_LENGTH["down"])
     turned = tuple(Box(top, left, bottom, right) for left, top, right, bottom in down)
     return Rules(tuple(across), turned), level, upright.T
 
 
 def _level_rules(
-    grey: Pixels, ignored: Mask, size: float, least: float, length: float
+    grey: Pixels, text: Mask, ignored: Mask, size: float, least: float, length: float
 ) -> tuple[list[Box], Mask]:
     upper, lower, reach = grey[:-2], grey[2:], round(length * size / 2)
     mask, least = np.zeros_like(grey, np.bool_), round(least)
     # An edge keeps its sign all along. The tops and feet of letters do not.
     for one, other in ((upper, lower), (lower, upper)):
-        mask[1:-1] |= eroded(np.maximum(one, other) - other > least, reach, 1)
+        edge = np.maximum(one, other) - other > least
+        # Away from the letters, a rule may waver by a pixel and have small breaks.
+        free = dilated(edge & ~text[1:-1], 1, 0)
+        mask[1:-1] |= eroded(edge | eroded(dilated(free, 1, 1), 1, 1), reach, 1)
     mask &= ~ignored
-    rows = np.flatnonzero(dilated(mask.max(axis=1, keepdims=True), 2, 0))
+    rows = np.flatnonzero(dilated(mask.max(axis=1, keepdims=True), 1, 0))
     if not len(rows):
         return [], mask
     # Few rows hold a rule, and the rest is done in those alone.
-    mask[rows] = dilated(dilated(mask[rows], reach, 1), 1, 0)
+    mask[rows] = dilated(mask[rows], reach, 1)
     slack = round(_BREAK * size / 2)
     boxes = component_boxes(dilated(mask[rows], slack, 1)).tolist()
     return [

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from literatim.imaging.ribbons import Points, Ribbon, axes_of
+from literatim.page.vertical import is_vertical
 
 _LINED_UP = 0.12  # thicknesses between the middles of two regions of one row
-_SEARCHED = 0.04  # radians, to each side of the direction that most regions have
+_SEARCHED = 0.11  # radians, to each side of the direction that most regions have
 _LEVEL = 0.001  # radians; a smaller skew is noise
 
 
@@ -15,6 +16,8 @@ def page_axes(regions: Sequence[Ribbon]) -> Points:
     """The direction that most of the text has, and the one down from it."""
     if not regions:
         return _turned_by(0)
+    level = [region for region in regions if not is_vertical(region)]
+    regions = level if 2 * len(level) > len(regions) else regions
     directions = np.array([region.direction for region in regions])
     lengths = np.array([region.length / region.thickness for region in regions])
     across, down = directions[(directions @ (lengths @ directions)).argmax()]
@@ -28,11 +31,11 @@ def page_axes(regions: Sequence[Ribbon]) -> Points:
 
     def alignment(turn: float) -> float:
         gaps = np.diff(np.sort(centres @ _turned_by(angle + turn)[1])) / size
-        return float(np.exp(-((gaps / _LINED_UP) ** 2)).sum() - (turn / _SEARCHED) ** 2)
+        return float(np.exp(-((gaps / _LINED_UP) ** 2)).sum() - (2 * turn / _SEARCHED) ** 2)
 
     # Long lines tell it so well that the search could only be misled, by columns out of step.
     reach = min(_SEARCHED, 2 / shares[-1] ** 0.75)
-    best = max(np.linspace(-reach, reach, 21), key=alignment)
+    best = max(np.linspace(-reach, reach, 21 if reach < 0.04 else 75), key=alignment)
     is_level = abs(angle) < reach and alignment(-angle) > 0.93 * alignment(best)
     return _turned_by(0 if is_level or abs(angle + best) < _LEVEL else angle + best)
 

@@ -13,6 +13,7 @@ from literatim.page.rules import Rules
 from literatim.page.tables import Table, as_table
 from literatim.page.words import WordBox, is_marker
 
+_NO_RULES = Rules()
 _MAX_RULES = 600  # more are a picture's, or graph paper
 _MAX_ROW_GAP = 2.4  # ems between two rows of a table with no rules
 _MAX_OUTER_GAP = 1.6  # and between a ruled table and a row outside its rules
@@ -139,13 +140,15 @@ def _is_a_caption(row: Phrase) -> bool:
 def _is_a_grid(table: Table, rows: Sequence[Phrase], rules: Rules) -> bool:
     """Whether ruled cells are a table, and not a page's columns or the labels of a chart."""
     filled = [[cell for cell in row if cell] for row in table.cells]
-    is_prose = _prose_in_columns(rows) > 0.5 * len(rows) and len(rows) > 6 * len(rules.across)
+    whole = box_of(rows)
+    long_rules = sum(whole.top < r.y < whole.bottom and r.width > 0.7 * whole.width for r in rules.across)
+    is_prose = _prose_in_columns(rows, rules) > 0.35 * len(rows) and len(rows) > 6 * (long_rules + 1)
     return len(filled) > 1 and max(map(len, filled)) > 1 and not is_prose
 
 
-def _prose_in_columns(rows: Sequence[Phrase]) -> int:
+def _prose_in_columns(rows: Sequence[Phrase], rules: Rules = _NO_RULES) -> int:
     """Count the rows that hold several lines of prose, and nothing else."""
-    parts = (row.cut_at(1.2) for row in rows)
+    parts = (row.cut(lambda a, b: b.box.left - a.box.right > 1.2 * a.size or rules.beside(a.box, b.box)) for row in rows)
     return sum(len(own) > 1 and all(part.is_prose for part in own) for own in parts)
 
 

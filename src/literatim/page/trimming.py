@@ -35,7 +35,7 @@ def trimmed(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
                 result += _by_darkness(_after_bullet(part, ink), ink)
         elif is_a_row:
             continue
-        elif not (is_vertical(region.ribbon) and _belongs_to_rows(region, rows, ink)):
+        elif not (abs(region.ribbon.direction @ ink.axes[1]) > 0.8 and _belongs_to_rows(region, rows, ink)):
             result.append(region)
     return result
 
@@ -88,9 +88,7 @@ def _between_rules(region: Detection, ink: Ink) -> Iterator[Detection]:
     box = Box.around(region.ribbon, ink.axes)
     rows, columns = ink.window(box.grown(0, -0.1 * box.height))
     is_rule = ink.is_upright_rule[rows, columns]
-    rules = (
-        runs(is_rule.mean(axis=0) > 0.7) + np.array((1, -1)) if is_rule.any() else np.zeros((0, 2))
-    )
+    rules = runs(is_rule.mean(axis=0) > 0.7) if is_rule.any() else np.zeros((0, 2))
     if not len(rules):
         yield region
         return
@@ -138,5 +136,5 @@ def _belongs_to_rows(region: Detection, rows: Sequence[Box], ink: Ink) -> bool:
     if len(ys) < 2 or not alike:
         return False
     in_a_row = sum(any(abs(row.y - y) < 0.2 * row.height for row in alike) for y in ys)
-    is_spaced = np.median(np.diff(ys)) > 0.75 * np.median([row.height for row in alike])
+    is_spaced = np.median(np.diff(ys)) > 0.62 * np.median([row.height for row in alike])
     return bool(is_spaced and in_a_row >= 0.5 * len(ys))

@@ -30,13 +30,20 @@ def with_whole_columns(regions: Sequence[Detection]) -> list[Detection]:
     while left and is_vertical(left[-1].ribbon):
         column = left.pop()
         while more := next(
-            (each for each in left if _carries_on(column.ribbon, each.ribbon)), None
+            (each for each in left if _carries_on(column.ribbon, each.ribbon) and not _is_in_a_row(each, regions)), None
         ):
             left.remove(more)
             points = np.concatenate((column.ribbon.outline, more.ribbon.outline))
             column = Detection(Ribbon.around(points, column.ribbon.direction), column.score)
         joined.append(column)
     return joined + left
+
+
+def _is_in_a_row(letter: Detection, regions: Sequence[Detection]) -> bool:
+    """Whether several other pieces of text stand level with a lone letter, as in a table."""
+    y, size = letter.ribbon.centre[:, 1].mean(), letter.ribbon.thickness
+    level = (each.ribbon for each in regions if not is_vertical(each.ribbon))
+    return sum(abs(other.centre[:, 1].mean() - y) < 0.3 * size for other in level) > 2
 
 
 def _carries_on(column: Ribbon, other: Ribbon) -> bool:

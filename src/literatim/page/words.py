@@ -76,7 +76,10 @@ def _snapped(places: np.ndarray, line: Box, ink: Ink) -> np.ndarray:
 
 def as_pieces(words: Iterable[WordBox]) -> tuple[Piece, ...]:
     """Join words that follow each other in one piece into a part of that piece."""
-    return tuple(run[0].piece.part(run[0].start, run[-1].end) for run in in_runs(words))
+    return tuple(
+        run[0].piece.part(run[0].start, run[-1].end, tuple(word.box for word in run))
+        for run in in_runs(words)
+    )
 
 
 def in_runs(words: Iterable[WordBox]) -> Iterator[list[WordBox]]:

@@ -6,11 +6,10 @@ It takes pages, so an input is expanded before it comes here, and it returns err
 import itertools
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from literatim._util.processes import usable_cores
 from literatim._util.threads import Executor
@@ -22,6 +21,7 @@ from literatim.detection.remembering import Remembering
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import PageSource, one_image
+from literatim.matching.claims import Markup
 from literatim.matching.finding import matches_in
 from literatim.matching.options import (
     FindOptions,
@@ -31,13 +31,14 @@ from literatim.matching.options import (
     spotter_for,
 )
 from literatim.matching.strictness import Strictness
-from literatim.matching.verdicts import require_claim, verify_pages
+from literatim.matching.verdicts import Rules
 from literatim.models.hub import SECOND_MODEL_NAME
 from literatim.models.locate import model_folder, model_name
 from literatim.options import Options, resolve
 from literatim.page.assembly import as_photo, as_reading
 from literatim.page.pieces import Page
 from literatim.reader.pipeline import Mode, Pipeline
+from literatim.reader.verifier import Verifier
 from literatim.recognition.base import Recogniser
 from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.frames import MAX_FRAMES, fuse_frames
@@ -72,6 +73,7 @@ class Engine:
         )
         self.config = self._recogniser.config
         self._executor = Executor(1 if self._recogniser.threads_share_a_crop else threads)
+        self._verifier = Verifier()
         self._device, self._opening = device, threading.Lock()
         self._second = None if second_model is None else self._open_second(second_model)
         self._detector: Detector = (
@@ -126,13 +128,15 @@ class Engine:
         return fuse_frames(decoder, frames, pipeline.crops.score)
 
     def verify(
-        self, claims: Iterable[tuple[Sequence[PageSource], str]], options: VerifyOptions
+        self, claims: Iterable[tuple[Sequence[PageSource], object]], options: VerifyOptions
     ) -> Iterator[Verification | ImageError]:
         """Check each claim against all the pages of its image."""
         pipeline = self._by_sight(options, VerifyOptions)
         pipeline.crops.require_scorer()
         ignored = options.get("ignore_case"), options.get("ignore_punctuation")
-        return _verifications(pipeline, claims, Strictness(*map(bool, ignored)))
+        markup = cast(Markup, str(options.get("markup", "auto")).lower())
+        rules = Rules(Strictness(*map(bool, ignored)), bool(options.get("complete")), markup)
+        return self._verifier.verify(pipeline, claims, rules)
 
     def finder(self, options: FindOptions) -> Callable[[Iterable[PageSource]], list[Match]]:
         """Fix what is to be found. A wrong pattern is refused now."""
@@ -177,23 +181,3 @@ def _mode_of_read(options: Options) -> Mode:
 
 def _as_it_is(page: Page) -> Page:
     return page
-
-
-def _verifications(
-    pipeline: Pipeline, claims: Iterable[tuple[Sequence[PageSource], str]], strictness: Strictness
-) -> Iterator[Verification | ImageError]:
-    waiting: deque[tuple[str, int]] = deque()  # each claim, with the number of its pages
-
-    def sources() -> Iterator[PageSource]:
-        for pages, text in claims:
-            waiting.append((require_claim(text), len(pages)))
-            yield from pages
-
-    results = (result for _, result in pipeline.stream(sources(), _as_it_is))
-    for first in results:
-        claim, count = waiting.popleft()
-        own = [first, *itertools.islice(results, count - 1)]
-        try:
-            yield verify_pages(list(map(or_raise, own)), claim, strictness, pipeline.crops.score)
-        except ImageError as error:
-            yield error

@@ -14,7 +14,6 @@ from literatim._util.deadline import check_deadline
 from literatim._util.threads import Executor
 from literatim.detection.base import Detection, Detector
 from literatim.errors import ImageError
-from literatim.imaging.load import Pixels
 from literatim.imaging.pages import PageImage, PageSource, load_page
 from literatim.imaging.ribbons import Points
 from literatim.options import Options, is_constrained
@@ -72,6 +71,7 @@ class Pipeline:
         return replace(
             Page.of(page, self._lay_out(pieces, axes, ink), rotation),
             direction=tuple(axes[0].tolist()),
+            is_a_photo=not ink,
             unread=tuple(map(frame.polygon_of, unread)),
         )
 
@@ -121,7 +121,10 @@ class Pipeline:
             return blocks
         # Each piece is one allowed text, and so a line of its own.
         whole = {
-            id(p.crop): replace(p, span=None) for b in blocks for line in b.lines for p in line
+            id(p.crop): replace(p, span=None, boxes=())
+            for b in blocks
+            for line in b.lines
+            for p in line
         }
         return tuple(Block.of_text([(piece,)]) for piece in whole.values())
 
@@ -160,15 +163,14 @@ class Pipeline:
 
     def _read_as_crops(self, images: Sequence[PageImage]) -> Iterator[Page]:
         prepared = [self.crops.prepare(each.image) for each in images]
-        thumbnails = [crop.input.pixels for crop in prepared]
-        return map(self._crop_or_page, images, self.crops.recognise(prepared), thumbnails)
+        return map(self._crop_or_page, images, self.crops.recognise(prepared))
 
-    def _crop_or_page(self, image: PageImage, crop: RecognisedCrop, thumbnail: Pixels) -> Page:
-        if self.mode is Mode.EITHER and may_be_a_page(crop, thumbnail):
+    def _crop_or_page(self, image: PageImage, crop: RecognisedCrop) -> Page:
+        if self.mode is Mode.EITHER and may_be_a_page(crop):
             regions = self._detect(image.image)
             if not regions or holds_more(crop, [region.ribbon for region in regions]):
                 page = self.read_page(image, regions)
-                if is_a_page(crop, thumbnail, page):
+                if is_a_page(crop, page):
                     return page
         block = Block(((Piece.filling_its_page(crop),),))
         return Page.of(image, (block,), crop.reading.rotation, is_crop=True)

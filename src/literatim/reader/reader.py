@@ -2,10 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Unpack, cast, overload
+from typing import Any, Literal, TypeAlias, Unpack, cast, overload
 
 import numpy as np
 from PIL import Image
@@ -20,6 +20,8 @@ from literatim.options import Options, resolve, takes_options
 from literatim.reader.engine import Engine, or_raise
 from literatim.reader.pipeline import Mode
 from literatim.results import Match, Photo, Reading, Verification
+
+Claim: TypeAlias = str | Mapping[str, Any] | list[Any]
 
 _ONE_IMAGE = (str, bytes, os.PathLike, Image.Image, io.IOBase)
 
@@ -151,15 +153,17 @@ class Reader:
         return reading
 
     def verify(
-        self, image: ImageSource, text: str, **options: Unpack[VerifyOptions]
+        self, image: ImageSource, text: Claim, **options: Unpack[VerifyOptions]
     ) -> Verification:
         """Say whether an image really shows a text, and where it differs, by sight alone.
 
-        A crop must show the text and no more. Of a whole image, the text may be any part, in any
-        order. Spacing is forgiven.
+        A crop must show the text and no more. Of a whole image, each line of the text must be one
+        unbroken stretch. The text may be plain, Markdown, HTML or JSON, or a mapping of fields.
 
         Options:
-            ignore_case, ignore_punctuation: Forgive these too.
+            complete: The text must also hold every clear word of the image.
+            markup: "none", "markdown", "html" or "json". By default, it is recognised.
+            ignore_case, ignore_punctuation: Forgive these, but not inside a number.
             detect: Take the image for a whole one, though it may look like a crop.
             effort, rotate: As for `read`.
         """
@@ -168,7 +172,7 @@ class Reader:
     @overload
     def verify_all(
         self,
-        claims: Iterable[tuple[ImageSource, str]],
+        claims: Iterable[tuple[ImageSource, Claim]],
         *,
         return_errors: Literal[False] = ...,
         **options: Unpack[VerifyOptions],
@@ -177,7 +181,7 @@ class Reader:
     @overload
     def verify_all(
         self,
-        claims: Iterable[tuple[ImageSource, str]],
+        claims: Iterable[tuple[ImageSource, Claim]],
         *,
         return_errors: Literal[True],
         **options: Unpack[VerifyOptions],
@@ -185,7 +189,7 @@ class Reader:
 
     def verify_all(
         self,
-        claims: Iterable[tuple[ImageSource, str]],
+        claims: Iterable[tuple[ImageSource, Claim]],
         *,
         return_errors: bool = False,
         **options: Unpack[VerifyOptions],

@@ -23,7 +23,6 @@ from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
 from literatim.results import Reading
 
-_FIRST_SAMPLES = 3
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
 
 
@@ -36,13 +35,13 @@ class RegionReader:
 
     def upright_turn(self, regions: Sequence[Detection]) -> int:
         """Read samples of the lines, and find the quarter turn that makes the image upright."""
-        turn, samples = turning.samples_of(self.image, regions)
-        as_cut = self._greedy_readings(samples[:_FIRST_SAMPLES])
-        if not turn and turning.is_clear(as_cut):
+        ribbons = [region.ribbon for region in regions]
+        longest = turning.longest_lines(self.image, ribbons)
+        if not ribbons or turning.is_clear(self._greedy_readings(longest)):
             return 0
-        as_cut += self._greedy_readings(samples[_FIRST_SAMPLES:])
+        samples = turning.samples_by_turn(self.image, ribbons)
         return turning.best_turn(
-            turn, as_cut, self._greedy_readings(each.rotate(180) for each in samples)
+            {turn: self._greedy_readings(own) for turn, own in samples.items()}
         )
 
     def read_mirrored(

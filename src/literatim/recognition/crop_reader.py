@@ -127,9 +127,8 @@ class CropReader:
             spans = np.clip([char.span for char in reading.chars], 0, width).tolist()
             chars = (replace(c, span=tuple(s)) for c, s in zip(reading.chars, spans, strict=True))
             reading = replace(reading, chars=tuple(chars))
-        return RecognisedCrop(
-            reading, best.probs, views, crop.size, box, None, best.reading.confidence
-        )
+        rest = best.reading.confidence, crop.input.pixels
+        return RecognisedCrop(reading, best.probs, views, crop.size, box, None, *rest)
 
     def _turned(self, image: Image.Image, turn: int) -> PreparedCrop:
         turned = image.rotate(turn, expand=True) if turn else image

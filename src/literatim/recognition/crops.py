@@ -9,6 +9,7 @@ from PIL import Image
 
 from literatim.decoding.emissions import Emissions
 from literatim.decoding.pooling import Doubles
+from literatim.imaging.load import Pixels
 from literatim.imaging.margins import Box
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.recognition.fusion import Fusion
@@ -45,6 +46,7 @@ class RecognisedCrop:
     box: Box  # the part that was read, once it was turned and its margins were trimmed
     fusion: Fusion | None = None  # if a second model took part
     unzeroed: float = 0.0  # the confidence, before an unknown character in the text made it 0
+    thumbnail: Pixels | None = None  # the network's input
 
     def confidence_in(self, start: int, end: int) -> float:
         """The probability that a part of the text is right. Only its own `UNKNOWN` zeroes it."""

@@ -1,0 +1,198 @@
+"""A table is a whole: each cell stands in its row and under its column, and no row is missing."""
+
+import itertools
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from literatim.matching.claims import Claim, ClaimLine, ClaimWord
+from literatim.matching.comparing import Comparer, by_clarity
+from literatim.matching.document import SeenWord
+from literatim.matching.findings import Finding, Mend, difference_at, escaped, text_of
+from literatim.matching.locating import Index, Locator, Stretch
+from literatim.matching.successors import are_apart
+from literatim.page.boxes import Box, box_of
+from literatim.page.words import is_number
+
+_MOST_ROWS = 0.65  # of a table, from which lines of plain text are taken to claim all of it
+
+
+class Located(NamedTuple):
+    line: ClaimLine
+    stretches: list[Stretch]
+
+    @property
+    def seen(self) -> list[int]:
+        return [at for stretch in self.stretches for at in stretch.seen]
+
+
+def cell_by_cell(line: ClaimLine, keys: Sequence[str], locator: Locator) -> list[Stretch] | None:
+    """Locate a row whose cells the page's layout has in another order, as when they wrap.
+
+    Each cell must be there exactly, to the right of the last, and level with the row.
+    """
+    cells = [
+        list(own) for _, own in itertools.groupby(range(len(keys)), lambda n: line.words[n].column)
+    ]
+    words, options = locator.index.words, []
+    for cell in cells:
+        part = range(cell[0], cell[-1] + 1)
+        exact = (s for s in locator.candidates(keys, part) if s.is_equal and s.claimed == part)
+        options.append(
+            [
+                (s, box_of(words[at] for at in s.seen))
+                for s in exact
+                if locator.taken.isdisjoint(s.seen)
+            ]
+        )
+        if not options[-1]:
+            return None
+    for anchor, band in min(options, key=len):
+        chosen: list[tuple[Stretch, Box]] = []
+        for own in options:
+            page, left = words[anchor.seen[0]].page, chosen[-1][1].right if chosen else -1e9
+            fitting = [
+                (s, box)
+                for s, box in own
+                if words[s.seen[0]].page == page
+                and box.x > left
+                and box.overlap_down(band) > 0.3 * min(box.height, band.height)
+            ]
+            if not fitting:
+                break
+            chosen.append(min(fitting, key=lambda each: each[1].left))
+        else:
+            return [stretch for stretch, _ in chosen]
+    return None
+
+
+def check_tables(
+    located: Sequence[Located], comparer: Comparer, taken: set[int]
+) -> Iterator[Finding]:
+    index = comparer.index
+    for _, own in itertools.groupby(located, lambda each: each.line.table):
+        rows = list(own)
+        if rows[0].line.table is not None:
+            yield from _misplaced(rows, comparer)
+    rows_of: dict[tuple[int, int], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for at, word in enumerate(index.words):
+        if word.cell:
+            rows_of[word.cell.table][word.cell.row].append(at)
+    claimed: dict[tuple[int, int], dict[int, ClaimLine]] = defaultdict(dict)
+    for each in located:
+        cells = [cell for at in each.seen if (cell := index.words[at].cell)]
+        if len({cell.column for cell in cells}) > 1:
+            claimed[cells[0].table].setdefault(cells[0].row, each.line)
+    for table, lines in claimed.items():
+        yield from _missing_rows(comparer.claim, index, rows_of[table], lines, taken)
+
+
+def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
+    """Find the cells that stand under another column, or that are two of the page's."""
+    cells = [(row.line, cell) for row in rows for cell in _cells(row, comparer.index)]
+    boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
+    for _, (claimed, seen) in cells:
+        boxes[seen[0].page, claimed[0].column].append(box_of(seen))
+    usual = {
+        key: Box(
+            statistics.median(b.left for b in own), 0, statistics.median(b.right for b in own), 0
+        )
+        for key, own in boxes.items()
+    }
+    for line, (claimed, seen) in cells:
+        box, own = box_of(seen), (seen[0].page, claimed[0].column)
+        under = {
+            key
+            for key, column in usual.items()
+            if key[0] == own[0] and column.overlap_across(box) > 0
+        }
+        following = min((w.column for w in line.words if w.column > own[1]), default=1000)
+        is_a_heading = line is rows[0].line or (
+            not is_number(text_of(seen))
+            and len(line.words) < 0.7 * max(len(r.line.words) for r in rows[:9])
+        )
+        spanned = {key for key in under if own[1] <= key[1] < following} if is_a_heading else set()
+        others = [key for key in under if key != own and len(boxes[key]) >= len(boxes[own]) / 2]
+        is_shifted = (
+            others
+            and (own not in under or len(boxes[own]) == 1)
+            and not spanned
+            and not is_a_heading
+        )
+        is_doubled = (
+            others
+            and any(
+                a.cell != b.cell and are_apart(a, b) and 1 < a.gap_to(b) < 1e9
+                for a, b in itertools.pairwise(seen)
+            )
+            and len(seen[0].text) > 1
+        )
+        if is_shifted or is_doubled:
+            span = claimed[0].start, claimed[-1].end
+            yield Finding(difference_at(comparer.claim, span, seen, "contradicted"), 1e-3)
+
+
+def _cells(row: Located, index: Index) -> Iterator[tuple[list[ClaimWord], list[SeenWord]]]:
+    pairs = (
+        pair for stretch in row.stretches for pair in stretch.pairs if pair.claimed and pair.seen
+    )
+    words = row.line.words
+    within = (p for p in pairs if words[p.claimed.start].column == words[p.claimed[-1]].column)
+    for _, group in itertools.groupby(within, lambda pair: words[pair.claimed.start].column):
+        own = list(group)
+        if all(pair.is_equal for pair in own):
+            yield (
+                [words[at] for p in own for at in p.claimed],
+                [index.words[at] for p in own for at in p.seen],
+            )
+
+
+def _missing_rows(
+    claim: Claim,
+    index: Index,
+    rows: dict[int, list[int]],
+    lines: dict[int, ClaimLine],
+    taken: set[int],
+) -> Iterator[Finding]:
+    """`rows` has the words of each row of a page's table, and `lines` what claims some of them."""
+
+    def columns(row: int) -> set[int]:
+        return {cell.column for at in rows[row] if (cell := index.words[at].cell)}
+
+    width = statistics.median(len(columns(row)) for row in lines)
+    is_a_table = any(line.table is not None for line in lines.values())
+    is_whole = all(taken.issuperset(rows[row]) for row in lines)
+    if not is_a_table and not (
+        width > 2 and is_whole and len(lines) >= max(3, _MOST_ROWS * len(rows))
+    ):
+        return
+    first, last = min(lines), max(lines)
+    for row, own in rows.items():
+        is_like = len(columns(row)) >= max(0.75 * width, 2)
+        if taken.isdisjoint(own) and (first < row < last or (is_like and row > first)):
+            above = lines[max(each for each in lines if each < row)]
+            seen = [index.words[at] for at in own]
+            verdict, chance = by_clarity(seen)
+            at = above.span[1] if above.table is not None else above.words[-1].end
+            taken.update(own)
+            mend = Mend(at, at, _as_a_row(claim, above, seen, at))
+            yield Finding(difference_at(claim, (at, at), seen, verdict), chance, [mend])
+
+
+def _as_a_row(claim: Claim, model: ClaimLine, words: Sequence[SeenWord], at: int) -> str:
+    """Write a row of the page in the manner of one of the claim's."""
+    by_column = {
+        cell.column: text_of(list(own))
+        for cell, own in itertools.groupby(words, lambda w: w.cell)
+        if cell
+    }
+    cells = [escaped(by_column.get(n, ""), claim, model.is_html) for n in range(max(by_column) + 1)]
+    if model.is_html:
+        return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>"
+    if model.table is None:
+        return "\n" + text_of(words)
+    row = (
+        "\t".join(cells) if "\t" in claim.source[slice(*model.span)] else f"| {' | '.join(cells)} |"
+    )
+    return row + "\n" if claim.source[at - 1] == "\n" else "\n" + row

@@ -1,0 +1,84 @@
+"""Verifies claims as they come, and reads an image only once for all the claims about it."""
+
+import contextlib
+import hashlib
+import itertools
+import threading
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from literatim.errors import ImageError
+from literatim.imaging.pages import PageSource
+from literatim.matching.document import words_on
+from literatim.matching.verdicts import Document, Rules, as_text, verify
+from literatim.reader.pipeline import Pipeline
+from literatim.results import Verification
+
+_DOCUMENTS = 4
+_KNOWN = PageSource(ImageError("known"), "")  # keeps the turn of an image that needs no reading
+
+
+class Verifier:
+    """Keeps the words of the last few images, under their hashes. It keeps no pixels."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Document] = {}
+        self._lock = threading.Lock()
+
+    def verify(
+        self,
+        pipeline: Pipeline,
+        claims: Iterable[tuple[Sequence[PageSource], object]],
+        rules: Rules,
+    ) -> Iterator[Verification | ImageError]:
+        waiting: deque[tuple[str, int, Hashable, list[Document | ImageError]]] = deque()
+        recent: dict[
+            Hashable, list[Document | ImageError]
+        ] = {}  # each list is filled once it is read
+        settings = pipeline.mode, pipeline.options["effort"], pipeline.options["rotate"]
+
+        def sources() -> Iterator[PageSource]:
+            for pages, claim in claims:
+                key = _fingerprint(pages), settings
+                known = self._known.get(key)
+                slot = recent.pop(key, [known] if known else None)
+                own = pages if slot is None else [_KNOWN]
+                recent[key] = slot = [] if slot is None else slot
+                if len(recent) > _DOCUMENTS:
+                    del recent[next(iter(recent))]
+                waiting.append((as_text(claim), len(own), key, slot))
+                yield from own
+
+        results = (result for _, result in pipeline.stream(sources(), words_on))
+        for first in results:
+            text, count, key, slot = waiting.popleft()
+            pages = [first, *itertools.islice(results, count - 1)]
+            if not slot:
+                errors = [page for page in pages if isinstance(page, ImageError)]
+                slot.append(
+                    errors[0]
+                    if errors
+                    else Document([p for p in pages if not isinstance(p, ImageError)])
+                )
+            if isinstance(document := slot[0], ImageError):
+                yield document
+                continue
+            if not document.pages[0].is_crop:
+                with self._lock:
+                    self._known = dict([*self._known.items(), (key, document)][-_DOCUMENTS:])
+            yield verify(document, text, rules, pipeline.crops.score)
+
+
+def _fingerprint(pages: Sequence[PageSource]) -> Hashable:
+    source, digest = pages[0].source, None
+    if isinstance(source, Image.Image):
+        digest = source.size, hashlib.sha256(source.tobytes()).digest()
+    elif isinstance(source, bytes):
+        digest = 0, hashlib.sha256(source).digest()  # type: ignore[assignment]
+    elif isinstance(source, str | Path):
+        with contextlib.suppress(OSError, ValueError), Path(source).open("rb") as file:
+            digest = 0, hashlib.file_digest(file, "sha256").digest()  # type: ignore[assignment]
+    return (digest, tuple(page.number for page in pages)) if digest else object()
