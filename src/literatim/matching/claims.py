@@ -34,6 +34,7 @@ class ClaimLine:
     table: int | None = None
     span: Span = (0, 0)  # with its markup, if it is a row
     is_html: bool = False
+    tabs: int = 0  # between its cells, in plain text
 
 
 @dataclass
@@ -90,7 +91,7 @@ class Claim:
             is_row = has_cells[at] and (has_cells[at - 1] or has_cells[at + 1])
             table = (table or line.start() + 1) if is_row else None
             self.new_line(table, line.start())
-            self.lines[-1].span = line.span()
+            self.lines[-1].span, self.lines[-1].tabs = line.span(), line[0].count("\t")
             for cell in re.finditer(r"([^\t]*)(?:\t|$)", line[0]):
                 self.add(cell[1], line.start() + cell.start())
                 self.column += is_row

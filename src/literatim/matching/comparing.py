@@ -208,7 +208,7 @@ class Comparer:
 
     def _left_out(self, line: ClaimLine, at: int, seen: list[SeenWord], first: int) -> Finding:
         """Words of the page that the claim skips, just before its word `at`."""
-        is_a_mark = len(seen) == 1 and not seen[0].text.strip(".,'`|:;_*" + RAISED_DIGITS)
+        is_a_mark = len(seen) == 1 and not seen[0].text.strip(".,'`|:;_*$" + RAISED_DIGITS)
         verdict, chance = ("unsure", _UNSURE_CHANCE) if is_a_mark else by_clarity(seen)
         before, text = line.words[at - 1], escaped(text_of(seen), self.claim, line.is_html)
         is_next_cell = (
@@ -335,13 +335,12 @@ def _shared_out(claimed: str, pieces: Sequence[Sequence[SeenWord]]) -> list[str]
 def _may_be_a_note(claimed: str, seen: Sequence[SeenWord]) -> bool:
     """Whether the difference is only in a raised mark, which is small and often misread."""
     stem = re.sub(rf"[\d{RAISED_DIGITS}, -]+$|(?<=\d)(st|nd|rd|th)$", "", claimed)
-    is_raised = any(c in RAISED_DIGITS for c in claimed[len(stem) :]) or seen[-1].hides_a_raised_end
-    text = text_of(seen)
-    is_unread = not any(c in RAISED_DIGITS for c in text) or len(text) != len(claimed)
-    return (
-        is_raised
-        and is_unread
-        and text.startswith(stem)
-        and len(text) - len(stem) <= 5
-        and bool(stem)
+    text, mark = text_of(seen), claimed[len(stem) :]
+    is_raised = (
+        any(c in RAISED_DIGITS for c in mark)
+        or seen[-1].hides_a_raised_end
+        or bool(re.search(r"[a-z]{2}[.,;)]{1,2}\d{1,3}$", claimed))  # as plain text writes a note
     )
+    is_unread = not any(c in RAISED_DIGITS for c in text) or len(text) != len(claimed)
+    is_after_the_stem = bool(stem) and text.startswith(stem) and len(text) - len(stem) <= 5
+    return is_raised and is_unread and is_after_the_stem

@@ -28,6 +28,7 @@ _ANCHOR = 7  # equal characters, on which it is
 _ELSEWHERE = 4  # words, from which the rest of a line is looked for in another place
 _MAX_JOINED = 16  # words of the page that one of the claim may spell
 _ALIKE = 60  # percent
+_REUSED = 0.45  # of its worth, that a place loses if another line has taken it
 _CORE = re.compile(r"[\W_]+")
 
 
@@ -132,7 +133,7 @@ class Locator:
             is_exact = stretch.is_equal and stretch.claimed == part
             if is_exact and not reused:
                 return stretch
-            if (worth := stretch.worth + 2 * is_exact - 1.5 * reused) > most:
+            if (worth := (stretch.worth + 2 * is_exact) * (1 - _REUSED * reused)) > most:
                 best, most = stretch, worth
         length = sum(len(keys[at]) for at in part)
         is_a_rest = len(part) < len(keys)

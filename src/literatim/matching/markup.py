@@ -20,80 +20,14 @@ _FENCED = re.compile(
     r"(\s*```(?:markdown|md|html|json|text)?[ \t]*\r?\n)(.*?)(\n```\s*)", re.S | re.I
 )
 _HTML = re.compile(r"\s*<(!doctype|html|body|div|p|h[1-6]|section|article|doctag)\b", re.IGNORECASE)
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "html",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "tbody",
-        "tfoot",
-        "thead",
-        "ul",
-        "doctag",
-        "text",
-        "page_header",
-        "page_footer",
-        "page_number",
-        "list_item",
-        "footnote",
-        "picture",
-        "center",
-    ]
+_BLOCKS = re.compile(
+    "address|article|aside|blockquote|body|br|caption|center|d[dlt]|div|figcaption|figure|footer"
+    "|h[1-6r]|header|html|li|main|nav|[ou]l|p|pre|section|tbody|tfoot|thead"
+    "|doctag|text|page_(header|footer|number)|list_item|footnote|picture|section_header.*"
 )
-_INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "big",
-        "cite",
-        "code",
-        "col",
-        "colgroup",
-        "em",
-        "font",
-        "i",
-        "input",
-        "ins",
-        "label",
-        "link",
-        "mark",
-        "meta",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "tt",
-        "u",
-        "var",
-    ]
+_INLINE = re.compile(
+    "[abiu]|abbr|big|cite|code|col|colgroup|em|font|input|ins|label|link|mark|meta|small|span"
+    "|strong|sub|tt|var"
 )
 _STRUCK, _HIDDEN = ("s", "del", "strike"), ("head", "script", "style", "title", "math", "svg")
 _MASK = "\ue001"  # takes the place of each character of a special, so that no parser sees it
@@ -199,13 +133,13 @@ class _Writer:
             self._switch(name, False, start, end)
 
     def _switch(self, name: str, is_on: bool, start: int, end: int) -> None:
-        if name in _BLOCKS or name.startswith("section_header"):
+        if _BLOCKS.fullmatch(name):
             self.line_break()
         elif name == "sup":
             self._is_raised = is_on
         elif name in _STRUCK:
             self.claim.is_struck = is_on
-        elif name not in _INLINE:  # no tag that we know, so it may be printed, as <Enter> is
+        elif not _INLINE.fullmatch(name):  # an unknown tag may be printed, as <Enter> is
             self.text(start, end)
 
     def _open_cell(self, columns: int, rows: int) -> None:

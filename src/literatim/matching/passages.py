@@ -73,7 +73,7 @@ def unclaimed(comparer: Comparer, taken: set[int], located: Sequence[Located]) -
         is_math = not beside_formulas.isdisjoint(own) or (has_display_math and not is_prose)
         counts = comparer.is_complete and bool(clear) and not is_math
         # A letter or two by themselves may be dirt, or a part of a picture.
-        is_slight = len(text_of(clear)) < 3 and not any(w.cell or w.text.isdigit() for w in clear)
+        is_slight = len(text_of(clear)) < 3 and not any(word.cell for word in clear)
         verdict: Verdict = "contradicted" if counts and not is_slight else "unsure"
         is_same_line = own[0] - 1 in taken and words[own[0] - 1].line == seen[0].line
         at = (

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,10 +23,14 @@ Span = tuple[int, int]
 
 CONFIRMING = 0.2  # nats by which a claim must lead every rival
 CONTRADICTING = 5.0  # nats by which it must trail a perfectly clear reading
+_CONTRADICTING_A_MARK = 11.0  # on a page, where dirt passes for a full stop or an accent
 _MARGIN_FOR_TWINS = 4.0  # extra nats between characters that many fonts draw alike
+_MARGIN_ON_A_PAGE = 1.5  # since a page has hundreds of chances for a false alarm
 _LONG = 14  # characters, beyond which a line's doubt is shared among its words
 _MAX_EDITS = 12  # that are scored, of one crop or word
 _LATIN = Charset(FULL)
+_UNPUNCTUATED = Strictness(ignore_punctuation=True)
+_SYMBOL = r"[$€£¥%&@#<>=+☐☑]|\((?=[\d$€£])|(?<=\d)\)"
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,10 @@ class ClaimScorer:
             if self.is_in_a_page and is_a_stem and margin < CONTRADICTING:
                 continue
             is_clear = margin > self._needed(seen, self.text[slice(*at)], claim[slice(*own)])
+            if self.is_in_a_page and self._is_slight(at, claim[slice(*own)]):
+                is_clear = (
+                    is_clear and margin > _CONTRADICTING_A_MARK and not self._is_at_an_end(at)
+                )
             chance = 1 - sure if math.isnan(margin) else min(math.exp(-max(margin, 0)), 1 - sure)
             edits.append(Edit(own, at, "contradicted" if is_clear else "unsure", chance))
         return edits
@@ -93,6 +102,17 @@ class ClaimScorer:
     def has_close_rivals(self) -> bool:
         return len(self._probs) > 1 and bool(self._close_rivals)
 
+    def _is_slight(self, seen: Span, claimed: str) -> bool:
+        """Whether a change is only in an accent, or in punctuation that is no part of a number."""
+        (start, end), text = seen, self.text
+        around = text[max(start - 3, 0) : start], text[end : end + 3]
+        ours, theirs = (_letters(each.join(around)) for each in (text[start:end], claimed))
+        return ours == theirs
+
+    def _is_at_an_end(self, seen: Span) -> bool:
+        """Whether nothing was read there, at the crop's edge, where a small mark is easily cut."""
+        return seen[0] == seen[1] and seen[0] in (0, len(self.text))
+
     def _share(self, seen: Span) -> float:
         return self.piece.crop.doubt_share(*seen) if seen != (0, len(self.text)) else 1.0
 
@@ -102,7 +122,8 @@ class ClaimScorer:
         doubt = -math.log(max(self._classes.get(self._all.text, 0), 1e-9)) * self._share(seen)
         doubt *= min(_LONG / max(seen[1] - seen[0], 1), 1)
         margin = margin_to_contradict(CONTRADICTING, doubt)
-        return margin + _MARGIN_FOR_TWINS * are_twins(written, claimed)
+        margin += _MARGIN_FOR_TWINS * are_twins(written, claimed)
+        return margin + _MARGIN_ON_A_PAGE * self.is_in_a_page
 
     def _margins(self, changes: list[tuple[Span, str]]) -> list[float]:
         """The nats by which the reading beats each change to it. NaN, where it can't be spelt."""
@@ -158,6 +179,16 @@ class ClaimScorer:
     def _close_rivals(self) -> list[str]:
         least = self._classes.get(self._all.text, 0) * math.exp(-CONFIRMING)
         return [t for t, prob in self._classes.items() if t != self._all.text and prob > least]
+
+
+def _letters(text: str) -> str:
+    """A text without its accents and its punctuation. Symbols and a number's signs stay."""
+    text = unicodedata.normalize("NFD", _UNPUNCTUATED.counted(re.sub(_SYMBOL, _named, text)).text)
+    return "".join(character for character in text if not unicodedata.combining(character))
+
+
+def _named(symbol: re.Match[str]) -> str:
+    return unicodedata.name(symbol[0])
 
 
 def _unlike(one: str, other: str) -> list[tuple[Span, Span]]:

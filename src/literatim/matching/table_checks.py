@@ -1,17 +1,19 @@
 """A table is a whole: each cell stands in its row and under its column, and no row is missing."""
 
 import itertools
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from literatim.matching.claims import Claim, ClaimLine, ClaimWord
 from literatim.matching.comparing import Comparer, by_clarity
 from literatim.matching.document import SeenWord
 from literatim.matching.findings import Finding, Mend, difference_at, escaped, text_of
 from literatim.matching.locating import Index, Locator, Stretch
-from literatim.matching.successors import are_apart
 from literatim.page.boxes import Box, box_of
 from literatim.page.words import is_number
 
@@ -90,45 +92,29 @@ def check_tables(
 
 def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
     """Find the cells that stand under another column, or that are two of the page's."""
-    cells = [(row.line, cell) for row in rows for cell in _cells(row, comparer.index)]
+    # A row with fewer tabs than the rest does not say which columns its cells are in.
+    tabs = statistics.median_high(row.line.tabs for row in rows)
+    cells = [(row.line, *cell) for row in rows for cell in _cells(row, comparer.index)]
     boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
-    for _, (claimed, seen) in cells:
-        boxes[seen[0].page, claimed[0].column].append(box_of(seen))
-    usual = {
-        key: Box(
-            statistics.median(b.left for b in own), 0, statistics.median(b.right for b in own), 0
-        )
-        for key, own in boxes.items()
-    }
-    for line, (claimed, seen) in cells:
+    for line, claimed, seen in cells:
+        if line.tabs >= tabs:
+            boxes[seen[0].page, claimed[0].column].append(box_of(seen))
+    usual = {key: Box(*np.median(own, axis=0).tolist()) for key, own in boxes.items()}
+    longest = max(len(row.line.words) for row in rows[:9])
+    for line, claimed, seen in cells:
         box, own = box_of(seen), (seen[0].page, claimed[0].column)
-        under = {
-            key
-            for key, column in usual.items()
-            if key[0] == own[0] and column.overlap_across(box) > 0
-        }
-        following = min((w.column for w in line.words if w.column > own[1]), default=1000)
+        under = [key for key in usual if key[0] == own[0] and usual[key].overlap_across(box) > 0]
+        count = len(boxes.get(own, ()))
+        is_under_another = any(key != own and len(boxes[key]) >= count / 2 for key in under)
         is_a_heading = line is rows[0].line or (
-            not is_number(text_of(seen))
-            and len(line.words) < 0.7 * max(len(r.line.words) for r in rows[:9])
+            not is_number(text_of(seen)) and len(line.words) < 0.7 * longest
         )
-        spanned = {key for key in under if own[1] <= key[1] < following} if is_a_heading else set()
-        others = [key for key in under if key != own and len(boxes[key]) >= len(boxes[own]) / 2]
-        is_shifted = (
-            others
-            and (own not in under or len(boxes[own]) == 1)
-            and not spanned
-            and not is_a_heading
+        is_shifted = line.tabs >= tabs and not is_a_heading and (own not in under or count == 1)
+        is_two = len(seen[0].text) > 1 and any(
+            one.cell != other.cell and 1 < one.gap_to(other) < math.inf
+            for one, other in itertools.pairwise(seen)
         )
-        is_doubled = (
-            others
-            and any(
-                a.cell != b.cell and are_apart(a, b) and 1 < a.gap_to(b) < 1e9
-                for a, b in itertools.pairwise(seen)
-            )
-            and len(seen[0].text) > 1
-        )
-        if is_shifted or is_doubled:
+        if is_under_another and (is_shifted or (is_two and line.tabs >= tabs)):
             span = claimed[0].start, claimed[-1].end
             yield Finding(difference_at(comparer.claim, span, seen, "contradicted"), 1e-3)
 

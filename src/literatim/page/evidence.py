@@ -116,7 +116,9 @@ def _is_clear_mark(reading: Reading, in_a_row: bool) -> bool:
     """Whether ink that the detector passed over reads clearly, and as more than a scratch."""
     if not reading.text.strip(_SCRATCHES + ("" if in_a_row else "-1lI/")):
         return False
-    is_clear = _mean_confidence(reading) > _CLEAR_MARK or (in_a_row and reading.confidence > _CLEAR_MARK)
+    is_clear = _mean_confidence(reading) > _CLEAR_MARK or (
+        in_a_row and reading.confidence > _CLEAR_MARK
+    )
     return is_clear and UNKNOWN not in reading.text
 
 

@@ -42,7 +42,9 @@ def _blocks(column: Sequence[Item], rules: Rules, space: float) -> Iterator[Bloc
     for is_text, group in itertools.groupby(parts, lambda part: isinstance(part, Phrase)):
         own = list(group)
         if is_text:
-            for lines in _paragraphs(_uninterrupted([row for row in own if isinstance(row, Phrase)])):
+            for lines in _paragraphs(
+                _uninterrupted([row for row in own if isinstance(row, Phrase)])
+            ):
                 yield Block.of_text([as_pieces(line.words) for line in lines])
         for table in (each for each in own if isinstance(each, Table)):
             yield Block.of_table([[as_pieces(cell) for cell in row] for row in table.cells])
@@ -53,7 +55,12 @@ def _uninterrupted(rows: Sequence[Phrase]) -> list[Phrase]:
     ordered, waiting = list[Phrase](), list[Phrase]()
     for row, following in itertools.zip_longest(rows, rows[1:]):
         above = ordered[-1] if ordered else None
-        if above and following and _is_next(above, following) and not row.box.overlap_across(Box.union((above.box, following.box))) > 0:
+        if (
+            above
+            and following
+            and _is_next(above, following)
+            and not row.box.overlap_across(Box.union((above.box, following.box))) > 0
+        ):
             waiting.append(row)
             continue
         if above and not _is_next(above, row):

@@ -60,6 +60,7 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
             mark.height > _LETTER * size
             or not ink.is_on_plain_paper(mark)
             or _is_of_a_rule(mark, ink)
+            or (not ink.is_whole(mark) and _hangs_from_a_row(mark, rows, ink))
         ):
             continue
         if line and is_bullet(mark, line.row, ink):
@@ -112,6 +113,14 @@ def _row_of(mark: Box, rows: np.ndarray) -> int | None:
     is_in_row = (mark.y > top + 0.1 * sizes) & (mark.y < bottom - 0.1 * sizes)
     is_in_row &= (mark.top > top - 0.2 * sizes) & (mark.bottom < bottom + 0.2 * sizes)
     return int(np.where(is_in_row, gaps, np.inf).argmin()) if is_in_row.any() else None
+
+
+def _hangs_from_a_row(mark: Box, rows: np.ndarray, ink: Ink) -> bool:
+    """Whether a mark touches a region's top or bottom, as a long ascender or descender does."""
+    left, top, right, bottom = rows.T
+    gaps = np.maximum(top - mark.bottom, mark.top - bottom)
+    is_outside = (mark.y < top) | (mark.y > bottom)
+    return bool(((left < mark.x) & (mark.x < right) & is_outside & (gaps < 0.15 * ink.size)).any())
 
 
 def _is_of_a_rule(mark: Box, ink: Ink) -> bool:

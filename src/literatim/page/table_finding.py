@@ -141,14 +141,21 @@ def _is_a_grid(table: Table, rows: Sequence[Phrase], rules: Rules) -> bool:
     """Whether ruled cells are a table, and not a page's columns or the labels of a chart."""
     filled = [[cell for cell in row if cell] for row in table.cells]
     whole = box_of(rows)
-    long_rules = sum(whole.top < r.y < whole.bottom and r.width > 0.7 * whole.width for r in rules.across)
-    is_prose = _prose_in_columns(rows, rules) > 0.35 * len(rows) and len(rows) > 6 * (long_rules + 1)
+    long_rules = sum(
+        whole.top < r.y < whole.bottom and r.width > 0.7 * whole.width for r in rules.across
+    )
+    is_prose = _prose_in_columns(rows, rules) > 0.35 * len(rows) and len(rows) > 6 * (
+        long_rules + 1
+    )
     return len(filled) > 1 and max(map(len, filled)) > 1 and not is_prose
 
 
 def _prose_in_columns(rows: Sequence[Phrase], rules: Rules = _NO_RULES) -> int:
     """Count the rows that hold several lines of prose, and nothing else."""
-    parts = (row.cut(lambda a, b: b.box.left - a.box.right > 1.2 * a.size or rules.beside(a.box, b.box)) for row in rows)
+    parts = (
+        row.cut(lambda a, b: b.box.left - a.box.right > 1.2 * a.size or rules.beside(a.box, b.box))
+        for row in rows
+    )
     return sum(len(own) > 1 and all(part.is_prose for part in own) for own in parts)
 
 

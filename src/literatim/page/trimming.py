@@ -35,7 +35,9 @@ def trimmed(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
                 result += _by_darkness(_after_bullet(part, ink), ink)
         elif is_a_row:
             continue
-        elif not (abs(region.ribbon.direction @ ink.axes[1]) > 0.8 and _belongs_to_rows(region, rows, ink)):
+        elif not (
+            abs(region.ribbon.direction @ ink.axes[1]) > 0.8 and _belongs_to_rows(region, rows, ink)
+        ):
             result.append(region)
     return result
 

@@ -30,7 +30,12 @@ def with_whole_columns(regions: Sequence[Detection]) -> list[Detection]:
     while left and is_vertical(left[-1].ribbon):
         column = left.pop()
         while more := next(
-            (each for each in left if _carries_on(column.ribbon, each.ribbon) and not _is_in_a_row(each, regions)), None
+            (
+                each
+                for each in left
+                if _carries_on(column.ribbon, each.ribbon) and not _is_in_a_row(each, regions)
+            ),
+            None,
         ):
             left.remove(more)
             points = np.concatenate((column.ribbon.outline, more.ribbon.outline))
