@@ -225,7 +225,7 @@ def report(
             confidences.append((result.confidence, not trial.place))
             if fit:
                 features.append(
-                    confidence_features(*examine(document, trial.claim, None, Rules(), score)[:2])
+                    confidence_features(examine(document, trial.claim, None, Rules(), score)[0])
                 )
             if show and outcome == "confirmed" and trial.place:
                 print(number, trial.kind, "CONFIRMED", trial.claim[slice(*trial.place)][:150])

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -9,8 +10,9 @@ from support import CONFIG, draw, photo, recognised, scoring, seen
 
 from literatim import ImageError, OptionError
 from literatim.decoding.decoder import build_decoder
+from literatim.matching.document import words_on
 from literatim.matching.strictness import Strictness
-from literatim.matching.verdicts import verify_pages
+from literatim.matching.verdicts import MAX_CLAIM, Document, Rules, verify
 from literatim.options import resolve
 from literatim.page.pieces import Block, Page, Piece
 
@@ -23,7 +25,8 @@ def verified(claim, lines, is_crop=False, **forgiven):
     crops = (recognised(seen(*places), DECODER) for places in lines)
     block = Block(tuple((Piece.filling_its_page(crop),) for crop in crops))
     page = Page((block,), (1000, 1000), is_crop=is_crop)
-    return verify_pages([page], claim, Strictness(**forgiven), scoring(DECODER))
+    rules = Rules(Strictness(**forgiven), markup="none")
+    return verify(Document([words_on(page)]), claim, rules, scoring(DECODER))
 
 
 def on_crop(claim, *places, **forgiven):
@@ -32,6 +35,10 @@ def on_crop(claim, *places, **forgiven):
 
 def on_page(claim, lines=RECEIPT):
     return verified(claim, [[line] if isinstance(line, str) else line for line in lines])
+
+
+def _counted(text):
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.split()))
 
 
 def changes(check):
@@ -99,18 +106,18 @@ def test_differences_lie_in_the_claim_and_only_the_same_text_is_confirmed(writte
     for check in (on_crop(claim, written), on_page(claim, [written])):
         assert all(claim[each.start : each.end] == each.claimed for each in check.differences)
         assert 0 <= check.confidence <= 1
-    is_same = "".join(written.split()) == "".join(claim.split())
+    is_same = _counted(written) == _counted(claim)
     assert (on_crop(claim, written).verdict == "confirmed") == is_same
 
 
-@given(st.permutations(" ".join(RECEIPT).split()), st.sampled_from(" \n"))
-def test_a_transcript_may_have_any_order(words, separator):
-    check = on_page(separator.join(words))
-    assert (check.verdict, check.differences) == ("confirmed", ())
+@given(st.permutations(RECEIPT))
+def test_the_lines_of_a_claim_may_have_any_order(lines):
+    check = on_page("\n".join(lines))
+    assert (check.verdict, check.differences, check.coverage) == ("confirmed", (), 1)
 
 
 def test_a_part_is_confirmed_and_the_rest_is_reported():
-    check = on_page("Thankyou Harbour")
+    check = on_page("Thankyou\nHarbour")
     assert check.verdict == "confirmed"
     assert {each.seen for each in check.differences} == {"Books Ltd", *RECEIPT[1:3]}
 
@@ -138,7 +145,7 @@ def test_a_word_is_not_surely_missing_while_a_smudge_could_be_it():
 @pytest.mark.parametrize("effort", ["fast", "normal"])
 def test_a_whole_image_is_noticed_at_any_effort(reader, effort):
     image = photo(("Universiti Library", (30, 40)), ("Gate 47", (60, 200)))
-    check = reader.verify(image, "Gate 47 University Library", effort=effort)
+    check = reader.verify(image, "Gate 47\nUniversity Library", effort=effort)
     assert changes(check) == [("University", "Universiti", "contradicted")]
     assert check.differences[0].polygon[0] == pytest.approx((35, 42), abs=10)
 
@@ -147,7 +154,7 @@ def test_many_claims_and_bad_input(reader):
     pairs = [(draw("one"), "one"), (b"no image", "two"), (draw("three"), "there")]
     first, bad, last = reader.verify_all(pairs, return_errors=True)
     assert (first.verdict, type(bad), last.verdict) == ("confirmed", ImageError, "contradicted")
-    for claim in (None, "a" * 20_001):
+    for claim in (None, "a" * (MAX_CLAIM + 1)):
         with pytest.raises(OptionError):
             reader.verify(draw("a"), claim)
     with pytest.raises(TypeError, match="context"):

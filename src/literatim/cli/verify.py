@@ -9,17 +9,18 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from literatim.cli import options
-from literatim.cli.console import extra, printable, say
-from literatim.cli.formats import Format, Records, has_colour
+from literatim.cli.console import extra, say
+from literatim.cli.diffs import print_verification
+from literatim.cli.formats import Format, Records
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.errors import DataError, ImageError, OptionError
 from literatim.imaging.files import SUFFIXES, suffix_of
 from literatim.imaging.load import ImageSource
-from literatim.results import Verification
+from literatim.matching.claims import Markup
+from literatim.matching.verdicts import as_fields
 
 _COLUMNS = ("path", "verdict", "confidence", "claim", "seen", "differences", "error")
-_COLOURS = {"confirmed": 32, "contradicted": 31, "unsure": 33}
 
 
 class _Claim(NamedTuple):
@@ -41,6 +42,15 @@ def command(
     ] = None,
     ignore_case: Annotated[bool, typer.Option("--ignore-case")] = False,
     ignore_punctuation: Annotated[bool, typer.Option("--ignore-punctuation")] = False,
+    complete: Annotated[
+        bool | None,
+        typer.Option(
+            "--complete/--no-complete",
+            help="Count what the text leaves out. On with --transcript, unless that is JSON.",
+            show_default=False,
+        ),
+    ] = None,
+    markup: Annotated[Markup, typer.Option(help="What the text is written in.")] = "auto",
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
     report: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write a page of the differences.")
@@ -58,7 +68,10 @@ def command(
     page = VerificationReport(report) if report else None
     claims, ahead = itertools.tee(_in_data(source) if text is None else _one(source, text))
     reader = models.open()
+    if complete is None:
+        complete = transcript is not None and as_fields(text or "", markup) is None
     reading |= {"ignore_case": ignore_case, "ignore_punctuation": ignore_punctuation}
+    reading |= {"complete": complete, "markup": markup}
     with model_errors():
         pairs = ((claim.image, claim.text) for claim in ahead)
         results = reader.verify_all(pairs, return_errors=True, detect=detect, **reading)
@@ -73,14 +86,14 @@ def command(
             record = result.to_dict()
             if output is Format.CSV:
                 record["differences"] = "; ".join(
-                    f"{d.claimed} → {d.seen}" for d in result.differences
+                    f"{d.claimed} → {d.seen}" for d in result.differences if d.counts
                 )
             if page:
                 page.add(claim.name, claim.image, result)
         if output is not Format.TEXT:
             records.print({"path": claim.name} | record)
         elif not isinstance(result, ImageError):
-            _print(result, [printable(claim.name)] * (text is None))
+            print_verification(result, claim.name if text is None else None)
     if text is None:
         say(", ".join(f"{count:,} {verdict}" for verdict, count in tally.items()) or "no claims")
     if page:
@@ -115,25 +128,3 @@ def _in_data(path: str) -> Iterable[_Claim]:
         _Claim(s.origin if isinstance(s.image, bytes) else str(s.image), s.image, s.label)
         for s in samples
     )
-
-
-def _print(result: Verification, name: list[str]) -> None:
-    """Print the claim as a word diff: [-claimed-]{+seen+}, and ? where that is not sure."""
-    parts, at, coloured = [], 0, has_colour()
-
-    def painted(text: str, verdict: str) -> str:
-        return f"\x1b[{_COLOURS[verdict]}m{text}\x1b[0m" if coloured else text
-
-    def plain(text: str) -> str:
-        return printable(text.replace("\r", "").replace("\n", " ").replace("\t", " "))
-
-    for each in (each for each in result.differences if each.counts and each.start >= at):
-        old, new = plain(each.claimed), plain(each.seen)
-        change = f"[{old}]" if old == new else f"[-{old}-]" * bool(old) + f"{{+{new}+}}" * bool(new)
-        mark = "?" * (each.verdict == "unsure")
-        parts += [plain(result.claim[at : each.start]), painted(change + mark, each.verdict)]
-        at = each.end
-    diff = "".join([*parts, plain(result.claim[at:])]).strip()
-    print(*name, painted(result.verdict, result.verdict), diff, sep="\t")
-    if left_out := [plain(each.seen) for each in result.differences if not each.counts]:
-        say(f"the image also says: {' | '.join(left_out)}")

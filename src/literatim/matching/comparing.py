@@ -34,6 +34,7 @@ BULLETS = frozenset("•·-*o+>" + UNKNOWN)
 _BEFORE = re.compile(r"""(.*:)?["'(\[«¿¡$€£¥#*•]*""")  # what a quoted word may leave out
 _AFTER = re.compile(r"""["')\]».,;:!?*†$€£]*(\^?\d{1,3})?""")
 _SCORED = 6  # words; a longer difference is judged by how clear the page's are
+_TRUST = 30  # the odds that a claimed word is right, before the image is looked at
 _UNSURE_CHANCE, _CLEAR_CHANCE = 0.3, 1e-3
 
 
@@ -43,7 +44,7 @@ class Comparer:
     index: Index
     score: Score
     is_complete: bool = False
-    log_certainty: float = 0.0  # of all that was found equal so far
+    certainty: float = 1.0  # that all which was found equal so far really is
     _scorers: dict[int, ClaimScorer] = field(default_factory=dict)
 
     def compare(self, line: ClaimLine, stretches: Sequence[Stretch]) -> Iterator[Finding]:
@@ -87,7 +88,8 @@ class Comparer:
         """Whether anything speaks against words that read as they are claimed."""
         for word in seen:
             scorer, span = self._scorer(word.piece), (word.start, word.end)
-            self.log_certainty += math.log(max(scorer.certainty(span), 1e-3))
+            sure = max(scorer.certainty(span), 0.01)
+            self.certainty *= _TRUST * sure / (_TRUST * sure + 1 - sure)
             if UNKNOWN in word.text or word.may_be_a_power or (word.is_struck and not is_struck):
                 return True
             if scorer.has_close_rivals and scorer.edits(scorer.text, span, span):
@@ -196,7 +198,9 @@ class Comparer:
         for end, (one, other) in zip(ends, itertools.pairwise(seen), strict=False):
             gap = one.gap_to(other)
             is_a_sign = (len(one.text) == 1 and not one.text.isalnum()) or other.text == "%"
-            are_cells = are_apart(one, other) and 0.7 < gap < math.inf and not one.piece.is_initial
+            is_in_a_row = gap < math.inf or (one.cell != other.cell and one.line == other.line)
+            are_cells = are_apart(one, other) and gap > 0.7 and is_in_a_row
+            are_cells &= not one.piece.is_initial
             are_figures = one.text[-1].isdigit() and other.text[0].isdigit() and gap == math.inf
             if end not in spaces and (are_figures or (are_cells and not is_a_sign)):
                 return "contradicted", _CLEAR_CHANCE
@@ -228,6 +232,7 @@ class Comparer:
             return self.judge(f"{near[0].text} {claimed} {near[1].text}", near)
         # No recogniser has looked there, and the ink of a small mark may have been passed over.
         is_small = not any(map(str.isalnum, claimed)) or not claimed.strip(RAISED_DIGITS)
+        is_small |= len(claimed) <= 2 and not claimed.isalpha() and _is_by_itself(near)
         is_a_sign = claimed in "-−–+" and len(near) == 1
         if (is_small and not is_a_sign) or not all(UNKNOWN not in word.text for word in near):
             return "unsure", _UNSURE_CHANCE
@@ -314,6 +319,11 @@ def by_clarity(seen: Sequence[SeenWord]) -> tuple[Verdict, float]:
     clear = sum(len(word.text) for word in seen if word.is_clear)
     is_clear = clear >= min(0.5 * sum(len(word.text) for word in seen), 8) and clear > 0
     return ("contradicted", _CLEAR_CHANCE) if is_clear else ("unsure", _UNSURE_CHANCE)
+
+
+def _is_by_itself(near: Sequence[SeenWord]) -> bool:
+    """Whether a word between these would stand at a line's end, or in a cell of its own."""
+    return len(near) < 2 or near[0].cell != near[1].cell
 
 
 def _shared_out(claimed: str, pieces: Sequence[Sequence[SeenWord]]) -> list[str]:

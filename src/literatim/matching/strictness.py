@@ -58,8 +58,12 @@ class Strictness:
                 written = "".join(filter(self._counts, written.translate(_SPELT_OUT)))
             for character in " " if written.isspace() else written:
                 character = character.lower()[0] if self.ignore_case else character
-                characters.append(as_read(character, _LATIN).replace(UNKNOWN, character))
-                spans.append((start, end))
+                character = as_read(character, _LATIN).replace(UNKNOWN, character)
+                if character == "'" and characters[-1:] == ["'"] and spans[-1][1] == start:
+                    characters[-1], spans[-1] = '"', (spans[-1][0], end)  # as TeX writes a quote
+                else:
+                    characters.append(character)
+                    spans.append((start, end))
         return Counted("".join(characters), spans)
 
     def _counts(self, character: str) -> bool:

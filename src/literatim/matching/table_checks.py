@@ -3,7 +3,7 @@
 import itertools
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -86,14 +86,19 @@ def check_tables(
         cells = [cell for at in each.seen if (cell := index.words[at].cell)]
         if len({cell.column for cell in cells}) > 1:
             claimed[cells[0].table].setdefault(cells[0].row, each.line)
+    sizes = Counter(each.line.table for each in located)
     for table, lines in claimed.items():
+        # A heading by itself may have been found in another table that has the same one.
+        own = next(iter(lines.values())).table
+        if len(lines) <= 2 and own is not None and sizes[own] > 2 * len(lines):
+            continue
         yield from _missing_rows(comparer.claim, index, rows_of[table], lines, taken)
 
 
 def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
     """Find the cells that stand under another column, or that are two of the page's."""
-    # A row with fewer tabs than the rest does not say which columns its cells are in.
-    tabs = statistics.median_high(row.line.tabs for row in rows)
+    # A row with fewer tabs than others does not say which columns its cells are in.
+    tabs = max(row.line.tabs for row in rows)
     cells = [(row.line, *cell) for row in rows for cell in _cells(row, comparer.index)]
     boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
     for line, claimed, seen in cells:
@@ -114,7 +119,8 @@ def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]
             one.cell != other.cell and 1 < one.gap_to(other) < math.inf
             for one, other in itertools.pairwise(seen)
         )
-        if is_under_another and (is_shifted or (is_two and line.tabs >= tabs)):
+        is_two &= line.tabs >= tabs
+        if is_under_another and (is_shifted or is_two) and any(map(str.isalnum, text_of(seen))):
             span = claimed[0].start, claimed[-1].end
             yield Finding(difference_at(comparer.claim, span, seen, "contradicted"), 1e-3)
 

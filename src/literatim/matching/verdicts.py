@@ -24,7 +24,7 @@ from literatim.text.charset import UNKNOWN
 
 MAX_CLAIM = 1_000_000  # characters
 # Of `confidence_features`: a logistic regression, which benchmarks/verifying_pages.py fits.
-CONFIDENCE_WEIGHTS = (4.0, 1.0, 1.0, -3.0)
+CONFIDENCE_WEIGHTS = (4.6, 1.5, -4.7)
 _MAX_SCORED = 1000  # characters of a claim that a crop could hold
 
 
@@ -75,14 +75,20 @@ def _as_json(value: object) -> object:
 
 def verify(document: Document, text: str, rules: Rules, score: Score) -> Verification:
     is_crop = document.pages[0].is_crop
-    parsed = _as_fields(text, rules.markup, is_crop)
+    parsed = as_fields(text, rules.markup, is_crop)
     if is_crop and parsed is None:
         return _verify_crop(document, text, rules.strictness, score)
     findings, comparer, fields, coverage = examine(document, text, parsed, rules, score)
-    logit = sum(map(operator.mul, CONFIDENCE_WEIGHTS, confidence_features(findings, comparer)))
+    logit = sum(map(operator.mul, CONFIDENCE_WEIGHTS, confidence_features(findings)))
     unchecked = tuple(comparer.claim.unchecked)
     return _verification(
-        text, document, findings, 1 / (1 + math.exp(-logit)), coverage, fields, unchecked
+        text,
+        document,
+        findings,
+        comparer.certainty / (1 + math.exp(-logit)),
+        coverage,
+        fields,
+        unchecked,
     )
 
 
@@ -109,15 +115,15 @@ def examine(
     return findings, comparer, fields, coverage
 
 
-def confidence_features(findings: Sequence[Finding], comparer: Comparer) -> tuple[float, ...]:
-    """The doubt in the words that agree, that in the differences, and whether any contradicts."""
+def confidence_features(findings: Sequence[Finding]) -> tuple[float, ...]:
+    """How much the differences speak against a claim, and whether any contradicts it."""
     counting = [each for each in findings if each.difference.counts]
     against = -sum(math.log(max(each.chance, 1e-9)) for each in counting)
     is_contradicted = any(each.difference.verdict == "contradicted" for each in counting)
-    return 1.0, -math.log1p(-comparer.log_certainty), -math.log1p(against), float(is_contradicted)
+    return 1.0, -math.log1p(against), float(is_contradicted)
 
 
-def _as_fields(text: str, markup: Markup, is_crop: bool) -> object:
+def as_fields(text: str, markup: Markup, is_crop: bool = False) -> object:
     """The claim as parsed JSON, or None if it is no such. Of a crop, only an object is."""
     bare = unfenced(text)
     if markup != "json" and not (

@@ -118,9 +118,9 @@ def _row_of(mark: Box, rows: np.ndarray) -> int | None:
 def _hangs_from_a_row(mark: Box, rows: np.ndarray, ink: Ink) -> bool:
     """Whether a mark touches a region's top or bottom, as a long ascender or descender does."""
     left, top, right, bottom = rows.T
-    gaps = np.maximum(top - mark.bottom, mark.top - bottom)
-    is_outside = (mark.y < top) | (mark.y > bottom)
-    return bool(((left < mark.x) & (mark.x < right) & is_outside & (gaps < 0.15 * ink.size)).any())
+    is_touching = np.maximum(top - mark.bottom, mark.top - bottom) < 0.15 * ink.size
+    is_at_an_edge = np.abs(mark.y - (top + bottom) / 2) > 0.3 * (bottom - top)
+    return bool(((left < mark.x) & (mark.x < right) & is_touching & is_at_an_edge).any())
 
 
 def _is_of_a_rule(mark: Box, ink: Ink) -> bool:

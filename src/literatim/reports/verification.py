@@ -9,11 +9,11 @@ from PIL import Image
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import load_page, pages_in
 from literatim.imaging.ribbons import Ribbon
+from literatim.matching.excerpts import excerpts_of, remarks_on
 from literatim.reports.pages import render_page, report_file
 from literatim.results import Difference, Verification
 
 MAX_DIFFERENCES = 1000
-_CONTEXT = 24  # characters of the claim, to each side
 
 
 class VerificationReport:
@@ -23,25 +23,20 @@ class VerificationReport:
         self._count = 0
 
     def add(self, name: str, image: ImageSource, result: Verification) -> None:
-        shown = result.differences[: max(MAX_DIFFERENCES - self._count, 0)]
-        self._count += len(result.differences)
+        excerpts = list(excerpts_of(result))
+        shown = excerpts[: max(MAX_DIFFERENCES - self._count, 0)]
+        self._count += len(excerpts)
         if not shown:
             return
+        placed = [each.difference for each in shown if each.difference.polygon]
         crops: dict[Difference, Image.Image] = {}
         for page in pages_in(image):
-            if own := [each for each in shown if each.page == page.number and each.polygon]:
+            if own := [each for each in placed if each.page == page.number]:
                 whole = load_page(page).for_polygons()
                 crops |= {each: _crop(whole, each) for each in own}
-        rows = [
-            {
-                "difference": each,
-                "crop": crops.get(each),
-                "before": result.claim[max(each.start - _CONTEXT, 0) : each.start],
-                "after": result.claim[each.end : each.end + _CONTEXT],
-            }
-            for each in shown
-        ]
-        self._claims.append({"name": name, "result": result, "rows": rows})
+        rows = [each._asdict() | {"crop": crops.get(each.difference)} for each in shown]
+        remarks = list(remarks_on(result))
+        self._claims.append({"name": name, "result": result, "rows": rows, "remarks": remarks})
 
     def write(self, tally: Mapping[str, int]) -> None:
         more = max(self._count - MAX_DIFFERENCES, 0)

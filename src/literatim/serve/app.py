@@ -17,6 +17,7 @@ from starlette.exceptions import HTTPException
 from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
 from literatim.imaging import pdf
 from literatim.imaging.load import pixels_in
+from literatim.matching.claims import Markup
 from literatim.matching.verdicts import MAX_CLAIM
 from literatim.options import DEFAULTS
 from literatim.reader.reader import Reader
@@ -113,6 +114,8 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
         text: Annotated[str, Form(max_length=MAX_CLAIM, description="What it is claimed to say.")],
         ignore_case: Annotated[bool, Form(description="Forgive case.")] = False,
         ignore_punctuation: Annotated[bool, Form(description="Forgive punctuation.")] = False,
+        complete: Annotated[bool, Form(description="Count what the text leaves out.")] = False,
+        markup: Annotated[Markup, Form(description="What the text is written in.")] = "auto",
         detect: Detect = False,
         page: Page = None,
         **fields: Any,
@@ -122,6 +125,8 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
             "text": text,
             "ignore_case": ignore_case,
             "ignore_punctuation": ignore_punctuation,
+            "complete": complete,
+            "markup": markup,
         }
         return await desk.answer(
             request, image, Job(jobs.verify, page=page, detect=detect), **fields

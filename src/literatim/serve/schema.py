@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from literatim.imaging.ribbons import Quad
-from literatim.results import Alternative, Char, Match, Removed, Word
+from literatim.results import Alternative, BlockKind, Char, Match, Removed, Word
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,14 @@ class WordAnswer(Word):
 
 
 @dataclass(frozen=True)
+class BlockAnswer:
+    kind: BlockKind
+    lines: list[int]
+    polygon: Quad
+    rows: list[list[str]] | None = None
+
+
+@dataclass(frozen=True)
 class PhotoAnswer:
     text: str
     confidence: float
@@ -51,6 +59,10 @@ class PhotoAnswer:
     width: int
     height: int
     page: int
+    rotation: int
+    dpi: float | None
+    blocks: list[BlockAnswer]
+    unread: list[Quad]
     lines: list[LineAnswer]
     words: list[WordAnswer]
 

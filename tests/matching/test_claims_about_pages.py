@@ -1,0 +1,175 @@
+import json
+import random
+import string
+
+import pytest
+from drawn import (
+    PARAGRAPH,
+    PROSE,
+    TABLE,
+    as_html,
+    as_markdown,
+    as_plain,
+    invoice,
+    sheet,
+    transcript,
+)
+
+from literatim import OptionError, Reader
+from literatim.reader.pipeline import Pipeline
+
+MARKUPS = pytest.mark.parametrize("markup", [as_plain, as_markdown, as_html])
+WORDS = PARAGRAPH.split()
+
+
+def changes(check):
+    return [(each.claimed, each.seen) for each in check.differences if each.counts]
+
+
+@MARKUPS
+def test_a_true_transcript_is_confirmed_in_any_markup(reader, markup):
+    check = reader.verify(invoice(), claim := transcript(markup), complete=True)
+    assert (check.verdict, changes(check), check.coverage) == ("confirmed", [], 1)
+    assert (check.corrected, check.confidence > 0.9) == (claim, True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("This is a VAT invoice", [("", "not")]),
+        ("Balance: 45.00", [("45.00", "-45.00")]),
+        ("Total: 860.93", [("", "2")]),
+        ("Tax: -45.00", [("-45.00", "79.00")]),
+        ("Harbour map 2650.00", [("2650.00", "2 650.00")]),
+    ],
+)
+def test_a_claim_must_stand_unbroken_in_its_place(reader, claim, expected):
+    check = reader.verify(invoice(), claim)
+    assert (check.verdict, changes(check), check.confidence < 0.1) == (
+        "contradicted",
+        expected,
+        True,
+    )
+
+
+def test_punctuation_is_never_forgiven_inside_a_number(reader):
+    claims = ("Balance 45.00", "Tax 7900", "Tax 79.00")
+    verdicts = [reader.verify(invoice(), c, ignore_punctuation=True).verdict for c in claims]
+    assert verdicts == ["contradicted", "contradicted", "confirmed"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_true_passage_is_confirmed_and_no_edit_of_it_is(reader, seed):
+    rng = random.Random(seed)
+    for _ in range(10):
+        start = rng.randrange(len(WORDS) - 8)
+        words, at = WORDS[start : start + 8], rng.randrange(2, 6)
+        head, word, tail = words[:at], words[at], words[at + 1 :]
+        letter = rng.choice(string.ascii_lowercase.replace(word[0].lower(), ""))
+        edits = (
+            [*head, *tail],
+            [*head, word, rng.choice(WORDS), *tail],
+            [*head, tail[0], word, *tail[1:]],
+            [*head, letter + word[1:], *tail],
+        )
+        assert reader.verify(invoice(), " ".join(words)).verdict == "confirmed"
+        for edited in edits:
+            assert reader.verify(invoice(), " ".join(edited)).verdict != "confirmed", edited
+
+
+@MARKUPS
+@pytest.mark.parametrize(
+    "body",
+    [
+        [("Basket", "30", "27.82"), ("Lantern", "85", "48.57"), *TABLE[3:]],
+        [("Basket", "48.57", "30"), *TABLE[2:]],
+        [("Basket", "3048.57", ""), *TABLE[2:]],
+        [TABLE[1], *TABLE[3:]],
+        [TABLE[1], *TABLE[1:]],
+        TABLE[1:-1],
+    ],
+)
+def test_a_table_is_a_whole(reader, markup, body):
+    assert reader.verify(invoice(), markup([TABLE[0], *body])).verdict == "contradicted"
+
+
+@MARKUPS
+def test_corrected_mends_the_text_and_keeps_the_markup(reader, markup):
+    true = transcript(markup).replace("acount", "**acount**")
+    false = true.replace("acount", "account").replace("not a", "a").replace("27.82", "27.32")
+    assert reader.verify(invoice(), false).corrected == true
+
+
+def test_complete_counts_what_is_left_out(reader):
+    part, whole = (reader.verify(invoice(), PARAGRAPH, complete=c) for c in (False, True))
+    assert (part.verdict, whole.verdict) == ("confirmed", "contradicted")
+    assert 0.4 < part.coverage == whole.coverage < 0.65
+
+
+@pytest.mark.parametrize(
+    "aside", ["$$x^2 + y$$", "![A chart of sales](chart.png)", "<|det|>[[10, 20, 30, 40]]<|/det|>"]
+)
+def test_formulas_figures_and_box_tokens_are_not_checked(reader, aside):
+    check = reader.verify(invoice(), claim := f"{PARAGRAPH}\n\n{aside}")
+    assert (check.verdict, [claim[a:b] for a, b in check.unchecked]) == ("confirmed", [aside])
+
+
+def test_a_claim_with_nothing_to_check_is_not_confirmed(reader):
+    assert reader.verify(invoice(), "![An invoice](a.png)").verdict == "unsure"
+
+
+def test_fields_are_checked_by_value_label_and_row(reader):
+    items = [{"item": "Basket", "price": 48.57}, {"item": "Lantern", "count": 85, "price": 56.54}]
+    claim = {"total": 2860.93, "balance": 45, "tax": 79, "items": items, "note": None}
+    check = reader.verify(invoice(), claim)
+    wrong = {path: f.seen for path, f in check.fields.items() if f.verdict != "confirmed"}
+    assert wrong == {"balance": "-45.00", "items.1.price": "27.82"}
+    assert check.fields["items.0.price"].label == "Price"
+    mended = json.loads(check.corrected)
+    assert (mended["balance"], mended["items"][1]["price"]) == (-45, 27.82)
+    assert reader.verify(invoice(), f"```json\n{check.corrected}\n```").verdict == "confirmed"
+
+
+def test_a_value_under_another_label_is_contradicted(reader):
+    assert reader.verify(invoice(), {"total": 79}).verdict == "contradicted"
+    assert reader.verify(invoice(), {"levy": 79}).fields["levy"].label == "Tax"
+
+
+def test_bad_markup_is_refused(reader):
+    for markup, problem in (("json", "no JSON"), ("latex", "one of")):
+        with pytest.raises(OptionError, match=problem):
+            reader.verify(invoice(), "{", markup=markup)
+
+
+def test_a_sentence_may_go_on_across_pages(reader, tmp_path):
+    first, second = sheet(PROSE[:1], size=(900, 300)), sheet(PROSE[1:], size=(900, 300))
+    first.save(path := tmp_path / "a.pdf", save_all=True, append_images=[second], resolution=200)
+    assert reader.verify(path, PARAGRAPH, complete=True).verdict == "confirmed"
+    [difference] = reader.verify(path, PARAGRAPH.replace("acount", "account")).differences
+    assert (difference.seen, difference.page) == ("acount", 2)
+
+
+def test_an_image_is_read_once_and_again_when_it_changes(monkeypatch, tmp_path):
+    reader, stream, read = Reader(threads=1), Pipeline.stream, []
+
+    def counted(self, sources, finish):
+        return stream(self, (read.append(each.name) or each for each in sources), finish)
+
+    monkeypatch.setattr(Pipeline, "stream", counted)
+    invoice().save(path := tmp_path / "a.png")
+    checks = [*reader.verify_all((path, line) for line in PROSE), reader.verify(path, PROSE[0])]
+    assert ({check.verdict for check in checks}, read.count(str(path))) == ({"confirmed"}, 1)
+    sheet(PROSE[1:]).save(path)
+    assert reader.verify(path, PROSE[0]).verdict == "contradicted"
+
+
+def test_the_command_leads_with_what_counts(run, tmp_path):
+    invoice().save(image := tmp_path / "a.png")
+    said = tmp_path / "said.html"
+    said.write_text(as_html(TABLE).replace("27.82", "27.32"))
+    part = run("verify", image, "--transcript", said, "--no-complete")
+    assert part.out == "contradicted\t1 contradicted\n\tLantern | 85 | [-27.32-]{+27.82+}\n"
+    assert "more words in the image" in part.err
+    assert "{+This is not a VAT" in run("verify", image, "--transcript", said).out
+    said.write_text('{"tax": 79}')
+    assert run("verify", image, "--transcript", said).out == "confirmed\t1 of 1 fields confirmed\n"
