@@ -62,7 +62,7 @@ def trials_on(page: dict, rng: random.Random) -> Iterator[Trial]:
         )
     for table in page["tables"] or ():
         yield Trial("true table", as_markdown(table))
-        for kind, falsify in itertools.product(_TABLE_EDITS, range(3)):
+        for kind, _ in itertools.product(_TABLE_EDITS, range(3)):
             if false := _falsified(table, kind, rng):
                 yield Trial(kind, *false)
 
@@ -184,7 +184,7 @@ def _flags(truth: str, check: Verification) -> Counter[str]:
 
 
 def main(data: Path, part: str = "test", fit: bool = False, show: bool = False) -> None:
-    """Choose settings with `--part dev`. `--fit` prints the confidence's weights, `--show` flags."""
+    """Choose settings with `--part dev`. `--fit` prints the weights, and `--show` the flags."""
     pages = load_pages(data, part)
     others = [
         page
@@ -256,9 +256,8 @@ def report(
     error = sum(abs((chances - truth)[own].sum()) for own in bins) / len(truth)
     print(f"expected calibration error: {100 * error:.1f}")
     if fit:
-        print(
-            f"CONFIDENCE_WEIGHTS = {tuple(logistic_regression(np.array(features), truth).round(2).tolist())}"
-        )
+        weights = logistic_regression(np.array(features), truth)
+        print(f"CONFIDENCE_WEIGHTS = {tuple(weights.round(2).tolist())}")
 
 
 def _show(name: str, check: Verification) -> None:

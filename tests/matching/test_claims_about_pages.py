@@ -3,7 +3,7 @@ import random
 import string
 
 import pytest
-from drawn import (
+from invoice import (
     PARAGRAPH,
     PROSE,
     TABLE,
@@ -111,7 +111,7 @@ def test_complete_counts_what_is_left_out(reader):
 )
 def test_formulas_figures_and_box_tokens_are_not_checked(reader, aside):
     check = reader.verify(invoice(), claim := f"{PARAGRAPH}\n\n{aside}")
-    assert (check.verdict, [claim[a:b] for a, b in check.unchecked]) == ("confirmed", [aside])
+    assert (check.verdict, "".join(claim[a:b] for a, b in check.unchecked)) == ("confirmed", aside)
 
 
 def test_a_claim_with_nothing_to_check_is_not_confirmed(reader):

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from rapidfuzz.distance import Levenshtein
 
@@ -30,12 +31,16 @@ from literatim.recognition.crops import RecognisedCrop, Score
 from literatim.results import Verdict
 from literatim.text.charset import RAISED_DIGITS, UNKNOWN
 
+Judgement: TypeAlias = tuple[Verdict, float]  # and the chance that the claim is right there
+
 BULLETS = frozenset("•·-*o+>" + UNKNOWN)
 _BEFORE = re.compile(r"""(.*:)?["'(\[«¿¡$€£¥#*•]*""")  # what a quoted word may leave out
 _AFTER = re.compile(r"""["')\]».,;:!?*†$€£]*(\^?\d{1,3})?""")
+_MARKUP = "*_`~#|>[]"
 _SCORED = 6  # words; a longer difference is judged by how clear the page's are
 _TRUST = 30  # the odds that a claimed word is right, before the image is looked at
-_UNSURE_CHANCE, _CLEAR_CHANCE = 0.3, 1e-3
+_UNSURE: Judgement = "unsure", 0.3
+_CLEAR: Judgement = "contradicted", 1e-3
 
 
 @dataclass
@@ -70,7 +75,7 @@ class Comparer:
                 return False
         return not any(self.whole_number(stretch.seen, step) for step in (-1, 1))
 
-    def judge(self, claimed: str, seen: Sequence[SeenWord]) -> tuple[Verdict, float]:
+    def judge(self, claimed: str, seen: Sequence[SeenWord]) -> Judgement:
         """Weigh a text against the words in its place, by sight. Gives a verdict and a chance."""
         pieces = [list(own) for _, own in itertools.groupby(seen, lambda word: id(word.piece))]
         if len(seen) > _SCORED or claimed.count(" ") >= _SCORED:
@@ -126,7 +131,7 @@ class Comparer:
             ):
                 yield self.finding(line, words, seen, *spacing)
             elif words and self.doubts(seen, words[0].is_struck):
-                yield self.finding(line, words, seen, "unsure", _UNSURE_CHANCE)
+                yield self.finding(line, words, seen, *_UNSURE)
         elif not words:
             yield self._left_out(line, pair.claimed.start, seen, pair.seen[0])
         elif not seen:
@@ -134,62 +139,36 @@ class Comparer:
         else:
             verdict, chance = self.judge(claimed, seen)
             if verdict == "contradicted" and _may_be_a_note(claimed, seen):
-                verdict, chance = "unsure", _UNSURE_CHANCE
+                verdict, chance = _UNSURE
             if verdict != "confirmed":
                 yield self.finding(line, words, seen, verdict, chance)
 
     def _is_forgiven(self, line: ClaimLine, pair: Pair, claimed: str, seen: list[SeenWord]) -> bool:
-        """Whether the page only has a bullet more, a printed mark of the markup, or a word's edge."""
+        """Whether two texts differ only in a bullet, in printed markup or at a word's edge."""
         key_of, at = self.index.strictness.key_of, pair.claimed
         ours, theirs = "".join(key_of(w.text) for w in seen), "".join(map(key_of, claimed.split()))
-        starts_a_line = not pair.seen or self._starts_a_phrase(pair.seen[0])
-        if (
-            seen
-            and starts_a_line
-            and ours[:1] in BULLETS
-            and len(seen[0].text) == 1
-            and not ours[1:2].isdigit()
-        ):
-            if ours[1:] == theirs or (theirs[:1] in BULLETS and ours[1:] == theirs[1:]):
-                return bool(theirs) or ours in "•·" + UNKNOWN
-        if at.start == 0 and not seen and len(line.words) > 1 and len(at) == 1:
-            is_a_sign = claimed in "-+>" and line.words[1].text.lstrip("$€£")[:1].isdigit()
-            if claimed in "•·*" or (not is_a_sign and re.fullmatch(r"[-+]|\d\d?[.)]", claimed)):
-                return True
-        is_a_line_end = bool(pair.seen) and self._starts_a_phrase(
-            min(pair.seen[-1] + 1, len(self.index.words) - 1)
-        )
-        if self.claim.markup == "json" and is_a_line_end and theirs == ours + ",":
+        if not seen:
+            return at == range(1) and _starts_with_a_marker(line)
+        is_first, is_last = at.start == 0, at.stop == len(line.words)
+        may_be_an_item = len(seen[0].text) == 1 and self._starts_a_phrase(pair.seen[0])
+        if may_be_an_item and _has_a_bullet_more(ours, theirs):
+            return True
+        ends_a_phrase = self._starts_a_phrase(min(pair.seen[-1] + 1, len(self.index.words) - 1))
+        if self.claim.markup == "json" and ends_a_phrase and theirs == ours + ",":
             return True  # as between the lines of an address
-        before = line.words[at.start - 1].end if at.start else max(line.words[0].start - 8, 0)
-        after = line.words[at.stop].start if at.stop < len(line.words) else line.words[-1].end + 8
-        if ours and ours.strip("*_`~#|>[]") == theirs.strip("*_`~#|>[]"):
-            if len(ours) > len(theirs) and ours in key_of(self.claim.source[before:after]):
+        if len(ours) > len(theirs) and ours.strip(_MARKUP) == theirs.strip(_MARKUP):
+            start = max(line.words[0].start - 8, 0) if is_first else line.words[at.start - 1].end
+            end = line.words[-1].end + 8 if is_last else line.words[at.stop].start
+            if ours in key_of(self.claim.source[start:end]):
                 return True
-        head, found, tail = ours.partition(theirs) if theirs else ("", "", "")
-        if (
-            not found
-            or self.is_complete
-            or (head and at.start)
-            or (tail and at.stop < len(line.words))
-        ):
-            return False
-        is_negative = (
-            head.endswith("(")
-            and tail.startswith(")")
-            and re.fullmatch(r"[\d.,$€£]*[.,]\d+", theirs)
-        )
-        is_a_note = seen[-1].text[-1] in RAISED_DIGITS and not theirs[-1].isdigit()
-        is_cut = tail[-1:].isdigit() and not is_a_note
-        return bool(_BEFORE.fullmatch(head) and _AFTER.fullmatch(tail)) and not (
-            is_negative or is_cut or head[-2:-1].isdigit()
-        )
+        has_a_note = seen[-1].text[-1] in RAISED_DIGITS
+        return not self.is_complete and _is_quoted(theirs, ours, is_first, is_last, has_a_note)
 
     def _starts_a_phrase(self, at: int) -> bool:
         successors = self.index.successors
         return successors.phrases[successors.phrase_of[at]].start == at
 
-    def _spacing(self, claimed: str, seen: list[SeenWord]) -> tuple[Verdict, float] | None:
+    def _spacing(self, claimed: str, seen: list[SeenWord]) -> Judgement | None:
         """Judge words that differ only in their spaces. Those count between digits and cells."""
         spaces = set(
             itertools.accumulate(map(len, map(self.index.strictness.key_of, claimed.split())))
@@ -203,7 +182,7 @@ class Comparer:
             are_cells &= not one.piece.is_initial
             are_figures = one.text[-1].isdigit() and other.text[0].isdigit() and gap == math.inf
             if end not in spaces and (are_figures or (are_cells and not is_a_sign)):
-                return "contradicted", _CLEAR_CHANCE
+                return _CLEAR
         counted = self.index.strictness.counted
         if counted(claimed).text.count(" ") == counted(text_of(seen)).text.count(" ") == 0:
             return None
@@ -213,7 +192,7 @@ class Comparer:
     def _left_out(self, line: ClaimLine, at: int, seen: list[SeenWord], first: int) -> Finding:
         """Words of the page that the claim skips, just before its word `at`."""
         is_a_mark = len(seen) == 1 and not seen[0].text.strip(".,'`|:;_*$" + RAISED_DIGITS)
-        verdict, chance = ("unsure", _UNSURE_CHANCE) if is_a_mark else by_clarity(seen)
+        verdict, chance = _UNSURE if is_a_mark else by_clarity(seen)
         before, text = line.words[at - 1], escaped(text_of(seen), self.claim, line.is_html)
         is_next_cell = (
             at < len(line.words)
@@ -225,7 +204,7 @@ class Comparer:
         mend = Mend(place, place, f"{text} " if is_next_cell else f" {text}")
         return Finding(difference_at(self.claim, (place, place), seen, verdict), chance, [mend])
 
-    def _added(self, claimed: str, near: list[SeenWord]) -> tuple[Verdict, float]:
+    def _added(self, claimed: str, near: list[SeenWord]) -> Judgement:
         """Judge words for which the page has no room, between or beside the words `near`."""
         is_inside = len(near) == 2 and near[0].piece is near[1].piece
         if is_inside:
@@ -235,8 +214,8 @@ class Comparer:
         is_small |= len(claimed) <= 2 and not claimed.isalpha() and _is_by_itself(near)
         is_a_sign = claimed in "-−–+" and len(near) == 1
         if (is_small and not is_a_sign) or not all(UNKNOWN not in word.text for word in near):
-            return "unsure", _UNSURE_CHANCE
-        return "contradicted", _CLEAR_CHANCE
+            return _UNSURE
+        return _CLEAR
 
     def _at_a_break(self, line: ClaimLine, one: Stretch, other: Stretch) -> Iterator[Finding]:
         """The claim goes on in another place than the page does."""
@@ -249,7 +228,7 @@ class Comparer:
         starts = other.seen[0] == 0 or are_apart(words[other.seen[0] - 1], words[other.seen[0]])
         ends = not seen or seen[0].block != words[last].block
         is_free = starts and ends and not (words[last].cell or words[other.seen[0]].cell)
-        verdict, chance = ("unsure", _UNSURE_CHANCE) if is_free else ("contradicted", _CLEAR_CHANCE)
+        verdict, chance = _UNSURE if is_free else _CLEAR
         word = line.words[other.claimed.start]
         yield Finding(
             difference_at(self.claim, (word.start, word.end), seen, verdict, [words[last]]), chance
@@ -297,11 +276,7 @@ class Comparer:
         ) <= 3 and not (
             own[0] == phrase.start and words[own[0]].text == "-" and len(phrase) > len(own)
         )
-        return (
-            (whole, "contradicted", _CLEAR_CHANCE)
-            if is_alone
-            else (whole, "unsure", _UNSURE_CHANCE)
-        )
+        return whole, *(_CLEAR if is_alone else _UNSURE)
 
     def _scorer(self, piece: Piece) -> ClaimScorer:
         if id(piece) not in self._scorers:
@@ -314,11 +289,39 @@ class Comparer:
         return self.score(with_dense_views(crop), texts)
 
 
-def by_clarity(seen: Sequence[SeenWord]) -> tuple[Verdict, float]:
+def by_clarity(seen: Sequence[SeenWord]) -> Judgement:
     """Judge words that stand against a claim by nothing but how clear they are."""
     clear = sum(len(word.text) for word in seen if word.is_clear)
     is_clear = clear >= min(0.5 * sum(len(word.text) for word in seen), 8) and clear > 0
-    return ("contradicted", _CLEAR_CHANCE) if is_clear else ("unsure", _UNSURE_CHANCE)
+    return _CLEAR if is_clear else _UNSURE
+
+
+def _starts_with_a_marker(line: ClaimLine) -> bool:
+    """Whether a line's first word is a list's bullet or number, which a model may have added."""
+    if len(line.words) < 2:
+        return False
+    first, second = (word.text for word in line.words[:2])
+    is_a_sign = first in "-+" and second.lstrip("$€£")[:1].isdigit()
+    return not is_a_sign and bool(re.fullmatch(r"[-+•·*]|\d\d?[.)]", first))
+
+
+def _has_a_bullet_more(seen: str, claimed: str) -> bool:
+    if seen[0] not in BULLETS or seen[1:2].isdigit():
+        return False
+    is_same = seen[1:] == claimed or (claimed[:1] in BULLETS and seen[1:] == claimed[1:])
+    return is_same and (bool(claimed) or seen in "•·" + UNKNOWN)
+
+
+def _is_quoted(claimed: str, seen: str, is_first: bool, is_last: bool, has_a_note: bool) -> bool:
+    """Whether a claim's first or last word only leaves out the punctuation on its outer side."""
+    head, found, tail = seen.partition(claimed) if claimed else ("", "", "")
+    if not found or (head and not is_first) or (tail and not is_last):
+        return False
+    is_an_amount = re.fullmatch(r"[\d.,$€£]*[.,]\d+", claimed)
+    is_negative = is_an_amount and head.endswith("(") and tail.startswith(")")
+    is_cut = tail[-1:].isdigit() and not (has_a_note and not claimed[-1].isdigit())
+    is_outside = _BEFORE.fullmatch(head) and _AFTER.fullmatch(tail)
+    return bool(is_outside) and not (is_negative or is_cut or head[-2:-1].isdigit())
 
 
 def _is_by_itself(near: Sequence[SeenWord]) -> bool:

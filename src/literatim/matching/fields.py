@@ -153,7 +153,7 @@ class FieldChecker:
         for value, own in zip(values, options, strict=True):
             rows = {(words[o.seen[0]].page, words[o.seen[0]].line) for o in own}
             weight = (1.2 if isinstance(value.value, str) else 1) + 0.1 / max(len(rows), 1)
-            votes.update({row: weight - 0.15 * (row in self._rows) for row in rows})  # type: ignore[misc]
+            votes.update({row: weight - 0.15 * (row in self._rows) for row in rows})
         if not votes:
             return None
         row = max(sorted(votes), key=votes.__getitem__)
@@ -245,7 +245,7 @@ def _plain(amount: Decimal) -> str:
 
 
 def _spelt_like(amount: Decimal, model: str) -> str:
-    """Write an amount with the separators, the decimals and the signs around it that `model` has."""
+    """Write an amount with the separators, decimals and signs that `model` has."""
     digits = re.search(r"\d(?:[\d.,' ]*\d)?", model)
     if not digits or not -30 < amount.adjusted() < 30:
         return str(amount)

@@ -85,7 +85,7 @@ def replacing(claim: Claim, words: Sequence[ClaimWord], text: str, is_html: bool
     )
     mends = [
         Mend(at, at, escaped(text[same:], claim, is_html)),
-        *(Mend(*span, "") for span in gone),
+        *(Mend(left, right, "") for left, right in gone),
     ]
     if not text and end == len(old) and claim.source[words[0].start - 1 : words[0].start] == " ":
         mends.append(Mend(words[0].start - 1, words[0].start, ""))

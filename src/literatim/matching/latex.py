@@ -30,7 +30,7 @@ class Special(NamedTuple):
 
 
 def specials_in(source: str) -> list[Special]:
-    """List the formulas, box tokens and descriptions of figures. Plain numbers in LaTeX are text."""
+    """List the formulas, box tokens and figures. Plain numbers in LaTeX are text."""
     found = sorted(
         [*_formulas(source), *(Special(*m.span(), "") for m in _NO_TEXT.finditer(source))]
     )

@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
@@ -21,6 +21,7 @@ from literatim.matching.claims import FORMULA
 from literatim.matching.document import SeenWord
 from literatim.matching.strictness import Strictness
 from literatim.matching.successors import Graph, Successors
+from literatim.page.words import is_number
 
 _SEEDS, _PLACES = 3, 16  # words of a line that it is looked for by; places of each
 _CLAIM_REACH, _PAGE_REACH = 24, 60  # words, within which a line is picked up again
@@ -30,6 +31,9 @@ _MAX_JOINED = 16  # words of the page that one of the claim may spell
 _ALIKE = 60  # percent
 _REUSED = 0.45  # of its worth, that a place loses if another line has taken it
 _CORE = re.compile(r"[\W_]+")
+
+
+Path: TypeAlias = tuple[int, ...]  # words of the page
 
 
 class Pair(NamedTuple):
@@ -68,14 +72,14 @@ class Index:
         self.words = [word for word in words if strictness.key_of(word.text)]
         self.keys = [strictness.key_of(word.text) for word in self.words]
         self.successors = Successors(self.words)
-        self.forms = [(key,) for key in self.keys]  # a hyphen at a line's end may be left out
+        self.forms = [[key] for key in self.keys]  # a hyphen at a line's end may be left out
         for at, (word, following) in enumerate(itertools.pairwise(self.words)):
             if (
                 self.keys[at][-1] == "-"
                 and self.keys[at][-2:-1].isalpha()
                 and word.gap_to(following) > 1
             ):
-                self.forms[at] += (self.keys[at][:-1],)  # type: ignore[assignment]
+                self.forms[at].append(self.keys[at][:-1])
         self.by_core: dict[str, list[int]] = defaultdict(list)
         self._by_start: dict[str, list[int]] = defaultdict(list)
         for at, key in enumerate(self.keys):
@@ -101,7 +105,7 @@ def core_of(key: str) -> str:
 
 
 class Locator:
-    """Locates line after line. It prefers words that no line has taken, and those that come next."""
+    """Locates line after line. It prefers words that are not taken, and those that come next."""
 
     def __init__(self, index: Index) -> None:
         self.index, self.taken, self._last = index, set[int](), -1
@@ -216,7 +220,8 @@ class _Follower:
 
     def _equal(self, at: int, word: int, step: int) -> Pair | None:
         """The fewest words from here that are equal but for their spaces."""
-        keys, waiting = self._keys, [(self._keys[at][::step], at + step, "", (word,))]
+        keys = self._keys
+        waiting: list[tuple[str, int, str, Path]] = [(keys[at][::step], at + step, "", (word,))]
         while waiting:
             claimed, end, seen, path = waiting.pop()
             for form in self._index.forms[path[-1]]:
@@ -244,7 +249,7 @@ class _Follower:
 
     def _paths(self, last: int, step: int, reach: int) -> Iterator[tuple[int, ...]]:
         """Yield the shortest path to each word near `last`, the nearest first."""
-        waiting, known = deque((each,) for each in self._neighbours(last, step)), {last}
+        waiting, known = deque[Path]((each,) for each in self._neighbours(last, step)), {last}
         while waiting and len(known) <= reach:
             if (path := waiting.popleft())[-1] not in known:
                 known.add(path[-1])
@@ -252,7 +257,7 @@ class _Follower:
                 waiting += ((*path, each) for each in self._neighbours(path[-1], step))
 
     def _picked_up(self, at: int, last: int, step: int) -> list[Pair]:
-        """Find the nearest place at which claim and page agree again. Gives the gap, and that pair."""
+        """Find the nearest place where claim and page agree again. Gives the gap and that pair."""
         keys, edge = self._keys, 0 if step > 0 else -1
         ahead = [n for n in range(at, at + step * _CLAIM_REACH, step) if n in self._part]
         by_letter = defaultdict(list)
@@ -271,9 +276,16 @@ class _Follower:
                 needed = 1 if number == skipped == 1 else _ANCHOR if cost < 5 else 2 * _ANCHOR
                 left = sum(len(keys[word]) for word in ahead[number:])
                 is_near = cost < 3 or left >= min(2 * cost, needed) or keys[at] == FORMULA
+                is_near &= not (len(ahead) == 1 and self._is_another_rows_number(path, last))
                 if is_near and self._run(pair, step, needed) >= needed:
                     best, least = [_pair(at, ahead[number], path[:-1], step), pair], cost
         return best
+
+    def _is_another_rows_number(self, path: Path, last: int) -> bool:
+        """Whether a path passes a number in this row, and ends at one in another row."""
+        start, first, end = (self._index.words[at] for at in (last, path[0], path[-1]))
+        are_numbers = is_number(first.text) and is_number(end.text)
+        return are_numbers and start.line == first.line != end.line
 
     def _end(self, at: int, last: int, step: int) -> list[Pair]:
         """Pair a short rest of the line with whatever stands there, and borrow nothing for it."""

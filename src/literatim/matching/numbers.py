@@ -38,9 +38,9 @@ def values_of(token: str) -> set[Decimal]:
     if not amount:
         return set()
     is_negative = "-" in amount.group("before", "between", "after")
-    signs = (-1,) if is_negative else (1,)
+    signs = [-1] if is_negative else [1]
     if amount["open"] and amount["close"]:  # an accountant's minus, unless it is a plain count
-        signs = (1, -1) if amount["digits"].isdigit() else (-1,)
+        signs = [1, -1] if amount["digits"].isdigit() else [-1]
     values = set()
     for point, group in (".,", ",."):
         whole, _, fraction = amount["digits"].replace("'", group).partition(point)

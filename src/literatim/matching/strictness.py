@@ -49,7 +49,7 @@ class Strictness:
 
     def counted(self, text: str) -> Counted:
         starts = [at for at, c in enumerate(text) if not (at and unicodedata.combining(c))]
-        kept, characters, spans = _within_numbers(text), [], []
+        kept, characters, spans = _within_numbers(text), list[str](), list[tuple[int, int]]()
         for start, end in itertools.pairwise([*starts, len(text)]):
             written = unicodedata.normalize("NFC", text[start:end])
             if written in RAISED_DIGITS:

@@ -89,8 +89,8 @@ def check_tables(
     sizes = Counter(each.line.table for each in located)
     for table, lines in claimed.items():
         # A heading by itself may have been found in another table that has the same one.
-        own = next(iter(lines.values())).table
-        if len(lines) <= 2 and own is not None and sizes[own] > 2 * len(lines):
+        number = next(iter(lines.values())).table
+        if len(lines) <= 2 and number is not None and sizes[number] > 2 * len(lines):
             continue
         yield from _missing_rows(comparer.claim, index, rows_of[table], lines, taken)
 

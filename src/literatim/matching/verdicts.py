@@ -95,7 +95,7 @@ def verify(document: Document, text: str, rules: Rules, score: Score) -> Verific
 def examine(
     document: Document, text: str, parsed: object, rules: Rules, score: Score
 ) -> tuple[list[Finding], Comparer, dict[str, Field], float]:
-    """Locate a claim and compare it. Gives the findings, the fields, and the share that it covers."""
+    """Locate a claim and compare it. Gives the findings, the fields and the coverage."""
     index = document.index(rules.strictness)
     claim = parse_claim(text, rules.markup) if parsed is None else Claim(text, "json")
     comparer, locator = Comparer(claim, index, score, rules.is_complete), Locator(index)

@@ -11,7 +11,6 @@ from literatim.imaging.morphology import runs
 from literatim.page.boxes import Box
 from literatim.page.ink import Ink, is_level
 from literatim.page.marks import is_bullet
-from literatim.page.vertical import is_vertical
 
 # In thicknesses of a region:
 _MARGIN = 0.25  # beyond its first and last ink

@@ -17,6 +17,8 @@ from literatim.matching.verdicts import Document, Rules, as_text, verify
 from literatim.reader.pipeline import Pipeline
 from literatim.results import Verification
 
+_Slot = list[Document | ImageError]  # empty until its image is read
+
 _DOCUMENTS = 4
 _KNOWN = PageSource(ImageError("known"), "")  # keeps the turn of an image that needs no reading
 
@@ -34,17 +36,15 @@ class Verifier:
         claims: Iterable[tuple[Sequence[PageSource], object]],
         rules: Rules,
     ) -> Iterator[Verification | ImageError]:
-        waiting: deque[tuple[str, int, Hashable, list[Document | ImageError]]] = deque()
-        recent: dict[
-            Hashable, list[Document | ImageError]
-        ] = {}  # each list is filled once it is read
+        waiting: deque[tuple[str, int, Hashable, _Slot]] = deque()
+        recent: dict[Hashable, _Slot] = {}
         settings = pipeline.mode, pipeline.options["effort"], pipeline.options["rotate"]
 
         def sources() -> Iterator[PageSource]:
             for pages, claim in claims:
                 key = _fingerprint(pages), settings
                 known = self._known.get(key)
-                slot = recent.pop(key, [known] if known else None)
+                slot = _Slot([known]) if known else recent.pop(key, None)
                 own = pages if slot is None else [_KNOWN]
                 recent[key] = slot = [] if slot is None else slot
                 if len(recent) > _DOCUMENTS:
@@ -73,12 +73,13 @@ class Verifier:
 
 
 def _fingerprint(pages: Sequence[PageSource]) -> Hashable:
-    source, digest = pages[0].source, None
+    source, digest = pages[0].source, b""
     if isinstance(source, Image.Image):
-        digest = source.size, hashlib.sha256(source.tobytes()).digest()
+        layout = repr((source.size, source.mode, source.getpalette(), source.info)).encode()
+        digest = hashlib.sha256(layout + source.tobytes()).digest()
     elif isinstance(source, bytes):
-        digest = 0, hashlib.sha256(source).digest()  # type: ignore[assignment]
+        digest = hashlib.sha256(source).digest()
     elif isinstance(source, str | Path):
         with contextlib.suppress(OSError, ValueError), Path(source).open("rb") as file:
-            digest = 0, hashlib.file_digest(file, "sha256").digest()  # type: ignore[assignment]
+            digest = hashlib.file_digest(file, "sha256").digest()
     return (digest, tuple(page.number for page in pages)) if digest else object()
