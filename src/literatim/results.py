@@ -276,6 +276,9 @@ class Field:
     """What that stands beside or under."""
     polygon: Quad | None
     page: int
+    start: int
+    end: int
+    """`claim[start:end]` is the value."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -284,6 +287,8 @@ class Field:
             "label": self.label,
             "polygon": self.polygon and list(map(list, self.polygon)),
             "page": self.page,
+            "start": self.start,
+            "end": self.end,
         }
 
 

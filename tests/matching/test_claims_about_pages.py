@@ -87,6 +87,10 @@ def test_a_true_passage_is_confirmed_and_no_edit_of_it_is(reader, seed):
         [TABLE[1], *TABLE[3:]],
         [TABLE[1], *TABLE[1:]],
         TABLE[1:-1],
+        TABLE[:0:-1],
+        [(item, price, count) for item, count, price in TABLE[1:]],
+        [("Basket", "", "48.57"), *TABLE[2:]],
+        [("Basket", "30", ""), *TABLE[2:]],
     ],
 )
 def test_a_table_is_a_whole(reader, markup, body):
@@ -135,6 +139,41 @@ def test_a_value_under_another_label_is_contradicted(reader):
     assert reader.verify(invoice(), {"levy": 79}).fields["levy"].label == "Tax"
 
 
+FORM = ("Status: Not approved", "Subtotal: 72.00", "Total: $1,697.76", "Invoice No: 4477")
+FORM += ("Due date: 05/04/2024", "Tax: 8%", "First name Jordan", "Last name Taylor")
+
+
+@pytest.mark.parametrize(
+    ("fields", "verdict"),
+    [
+        ({"status": "Not approved", "invoiceNumber": 4477, "first_name": "Jordan"}, "confirmed"),
+        ({"grand_total": 1697.76}, "confirmed"),
+        ({"status": "approved"}, "unsure"),
+        ({"grand_total": 72}, "unsure"),
+        ({"total": "1697.76", "due_date": "April 5, 2024", "tax": 0.08}, "unsure"),
+        ({"currency": "USD"}, "unsure"),
+        ({"first_name": "Taylor"}, "contradicted"),
+        ({"invoice_number": 72}, "contradicted"),
+    ],
+)
+def test_a_value_must_be_whole_and_its_keys_own(reader, fields, verdict):
+    check = reader.verify(sheet(FORM), fields)
+    assert check.verdict == verdict
+    assert (check.corrected == check.claim) == (verdict != "contradicted")
+
+
+def test_a_missing_first_row_is_put_below_the_rule(reader):
+    check = reader.verify(invoice(), as_markdown([TABLE[0], *TABLE[2:]]))
+    assert check.corrected == as_markdown(TABLE)
+
+
+def test_json_may_be_introduced_but_not_broken(reader):
+    answer = 'Here is the JSON:\n```json\n{"tax": 79}\n```'
+    assert reader.verify(invoice(), answer).verdict == "confirmed"
+    with pytest.raises(OptionError, match="no JSON"):
+        reader.verify(invoice(), '{"tax": 79,}')
+
+
 def test_bad_markup_is_refused(reader):
     for markup, problem in (("json", "no JSON"), ("latex", "one of")):
         with pytest.raises(OptionError, match=problem):
@@ -142,7 +181,7 @@ def test_bad_markup_is_refused(reader):
 
 
 def test_a_sentence_may_go_on_across_pages(reader, tmp_path):
-    first, second = sheet(PROSE[:1], size=(900, 300)), sheet(PROSE[1:], size=(900, 300))
+    first, second = sheet([PROSE[0], "", "Page 1 of 2"]), sheet(PROSE[1:])
     first.save(path := tmp_path / "a.pdf", save_all=True, append_images=[second], resolution=200)
     assert reader.verify(path, PARAGRAPH, complete=True).verdict == "confirmed"
     [difference] = reader.verify(path, PARAGRAPH.replace("acount", "account")).differences

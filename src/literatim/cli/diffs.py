@@ -48,7 +48,8 @@ def _whole(result: Verification) -> str:
 def _change(difference: Difference) -> str:
     old, new = _plain(difference.claimed), _plain(difference.seen)
     change = f"[{old}]" if old == new else f"[-{old}-]" * bool(old) + f"{{+{new}+}}" * bool(new)
-    return _painted(change + "?" * (difference.verdict == "unsure"), difference.verdict)
+    mark = "?" if difference.verdict == "unsure" else "(out of place)" * (old == new)
+    return _painted(change + mark, difference.verdict)
 
 
 def _painted(text: str, verdict: str) -> str:

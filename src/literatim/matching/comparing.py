@@ -26,7 +26,7 @@ from literatim.matching.numbers import GROUPED
 from literatim.matching.scoring import ClaimScorer
 from literatim.matching.successors import are_apart
 from literatim.page.pieces import Piece
-from literatim.page.words import is_marker
+from literatim.page.words import is_marker, is_number
 from literatim.recognition.crops import RecognisedCrop, Score
 from literatim.results import Verdict
 from literatim.text.charset import RAISED_DIGITS, UNKNOWN
@@ -95,7 +95,7 @@ class Comparer:
             scorer, span = self._scorer(word.piece), (word.start, word.end)
             sure = max(scorer.certainty(span), 0.01)
             self.certainty *= _TRUST * sure / (_TRUST * sure + 1 - sure)
-            if UNKNOWN in word.text or word.may_be_a_power or (word.is_struck and not is_struck):
+            if UNKNOWN in word.text or word.may_be_a_power or word.is_struck != is_struck:
                 return True
             if scorer.has_close_rivals and scorer.edits(scorer.text, span, span):
                 return True
@@ -135,7 +135,9 @@ class Comparer:
         elif not words:
             yield self._left_out(line, pair.claimed.start, seen, pair.seen[0])
         elif not seen:
-            yield self.finding(line, words, (), *self._added(claimed, near), near)
+            added = self.finding(line, words, (), *self._added(claimed, near), near)
+            is_a_cell = line.table is not None and _is_by_itself(near)
+            yield added._replace(mends=()) if is_a_cell else added  # it may be another column's
         else:
             verdict, chance = self.judge(claimed, seen)
             if verdict == "contradicted" and _may_be_a_note(claimed, seen):
@@ -151,7 +153,8 @@ class Comparer:
             return at == range(1) and _starts_with_a_marker(line)
         is_first, is_last = at.start == 0, at.stop == len(line.words)
         may_be_an_item = len(seen[0].text) == 1 and self._starts_a_phrase(pair.seen[0])
-        if may_be_an_item and _has_a_bullet_more(ours, theirs):
+        following = self.index.words[min(pair.seen[0] + 1, len(self.index.words) - 1)]
+        if may_be_an_item and not is_number(following.text) and _has_a_bullet_more(ours, theirs):
             return True
         ends_a_phrase = self._starts_a_phrase(min(pair.seen[-1] + 1, len(self.index.words) - 1))
         if self.claim.markup == "json" and ends_a_phrase and theirs == ours + ",":

@@ -19,6 +19,7 @@ from literatim.text.charset import RAISED_DIGITS, UNKNOWN
 
 _EDGE = 0.115  # of a page's height, in which its running head or its footer stands
 _MIN_LINES = 8  # of a page that has such
+_PAGE_NUMBER = re.compile(r"(?i)(page|seite|p[aá]gina) ?\d+( ?(/|[a-z]{2,3}) ?\d+)?|- \d+ -")
 
 
 class Cell(NamedTuple):
@@ -153,7 +154,7 @@ def _compacted(crop: RecognisedCrop) -> RecognisedCrop:
 def _with_furniture(words: list[SeenWord], page: Page) -> list[SeenWord]:
     """Mark the short blocks in small type that stand apart at the top and the bottom of a page."""
     if not words or words[-1].line + 1 < _MIN_LINES:
-        return words
+        return _with_page_number(words)
     height = next(page.pieces).frame.size[1]
     size = statistics.median(word.box.height for word in words)
     blocks = [list(own) for _, own in itertools.groupby(words, lambda word: word.block)]
@@ -174,4 +175,17 @@ def _with_furniture(words: list[SeenWord], page: Page) -> list[SeenWord]:
     marked = {
         own[0].block for own, box in zip(blocks, boxes, strict=True) if is_furniture(own, box)
     }
-    return [replace(word, is_furniture=True) if word.block in marked else word for word in words]
+    return _with_page_number(
+        [replace(word, is_furniture=True) if word.block in marked else word for word in words]
+    )
+
+
+def _with_page_number(words: list[SeenWord]) -> list[SeenWord]:
+    """Mark a first or last line that says which page this is, wherever it stands."""
+    lines = [list(own) for _, own in itertools.groupby(words, lambda word: word.line)]
+    numbers = {
+        own[0].line
+        for own in lines[:1] + lines[-1:]
+        if _PAGE_NUMBER.fullmatch(" ".join(word.text for word in own))
+    }
+    return [replace(word, is_furniture=True) if word.line in numbers else word for word in words]

@@ -20,6 +20,10 @@ _NO_TEXT = re.compile(
 )
 _PLAIN_MATH = re.compile(r"(?:\\[$%,; ]|\{ ?\}|[-+−\d.,%/()~ ]|\^(?:\d|\{-?\d+\}))+")
 _PIECE = re.compile(r"\^\{?(-?\d+)\}?|\\([$%])|\\[,; ]|[{}~ ]|(.)")
+_STYLED = re.compile(r"\\(?:text\w\w|emph|underline|title|author|(?:sub)*section\*?)\{([^{}]*)\}")
+_IN_ASCII = re.compile(r"(?<=\w)\^\d\d?(?![\d{])|(?<!\S)\[[ xX]\](?=\s)|\+/-")
+_SIGNS = {"[ ]": "☐", "[x]": "☑", "+/-": "±"}
+_NOTHING = "\N{ZERO WIDTH SPACE}"  # which never counts, and is not listed as unchecked
 RAISE = str.maketrans("0123456789", RAISED_DIGITS)
 
 
@@ -32,13 +36,26 @@ class Special(NamedTuple):
 def specials_in(source: str) -> list[Special]:
     """List the formulas, box tokens and figures. Plain numbers in LaTeX are text."""
     found = sorted(
-        [*_formulas(source), *(Special(*m.span(), "") for m in _NO_TEXT.finditer(source))]
+        [
+            *_formulas(source),
+            *_spellings(source),
+            *(Special(*m.span(), "") for m in _NO_TEXT.finditer(source)),
+        ]
     )
     kept: list[Special] = []
     for each in found:
         if not kept or each.start >= kept[-1].end:
             kept.append(each)
     return kept
+
+
+def _spellings(source: str) -> Iterator[Special]:
+    """Yield LaTeX's marks around plain text, and what ASCII has for signs that it lacks."""
+    for styled in _STYLED.finditer(source):
+        yield Special(styled.start(), styled.start(1), _NOTHING)
+        yield Special(styled.end(1), styled.end(), _NOTHING)
+    for each in _IN_ASCII.finditer(source):
+        yield Special(*each.span(), _SIGNS.get(each[0].lower()) or each[0][1:].translate(RAISE))
 
 
 def _formulas(source: str) -> Iterator[Special]:

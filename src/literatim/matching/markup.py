@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _FENCED = re.compile(
     r"(\s*```(?:markdown|md|html|json|text)?[ \t]*\r?\n)(.*?)(\n```\s*)", re.S | re.I
 )
+_INTRODUCED = re.compile(r"([^\n`]{1,200}:\s*```json[ \t]*\r?\n)(.*?)(\n```\s*)", re.S | re.I)
 _HTML = re.compile(r"\s*<(!doctype|html|body|div|p|h[1-6]|section|article|doctag)\b", re.IGNORECASE)
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|body|br|caption|center|d[dlt]|div|figcaption|figure|footer"
@@ -36,7 +37,9 @@ _LINK_END = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
 
 def unfenced(source: str) -> str:
     """Blank out the code fence that a model has put around its whole answer."""
-    if (fence := _FENCED.fullmatch(source)) and "```" not in fence[2]:
+    if (fence := _FENCED.fullmatch(source) or _INTRODUCED.fullmatch(source)) and "```" not in fence[
+        2
+    ]:
         return " " * (len(fence[1]) - 1) + "\n" + fence[2] + "\n" + " " * (len(fence[3]) - 1)
     return source
 

@@ -1,6 +1,8 @@
 """What makes a number one whole, and what it is worth."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 
 from literatim.text.charset import RAISED_DIGITS
@@ -14,6 +16,7 @@ INSIDE = re.compile(
     r"(?<=\d)[^\w\s]{1,2}(?=\d)|(?<![\w.,])[-+−–.,](?=[$€£¥]?[.,]?\d)|(?<=\d[eE])[-+−](?=\d)"
     r"|(?<=\d)[-−–%](?!\S)"
 )
+_DECIMAL = re.compile(r"\D{0,3}\d+(?:[.,]\d{3})*([.,])\d\d?\D{0,3}")
 _RAISED = re.compile(f"[{RAISED_DIGITS}]+")
 _LOWERED = str.maketrans(RAISED_DIGITS, "0123456789")
 _AMOUNT = re.compile(
@@ -32,8 +35,14 @@ def as_plain_digits(text: str, start: int, end: int) -> str:
     return ("." if is_cents else "^") + plain
 
 
-def values_of(token: str) -> set[Decimal]:
-    """What an amount may be worth, with a point or a comma for its decimals."""
+def decimal_points_in(words: Iterable[str]) -> str:
+    """The signs that a page may use for its decimals, by the numbers that leave no doubt."""
+    found = Counter(each[1] for word in words if (each := _DECIMAL.fullmatch(word)))
+    return "".join(found) if len(found) == 1 and found.total() > 2 else ".,"
+
+
+def values_of(token: str, points: str = ".,") -> set[Decimal]:
+    """What an amount may be worth. Where that is in doubt, one of `points` starts its decimals."""
     amount = _AMOUNT.fullmatch(token)
     if not amount:
         return set()
@@ -41,10 +50,11 @@ def values_of(token: str) -> set[Decimal]:
     signs = [-1] if is_negative else [1]
     if amount["open"] and amount["close"]:  # an accountant's minus, unless it is a plain count
         signs = [1, -1] if amount["digits"].isdigit() else [-1]
-    values = set()
+    values = {}
     for point, group in (".,", ",."):
         whole, _, fraction = amount["digits"].replace("'", group).partition(point)
         is_regular = re.fullmatch(rf"\d*|[1-9]\d{{0,2}}(\{group}\d\d)*(\{group}\d{{3}})+", whole)
         if is_regular and re.fullmatch(r"\d*", fraction):
-            values |= {sign * Decimal(f"0{whole.replace(group, '')}.{fraction}0") for sign in signs}
-    return values
+            values[point] = Decimal(f"0{whole.replace(group, '')}.{fraction}0")
+    likely = [value for point, value in values.items() if point in points] or values.values()
+    return {sign * value for sign in signs for value in likely}

@@ -141,8 +141,6 @@ def _placeless(
             difference = difference_at(
                 comparer.claim, (own[0].start, own[-1].end), (), verdict, near
             )
-            yield Finding(
-                difference,
-                0.2 if may_be_there else 1e-3,
-                replacing(comparer.claim, own, "", line.is_html),
-            )
+            # A cell keeps its text, which may be another column's.
+            mends = [] if line.table is not None else replacing(comparer.claim, own, "", False)
+            yield Finding(difference, 0.2 if may_be_there else 1e-3, mends)

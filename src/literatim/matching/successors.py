@@ -97,11 +97,9 @@ class Successors:
         words = self._words
         groups = itertools.groupby(range(len(words)), lambda at: (words[at].page, words[at].block))
         blocks = [list(own) for _, own in groups]
+        yield from itertools.pairwise(at for at, word in enumerate(words) if not word.is_furniture)
         for number, block in enumerate(blocks):
             last, ahead = block[-1], blocks[number + 1 : number + 1 + _BLOCKS_AHEAD]
-            yield from (
-                (last, own[0]) for own in [b for b in ahead if not words[b[0]].is_furniture][:1]
-            )
             if self._is_prose(self.phrase_of[last]) and words[last].text[-1] not in ".!?:":
                 yield from (
                     (last, own[0]) for own in ahead if len(own) >= _PROSE and not words[own[0]].cell

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ from literatim.matching.locating import Index, Locator, Stretch
 from literatim.page.boxes import Box, box_of
 from literatim.page.words import is_number
 
+_MAX_ROW = 100  # words
+_DELIMITERS = re.compile(r"[ \t|:]*-[ \t|:-]*\r?\n")  # the line under a Markdown table's head
 _MOST_ROWS = 0.65  # of a table, from which lines of plain text are taken to claim all of it
 
 
@@ -77,6 +80,9 @@ def check_tables(
         rows = list(own)
         if rows[0].line.table is not None:
             yield from _misplaced(rows, comparer)
+            yield from _misheaded(rows, comparer)
+            yield from _out_of_order(rows[1:], comparer)
+            yield from _missing_cells(rows, comparer, taken)
     rows_of: dict[tuple[int, int], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, word in enumerate(index.words):
         if word.cell:
@@ -121,8 +127,64 @@ def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]
         )
         is_two &= line.tabs >= tabs
         if is_under_another and (is_shifted or is_two) and any(map(str.isalnum, text_of(seen))):
-            span = claimed[0].start, claimed[-1].end
-            yield Finding(difference_at(comparer.claim, span, seen, "contradicted"), 1e-3)
+            yield _out_of_place(comparer.claim, claimed, seen)
+
+
+def _misheaded(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
+    """Find the headings that the claim has over other cells than the page does."""
+    (head, *body), tabs = rows, max(row.line.tabs for row in rows)
+    votes: dict[tuple[tuple[int, int], int], Counter[int]] = defaultdict(Counter)
+    for row in (row for row in body if row.line.tabs >= tabs):
+        for claimed, seen in _cells(row, comparer.index):
+            if cell := seen[0].cell:
+                votes[cell.table, cell.column][claimed[0].column] += 1
+    headed = sorted({word.column for word in head.line.words})
+    for claimed, seen in _cells(head, comparer.index) if head.line.tabs >= tabs else ():
+        below = votes.get((cell.table, cell.column)) if (cell := seen[0].cell) else None
+        # A heading may span the columns up to the next one.
+        owners = {max((n for n in headed if n <= column), default=-1) for column in below or ()}
+        if owners and claimed[0].column not in owners and -1 not in owners:
+            yield _out_of_place(comparer.claim, claimed, seen)
+
+
+def _out_of_order(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
+    """Find the rows that the page has above the one before them."""
+    words = comparer.index.words
+    whole = [row for row in rows if len(list(_cells(row, comparer.index))) > 1]
+    for before, row in itertools.pairwise(whole):
+        ours, theirs = ([words[at] for at in each.seen] for each in (row, before))
+        one, other = box_of(ours), box_of(theirs)
+        is_above = one.bottom < other.top + 0.3 * ours[0].box.height
+        is_earlier = is_above and one.overlap_across(other) > 0.5 * min(one.width, other.width)
+        if ours[0].page < theirs[0].page or (ours[0].page == theirs[0].page and is_earlier):
+            yield _out_of_place(comparer.claim, row.line.words, ours)
+
+
+def _missing_cells(
+    rows: Sequence[Located], comparer: Comparer, taken: set[int]
+) -> Iterator[Finding]:
+    """Find the page's cells that a row leaves empty, in a column that the claim has."""
+    words = comparer.index.words
+    cells = [[cell for at in row.seen if (cell := words[at].cell)] for row in rows]
+    columns = {(cell.table, cell.column) for own in cells for cell in own}
+    for row, own in zip(rows[1:], cells[1:], strict=True):
+        if len({(cell.table, cell.row) for cell in own}) != 1 or len(set(own)) < 2:
+            continue
+        line, first = words[row.seen[0]].line, row.seen[0]
+        near = range(max(first - _MAX_ROW, 0), min(first + _MAX_ROW, len(words)))
+        left = (at for at in near if words[at].line == line and at not in taken)
+        for cell, group in itertools.groupby(left, lambda at: words[at].cell):
+            if cell and cell not in own and (cell.table, cell.column) in columns:
+                taken.update(missing := list(group))
+                seen = [words[at] for at in missing]
+                verdict, chance = by_clarity([w for w in seen if any(map(str.isalnum, w.text))])
+                end = row.line.words[-1].end
+                yield Finding(difference_at(comparer.claim, (end, end), seen, verdict), chance)
+
+
+def _out_of_place(claim: Claim, claimed: Sequence[ClaimWord], seen: Sequence[SeenWord]) -> Finding:
+    span = claimed[0].start, claimed[-1].end
+    return Finding(difference_at(claim, span, seen, "contradicted"), 1e-3)
 
 
 def _cells(row: Located, index: Index) -> Iterator[tuple[list[ClaimWord], list[SeenWord]]]:
@@ -160,13 +222,17 @@ def _missing_rows(
     ):
         return
     first, last = min(lines), max(lines)
+    # After the last claimed row, the table goes on only as long as its rows look alike.
+    after = (row for row in rows if row > last)
+    alike = itertools.takewhile(lambda row: len(columns(row)) >= max(0.75 * width, 2), after)
+    last = max(alike, default=last)
     for row, own in rows.items():
-        is_like = len(columns(row)) >= max(0.75 * width, 2)
-        if taken.isdisjoint(own) and (first < row < last or (is_like and row > first)):
+        if taken.isdisjoint(own) and first < row <= last:
             above = lines[max(each for each in lines if each < row)]
             seen = [index.words[at] for at in own]
             verdict, chance = by_clarity(seen)
             at = above.span[1] if above.table is not None else above.words[-1].end
+            at = rule.end() if (rule := _DELIMITERS.match(claim.source, at)) else at
             taken.update(own)
             mend = Mend(at, at, _as_a_row(claim, above, seen, at))
             yield Finding(difference_at(claim, (at, at), seen, verdict), chance, [mend])

@@ -3,6 +3,7 @@
 import json
 import math
 import operator
+import re
 import typing
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ from literatim.text.charset import UNKNOWN
 MAX_CLAIM = 1_000_000  # characters
 # Of `confidence_features`: a logistic regression, which benchmarks/verifying_pages.py fits.
 CONFIDENCE_WEIGHTS = (4.6, 1.5, -4.7)
+_OBJECT, _OBJECT_OR_LIST = re.compile(r"\s*\{\s*[\"']"), re.compile(r"\s*[{[][\s{[]*[\"']")
+_MEANT_AS_JSON = re.compile(r"""[\s[]*\{\s*(["'])[^\n]*?\1\s*:.*[]}]\s*""", re.DOTALL)
 _MAX_SCORED = 1000  # characters of a claim that a crop could hold
 
 
@@ -126,17 +129,17 @@ def confidence_features(findings: Sequence[Finding]) -> tuple[float, ...]:
 def as_fields(text: str, markup: Markup, is_crop: bool = False) -> object:
     """The claim as parsed JSON, or None if it is no such. Of a crop, only an object is."""
     bare = unfenced(text)
-    if markup != "json" and not (
-        markup == "auto" and bare.lstrip()[:1] in ("{" if is_crop else "{[")
-    ):
+    start = _OBJECT if is_crop else _OBJECT_OR_LIST
+    if markup != "json" and not (markup == "auto" and start.match(bare)):
         return None
     try:
-        parsed = parse_json(bare)
+        return parse_json(bare)
     except ValueError as error:
-        if markup == "json":
-            raise OptionError(f"the text to verify is no JSON: {error}") from None
-        return None
-    return parsed if markup == "json" or '"' in bare else None
+        if markup == "auto" and (is_crop or not _MEANT_AS_JSON.fullmatch(bare)):
+            return None
+        raise OptionError(
+            f'the text to verify is no JSON: {error}. For plain text, pass markup "none"'
+        ) from None
 
 
 def _verify_crop(
