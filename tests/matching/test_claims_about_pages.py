@@ -184,7 +184,8 @@ def test_a_sentence_may_go_on_across_pages(reader, tmp_path):
     first, second = sheet([PROSE[0], "", "Page 1 of 2"]), sheet(PROSE[1:])
     first.save(path := tmp_path / "a.pdf", save_all=True, append_images=[second], resolution=200)
     assert reader.verify(path, PARAGRAPH, complete=True).verdict == "confirmed"
-    [difference] = reader.verify(path, PARAGRAPH.replace("acount", "account")).differences
+    check = reader.verify(path, PARAGRAPH.replace("acount", "account"))
+    [difference] = [each for each in check.differences if each.counts]
     assert (difference.seen, difference.page) == ("acount", 2)
 
 

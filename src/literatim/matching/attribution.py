@@ -27,7 +27,7 @@ class Attribution:
         """
         head, tail = self._labels.phrase_around(seen)
         before, own, after = (self._text(each) for each in (head, seen, tail))
-        if re.search(r"[<>≤≥☐�]$", before):
+        if re.search(r"([<>≤≥☐�]|\d -)$", before) or re.match(r"- \d", after):
             return True
         if isinstance(value, Decimal):
             is_in_a_name = (

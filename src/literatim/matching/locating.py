@@ -196,6 +196,9 @@ class _Follower:
         if pair.is_equal or FORMULA in claimed:
             return len(claimed) * pair.is_equal
         seen = "".join(self._index.keys[at] for at in pair.seen)
+        words = [self._index.words[at] for at in pair.seen]
+        if not claimed and words and is_number(words[0].text) and words[0].line != words[-1].line:
+            return -8  # rather a wrong number than a leap to that of another row
         edits = Levenshtein.distance(claimed, seen)
         return max(max(len(claimed), len(seen)) - 1.6 * edits, -0.5 * len(pair.seen) ** 0.7) - 0.3
 
