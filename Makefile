@@ -8,7 +8,7 @@ DATA ?= ../shared/data
 INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-newest lint pytest format install-check bench words figures long-run keep \
+.PHONY: demo test test-newest test-lowest lint pytest format install-check bench words figures long-run keep \
 	release release-keep detector-run detector-keep detector-release
 
 demo: .venv/base
@@ -35,6 +35,16 @@ test-newest:
 	build/newest/bin/pip install --quiet --no-compile . hypothesis matplotlib pytest
 	build/newest/bin/pytest -q tests/text tests/reader tests/decoding --ignore tests/decoding/test_scoring.py
 
+# The tests of reading and serving, on the oldest version of each dependency that we allow.
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	build/lowest/bin/pip install --quiet --no-compile uv
+	build/lowest/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct \
+		--editable . --requirements pyproject.toml --extra audit --extra heic --extra serve
+	build/lowest/bin/pip install --quiet --no-compile httpx hypothesis psutil pytest
+	build/lowest/bin/pytest -q tests/imaging tests/matching tests/models/test_download.py \
+		tests/cli/test_read.py tests/serve/test_routes.py
+
 install-check:
 	$(PYTHON) scripts/check_install.py
 
@@ -50,8 +60,12 @@ bench: .venv/dev
 	bash -o pipefail -c '$(BIN)/literatim audit --context default --rapidocr --json | $(BIN)/python -m benchmarks.ladder -'
 	$(BIN)/python -m benchmarks.parseq_speed
 	$(BIN)/python -m benchmarks.photos $(DATA)
+	$(BIN)/python -m benchmarks.documents $(DATA)
+	$(BIN)/python -m benchmarks.hard_pages
 	$(BIN)/python -m benchmarks.verifying $(DATA)/test
+	$(BIN)/python -m benchmarks.verifying_pages $(DATA)
 	$(BIN)/python -m benchmarks.finding $(DATA)
+	$(BIN)/python -m benchmarks.codes
 	$(BIN)/python -m benchmarks.frames $(DATA)/plates/test.parquet
 	$(BIN)/python -m benchmarks.server $(DATA)/test
 	$(BIN)/python -m benchmarks.bulk $(DATA)/test

@@ -12,6 +12,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, monkeypatch):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.requests, self.fault, self._monkeypatch = {}, [], None, monkeypatch
+        self.headers = []
 
     def publish(self, name, *contents, pinned=True):
         """Serve a model's files. Unless `pinned` is false, its hash becomes theirs."""
@@ -27,16 +28,22 @@ class Hub(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        content, fault = self.server.files.get(self.path, b""), self.server.fault
+        self.server.headers.append(self.headers)
+        is_busy = fault == "busy" and len(self.server.headers) == 1
+        self.send_response(503 if is_busy else 200 if content else 404)
+        self.send_header("Content-Length", len(content))
+        if fault != "portal":  # such as a hotel's login page
+            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            self.send_header("X-Repo-Commit", self.path.split("/")[-2])
+        self.end_headers()
+
     def do_GET(self):
         self.server.requests.append(self.path)
-        content, fault = self.server.files.get(self.path, b""), self.server.fault
-        self.send_response(200 if content else 404)
-        self.send_header("Content-Length", len(content))
-        self.end_headers()
-        self.wfile.write(content[: len(content) // 2])
-        time.sleep({"stall": 0.5, "slow": 0.2}.get(fault, 0))
-        if fault in (None, "slow"):
-            self.wfile.write(content[len(content) // 2 :])
+        self.do_HEAD()
+        time.sleep(0.2 * (self.server.fault == "slow"))
+        self.wfile.write(self.server.files.get(self.path, b""))
 
     def log_message(self, *_):
         pass

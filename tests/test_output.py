@@ -3,12 +3,13 @@
 import errno
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import draw
 
 from literatim import OptionError
-from literatim._util.output import new_output
+from literatim._util.output import new_output, write_atomically
 
 
 @pytest.fixture
@@ -109,3 +110,10 @@ def test_a_study_never_writes_its_report_over_a_readme(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(OptionError, match=r"README\.md"):
         require_free_report(tmp_path / "README.json")
+
+
+def test_threads_may_write_one_file_at_once(tmp_path):
+    contents = [bytes([number]) * 100_000 for number in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda content: write_atomically(tmp_path / "a", content), contents))
+    assert [path.read_bytes() in contents for path in tmp_path.iterdir()] == [True]

@@ -21,6 +21,10 @@ class OptionError(LiteratimError, ValueError):
     """An option or a recipe is wrong, whatever the input."""
 
 
+class ClaimError(OptionError, ImageError):
+    """A claim can't be verified. In a batch it comes in its place, as a bad image does."""
+
+
 class TrainingError(LiteratimError):
     """A run stopped before its end. Its last checkpoint is intact."""
 

@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,6 +12,7 @@ from pyarrow import fs
 from support import draw, encoded
 
 from literatim import OptionError
+from literatim.bulk.job import furnish
 from literatim.bulk.shards import crops_of, find_shards
 from literatim.bulk.stores import new_folder, open_store, require_free_anywhere
 
@@ -140,3 +143,21 @@ def test_a_large_row_group_is_shared_out_with_each_row_once(tmp_path):
     crops = [(crop.row, crop.image) for shard in shards for crop in crops_of(shard)]
     assert len(shards) == 4
     assert crops == list(enumerate(cells))
+
+
+def test_a_writers_own_folders_are_left_out_and_a_folder_may_be_named_like_a_table(tmp_path):
+    for folder in ("", "_temporary/0", ".hidden"):
+        (own := tmp_path / "crops.parquet" / folder).mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table({"image": [encoded(draw("A"))]}), own / "part-0.parquet")
+    for place in (str(tmp_path), str(tmp_path / "crops.parquet"), tmp_path.as_uri()):
+        assert len(list(find_shards([place]))) == 1
+
+
+def test_the_workers_home_has_the_users_credentials(tmp_path, monkeypatch):
+    (token := tmp_path / "user" / ".aws" / "sso" / "token").parent.mkdir(parents=True)
+    token.write_text("secret")
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    with tempfile.TemporaryDirectory() as home:
+        furnish(Path(home))
+        assert Path(home, ".aws", "sso", "token").read_text() == "secret"
+    assert token.exists()

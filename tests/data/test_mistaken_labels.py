@@ -70,6 +70,27 @@ def test_label_studios_transcriptions_of_whole_crops_are_read(tmp_path):
     assert rows(tmp_path) == [("a.png", "HALT")]
 
 
+def test_label_studios_open_tasks_are_passed_over_and_its_local_files_found(tmp_path, caplog):
+    draw("HALT").save(tmp_path / "a b.png")
+    data = {"ocr": "/data/local-files/?d=work/signs/a%20b.png"}
+    done = {"data": data, "annotations": [{"result": [{"value": {"text": ["HALT"]}}]}]}
+    skipped = {"data": data, "annotations": [{"was_cancelled": True, "result": []}]}
+    tasks = [{"data": data, "annotations": []}, done, skipped]
+    (tmp_path / "project.json").write_text(json.dumps(tasks))
+    assert rows(tmp_path) == [("a b.png", "HALT")]
+    assert "passed over 2 of its tasks" in caplog.text
+
+
+def test_ppocrlabels_placeholders_are_no_labels(tmp_path):
+    draw("HALT").save(tmp_path / "a.png")
+    corners = [[0, 0], [40, 0], [40, 20], [0, 20]]
+    regions = [{"transcription": t, "points": corners} for t in ("TEMPORARY", "待识别", "HALT")]
+    (tmp_path / "Label.txt").write_text(f"a.png\t{json.dumps(regions)}")
+    (tmp_path / "rec_gt.txt").write_text("b.png\tTEMPORARY\na.png\tHALT")
+    for name in ("Label.txt", "rec_gt.txt"):
+        assert [label for _, label in rows(tmp_path / name)] == ["HALT"]
+
+
 def test_mjsynths_indices_are_no_labels(tmp_path):
     (tmp_path / "annotation.txt").write_text("./7/3_Lube_451.jpg 451\n./7/4_a_9.jpg 17")
     assert [label for _, label in rows(tmp_path)] == ["Lube", "17"]

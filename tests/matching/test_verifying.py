@@ -182,3 +182,17 @@ def test_a_label_file_of_claims_with_a_report(run, tmp_path):
     assert (result.status, rows[1]["claim"], "b.png" in rows[2]["error"]) == (1, "'=<b>Gate", True)
     assert "=&lt;b&gt;" in report.read_text()
     assert report.read_text().count("data:image/jpeg") == 1
+
+
+def test_a_bad_claim_ends_no_batch(reader):
+    pairs = [(draw("one"), "a" * (MAX_CLAIM + 1)), (draw("two"), "two")]
+    bad, good = reader.verify_all(pairs, return_errors=True)
+    assert ("over the limit" in str(bad), good.verdict) == (True, "confirmed")
+
+
+def test_control_characters_never_come_out_raw(run, tmp_path):
+    draw("Gate").save(image := tmp_path / "a.png")
+    for kind in ("csv", "jsonl", "text"):
+        out = run("verify", image, "x\r=1+1\x1b[2J\x9b", "--format", kind).out
+        assert "1+1" in out
+        assert set(out).isdisjoint("\r\x1b\x9b")

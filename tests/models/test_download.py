@@ -5,9 +5,13 @@ import sys
 import pytest
 
 from literatim import ModelError, Reader
-from literatim.models import download
 
 FILES = (b"weights" * 50_000, b"settings")
+
+
+def fetching(model):
+    code = f"from literatim.models.hub import Published; {model!r}.fetch('--model')"
+    return subprocess.Popen([sys.executable, "-c", code])
 
 
 def test_the_command_fetches_once_into_the_cache(hub, run, tmp_path):
@@ -33,28 +37,28 @@ def test_a_wrong_hash_says_both_values_and_keeps_nothing(hub, tmp_path):
     assert not model.weights.exists()
 
 
-@pytest.mark.parametrize(
-    ("fault", "limit", "cause"),
-    [
-        ("cut", "STALL_SECONDS", "was cut"),
-        ("stall", "STALL_SECONDS", "timed out"),
-        ("slow", "MAX_SECONDS", "took more than"),
-    ],
-)
-def test_a_broken_download_leaves_nothing_and_the_next_works(hub, monkeypatch, fault, limit, cause):
-    model, hub.fault = hub.publish("ppocr", *FILES), fault
-    with monkeypatch.context() as patch:
-        patch.setattr(download, limit, 5 if fault == "cut" else 0.1)
-        with pytest.raises(ModelError, match=cause):
-            model.fetch("--model")
-    assert not model.weights.exists()
+def test_an_answer_that_is_not_the_hubs_is_not_kept(hub):
+    model, hub.fault = hub.publish("ppocr", *FILES), "portal"
+    with pytest.raises(ModelError, match=f"127.0.0.1:{hub.server_port}/PaddlePaddle"):
+        model.fetch("--model")
+    assert list(model.weights.parent.iterdir()) == []
     hub.fault = None
     assert model.fetch("--model").read_bytes() == FILES[0]
 
 
+def test_a_busy_hub_is_asked_again_with_the_token_and_no_telemetry(hub, monkeypatch):
+    model, hub.fault = hub.publish("ppocr", *FILES), "busy"
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY")
+    monkeypatch.setenv("HF_TOKEN", "hf_test")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "no")
+    assert fetching(model).wait() == 0
+    assert {each["Authorization"] for each in hub.headers} == {"Bearer hf_test"}
+    assert "torch" not in hub.headers[0]["User-Agent"]
+
+
 def test_offline_the_error_says_where_the_file_belongs(hub, monkeypatch):
     model = hub.publish("ppocr", *FILES)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # it is read on import
     with pytest.raises(ModelError, match=f"put it in {model.weights.parent}.* --second-model"):
         Reader(second_model="ppocr")
     assert hub.requests == []
@@ -62,8 +66,7 @@ def test_offline_the_error_says_where_the_file_belongs(hub, monkeypatch):
 
 def test_two_processes_may_fetch_at_once(hub):
     model, hub.fault = hub.publish("ppocr", *FILES), "slow"
-    code = f"from literatim.models.hub import Published; {model!r}.fetch('--model')"
-    both = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]
+    both = [fetching(model) for _ in range(2)]
     assert [each.wait() for each in both] == [0, 0]
     assert [path.read_bytes() for path in sorted(model.weights.parent.iterdir())] == list(FILES)
 

@@ -25,9 +25,17 @@ def test_frames_together_read_what_none_reads_alone():
     assert fused(FIRST, SECOND).literal == "AB3"
 
 
-def test_a_blank_frame_or_one_of_something_else_spoils_nothing():
-    clean, noisy = fused(FIRST, SECOND), fused(seen({"": 1}), FIRST, seen("EXIT"), SECOND)
-    assert (noisy.text, noisy.confidence) == (clean.text, pytest.approx(clean.confidence, abs=0.01))
+def test_a_blank_frame_spoils_nothing():
+    assert fused(seen({"": 1}), FIRST, SECOND) == fused(FIRST, SECOND)
+
+
+def test_clear_frames_that_disagree_lower_the_confidence_and_name_the_rival():
+    pears, plums = ([seen(text, noise=n) for n in (1e-9, 1e-8, 1e-7)] for text in ("pear", "plum"))
+    split, outvoted = fused(*pears, *plums), fused(*pears, plums[0])
+    assert {split.text, split.alternatives[0].text} == {"pear", "plum"}
+    assert split.confidence == pytest.approx(0.5, abs=0.03)
+    assert (outvoted.text, outvoted.confidence) == ("pear", pytest.approx(0.75, abs=0.03))
+    assert fused(*map(seen, ("apple", "cloud", "river", "stone", "tiger"))).confidence < 0.21
 
 
 def test_repeating_a_frame_changes_nothing():

@@ -94,6 +94,7 @@ def test_full_width_forms_and_entries_of_several_code_points():
         ("123 مقر", "رقم 123"),
         ("34 12 مقر", "رقم 12 34"),
         ("New York ىلا رفس", "سفر الى New York"),
+        ("(رصم) ىلا", "الى (مصر)"),
         ("Hotel رصم Cairo", "Hotel مصر Cairo"),
     ],
 )
@@ -103,4 +104,5 @@ def test_right_to_left_text_comes_in_logical_order(visual, logical):
     emissions = emitted(classes, *([*entries, " "].index(c) + 1 for c in visual))
     reading = CtcDecoder(Calibration()).read([in_logical_order(emissions)])
     assert reading.text == logical
-    assert "".join(c.text for c in sorted(reading.chars, key=lambda c: c.span)) == visual
+    placed = "".join(c.text for c in sorted(reading.chars, key=lambda c: c.span))
+    assert placed == visual.translate(str.maketrans("()", ")("))

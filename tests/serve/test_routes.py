@@ -64,3 +64,27 @@ def test_another_context_does_not_detect_again(monkeypatch):
         monkeypatch.delattr(CoreDetector, "find")
         again = client.post("/page/lines", files={"image": encoded(SIGN)}, data={"context": 0.1})
     assert first.json()["text"] == again.json()["text"] == "UNIVERSITI\nGate 47"
+
+
+def test_a_code_is_found_and_a_lexicon_may_start_with_a_byte_order_mark(post):
+    [code] = post("/v1/find", draw("CSQU 305438 3"), code="container").json()["matches"]
+    [word] = post("/v1/find", SIGN, lexicon="\ufeffgate\r\nexit").json()["matches"]
+    assert (code["text"], word["text"]) == ("CSQU3054383", "gate")
+
+
+def test_the_pixel_limit_holds_for_a_later_page(post):
+    large = Image.new("1", (9000, 9000), 1)
+    tiff = encoded(
+        SIGN.convert("1"), "TIFF", save_all=True, append_images=[large], compression="group4"
+    )
+    assert [post("/v1/read", tiff, page=page).status_code for page in (1, 2)] == [200, 413]
+
+
+def test_an_unexpected_error_is_answered_as_json(monkeypatch):
+    def fail(*_):
+        raise KeyError("private")
+
+    monkeypatch.setattr("literatim.serve.jobs.find", fail)
+    with TestClient(build_app(Reader(), 0.5), raise_server_exceptions=False) as client:
+        answer = client.post("/v1/find", files={"image": encoded(SIGN)}, data={"pattern": "a"})
+    assert (answer.status_code, "private" in answer.json()["error"]) == (500, False)

@@ -199,7 +199,7 @@ def test_two_processes_share_weights_but_no_samples_from_a_bundle_alone(
     shutil.rmtree(fonts)
     shutil.rmtree(crops)
     (absent := tmp_path / "absent").mkdir()
-    for name in ("wordfreq", "pi_heif", "lmdb"):
+    for name in ("wordfreq", "pillow_heif", "lmdb"):
         (absent / f"{name}.py").write_text("raise ModuleNotFoundError")
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +52,7 @@ class OwnFile:
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave either the old file or the whole new one, whenever the process dies."""
     target = path.resolve()
-    partial = target.with_name(f".{target.name[:200]}.{os.getpid()}.partial")
+    partial = target.with_name(f".{target.name[:200]}.{uuid.uuid4().hex}.partial")
     with _reported_as(path), _with_folder(target.parent):
         try:
             with partial.open("wb") as file:

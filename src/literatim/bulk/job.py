@@ -1,5 +1,6 @@
 """The Ray Data job: shards, then one reader for each worker, then Parquet."""
 
+import contextlib
 import itertools
 import logging
 import os
@@ -33,14 +34,6 @@ _RESULTS = pa.schema(
         "page": pa.int64(),
     }
 )
-
-# Where object stores look in the home folder, which our own instance of Ray does not have.
-_CREDENTIALS = {
-    "AWS_SHARED_CREDENTIALS_FILE": ".aws/credentials",
-    "AWS_CONFIG_FILE": ".aws/config",
-    "GOOGLE_APPLICATION_CREDENTIALS": ".config/gcloud/application_default_credentials.json",
-}
-
 
 Read = Callable[[Iterable[PageSource]], Results[Reading | Photo]]
 
@@ -112,14 +105,22 @@ def _results(ray: Any, shards: Any, open_reader: Callable[[], Read], workers: in
     )
 
 
+def furnish(home: Path) -> None:
+    """Make a home folder for Ray, which links to all that the user's has, such as credentials."""
+    # With usage statistics off, Ray still asks the cloud's metadata service where it is, unless it
+    # finds this file there.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    for entry in Path.home().glob("*"):
+        with contextlib.suppress(OSError):
+            (home / entry.name).symlink_to(entry)
+
+
 def _connect(address: str | None, home: Path) -> Any:
     """Connect to a Ray cluster, or start one.
 
     An instance of our own listens on loopback alone, and calls no other host.
     """
-    # With usage statistics off, Ray still asks the cloud's metadata service where it is, unless it
-    # finds this file in its home folder.
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    furnish(home)
     private = {
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps it to loopback
@@ -128,9 +129,6 @@ def _connect(address: str | None, home: Path) -> Any:
         "PYTHONUSERBASE": site.getuserbase(),
         "LITERATIM_CACHE": str(cache_folder()),
     }
-    for variable, name in _CREDENTIALS.items():
-        if variable not in os.environ and (Path.home() / name).exists():
-            private[variable] = str(Path.home() / name)
     local = {"address": "local", "_node_ip_address": "127.0.0.1", "include_dashboard": False}
     with mock.patch.dict(os.environ, {} if address else private):
         import ray.data

@@ -70,15 +70,23 @@ def _on_disk(path: Path) -> tuple[list[str], Iterable[str]]:
         raise DataError(f"{path}: no such file or folder")
     if not path.is_dir():
         return [str(path)] if suffix_of(path.name) == ".parquet" else [], [str(path)]
-    tables = sorted(path.rglob("[!.]*.[pP][aA][rR][qQ][uU][eE][tT]"))
-    return list(map(str, tables)), files_to_read(path)
+    named = path.rglob("*.[pP][aA][rR][qQ][uU][eE][tT]")
+    tables = (t for t in named if t.is_file() and _is_a_table(t.relative_to(path).as_posix()))
+    return sorted(map(str, tables)), files_to_read(path)
 
 
 def _in_store(url: str) -> tuple[list[str], Iterable[str]]:
     store = open_store(url)
     files = store.files()
-    tables = [file for file in files if suffix_of(file) == ".parquet"]
+    below = {file: file[len(store.path) + 1 :] or posixpath.basename(file) for file in files}
+    tables = [file for file in files if _is_a_table(below[file])]
     return tables, only_readable(iter(files), store.shown())
+
+
+def _is_a_table(name: str) -> bool:
+    """As pyarrow does, leave out what a writer keeps for itself, such as `_temporary/`."""
+    is_private = any(part.startswith((".", "_")) for part in name.split("/"))
+    return suffix_of(name) == ".parquet" and not is_private
 
 
 def _shown(path: str, url: str | None) -> str:

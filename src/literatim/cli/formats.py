@@ -18,6 +18,8 @@ from literatim.writers import hocr
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
 _CSV_COLUMNS = ("path", "text", "confidence", "literal", "error")
 _FORMULA = re.compile(r"\s*[=@+-]")
+_CONTROL = re.compile(r"\r(?!\n)|[^\r\n\t\x20-\x7e\xa0-\U0010ffff]")
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}  # which json leaves raw
 _HARMLESS = re.compile(r"[+-][\d.,]*")
 
 
@@ -51,7 +53,7 @@ class Records:
         if self._csv:
             self._csv.writerow(_cell(record.get(column, "")) for column in self._columns)
         else:
-            print(json.dumps(record, ensure_ascii=False))
+            print(json.dumps(record, ensure_ascii=False).translate(_JSON_ESCAPES))
 
 
 @dataclass
@@ -106,7 +108,8 @@ class Printer:
 
 
 def _cell(value: object) -> object:
-    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
-    if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
-        return "'" + value
-    return value
+    """Escape control characters, and put an apostrophe before what a spreadsheet would run."""
+    if not isinstance(value, str):
+        return value
+    mark = "'" * bool(_FORMULA.match(value) and not _HARMLESS.fullmatch(value))
+    return mark + _CONTROL.sub(lambda found: printable(found[0]), value)

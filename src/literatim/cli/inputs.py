@@ -9,7 +9,8 @@ from pathlib import Path
 from literatim.errors import ImageError
 from literatim.imaging.files import files_to_read, find_documents
 from literatim.imaging.load import ImageSource, load_image
-from literatim.imaging.pages import is_document
+from literatim.imaging.pages import PageSource, is_document, pages_in
+from literatim.imaging.paging import Paging
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class Inputs:
                 yield from _folder(name)
             else:
                 yield name, name
+
+    def pages(self, paging: Paging) -> Iterator[PageSource]:
+        return (page for name, source in self for page in pages_in(source, name, paging))
 
     @cached_property
     def _standard_input(self) -> bytes:

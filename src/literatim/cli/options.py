@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,10 @@ Device = Annotated[str, Option(help="Where ONNX Runtime runs the models, such as
 Detect = Annotated[
     bool, Option("--detect", help="Take every input for a whole image.", rich_help_panel=PHOTOS)
 ]
+_of_documents = partial(Option, rich_help_panel="PDFs and TIFFs")
+Pages = Annotated[str | None, _of_documents(help="Which to read, such as 2-5 or 1,3,8-.")]
+Dpi = Annotated[float | None, _of_documents(help="The resolution to draw a PDF at.")]
+Password = Annotated[str | None, _of_documents(envvar="LITERATIM_PASSWORD", help="Of a PDF.")]
 Paths = Annotated[list[str], Argument(help="Images, PDFs, folders, or - for standard input.")]
 LabelsInNames = Annotated[
     bool, Option("--labels-in-names", help="Take labels from file names, as in 12_label_345.jpg.")

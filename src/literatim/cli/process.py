@@ -16,7 +16,7 @@ from literatim._util.progress import display
 from literatim.cli.console import progress_bar, say
 from literatim.errors import ReadingWarning
 
-_TAKE_TEXT = ("--pattern", "--allow", "--command")
+_TAKE_TEXT = ("--pattern", "--allow", "--command", "--password")
 
 
 @contextlib.contextmanager

@@ -15,7 +15,8 @@ from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
 from literatim.decoding.notices import NO_MATCH
 from literatim.errors import ImageError, OptionError
-from literatim.imaging.pages import PageSource, load_page, one_image, pages_in
+from literatim.imaging.pages import PageSource, load_page, one_image
+from literatim.imaging.paging import Paging
 from literatim.options import Options, resolve
 from literatim.reader.engine import or_raise
 from literatim.results import Photo, Reading
@@ -36,6 +37,9 @@ def command(
         bool, typer.Option("--frames", help="Make one reading of all inputs, which show one text.")
     ] = False,
     detect: options.Detect = False,
+    pages: options.Pages = None,
+    dpi: options.Dpi = None,
+    password: options.Password = None,
     draw: Annotated[
         Path | None,
         typer.Option(
@@ -55,6 +59,7 @@ def command(
         raise OptionError("this format has no place for alternatives; use --format jsonl")
     if frames and detect:
         raise OptionError("--frames takes crops, and --detect, --draw and hocr whole images")
+    paging = Paging.of(pages, dpi, password)
     has_pages = not frames and inputs.have_pages
     drawings = Drawings(draw, paths if inputs.are_many or has_pages else None) if draw else None
     reader = models.open()
@@ -66,8 +71,7 @@ def command(
             fused = reader.engine.read_frames(images, keywords)
             results = [(PageSource(b"", " ".join(paths)), fused)]
         else:
-            pages = (page for name, source in inputs for page in pages_in(source, name))
-            results = reader.engine.read(pages, keywords, detect)
+            results = reader.engine.read(inputs.pages(paging), keywords, detect)
     many, failed = has_pages or (inputs.are_many and not frames), False
     with (
         Printer(output, many, has_pages, min_confidence) as printer,

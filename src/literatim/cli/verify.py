@@ -14,9 +14,10 @@ from literatim.cli.diffs import print_verification
 from literatim.cli.formats import Format, Records
 from literatim.cli.inputs import Inputs
 from literatim.cli.models import Models, model_errors, with_model_flags
-from literatim.errors import DataError, ImageError, OptionError
+from literatim.errors import ClaimError, DataError, ImageError, OptionError
 from literatim.imaging.files import SUFFIXES, suffix_of
 from literatim.imaging.load import ImageSource
+from literatim.imaging.paging import Paging
 from literatim.matching.claims import Markup
 from literatim.matching.verdicts import as_fields
 
@@ -56,6 +57,9 @@ def command(
         Path | None, typer.Option(dir_okay=False, help="Write a page of the differences.")
     ] = None,
     detect: options.Detect = False,
+    pages: options.Pages = None,
+    dpi: options.Dpi = None,
+    password: options.Password = None,
     **reading: Any,
 ) -> None:
     """Say whether an image really shows a text. The status is 1 unless all are confirmed."""
@@ -65,18 +69,21 @@ def command(
     if report:
         with extra("eval"):
             from literatim.reports.verification import VerificationReport
-    page = VerificationReport(report) if report else None
+    page = VerificationReport(report, Paging.of(pages, dpi, password)) if report else None
     claims, ahead = itertools.tee(_in_data(source) if text is None else _one(source, text))
     reader = models.open()
     if complete is None:
         complete = transcript is not None and as_fields(text or "", markup) is None
     reading |= {"ignore_case": ignore_case, "ignore_punctuation": ignore_punctuation}
     reading |= {"complete": complete, "markup": markup}
+    reading |= {"pages": pages, "dpi": dpi, "password": password}
     with model_errors():
         pairs = ((claim.image, claim.text) for claim in ahead)
         results = reader.verify_all(pairs, return_errors=True, detect=detect, **reading)
     records, tally = Records(output is Format.CSV, _COLUMNS), Counter[str]()
     for claim, result in zip(claims, results, strict=True):
+        if isinstance(result, ClaimError) and text is not None:
+            raise result
         if isinstance(result, ImageError):
             say(f"error: {claim.name}: {result}" if text is None else f"error: {result}")
             tally["unreadable"] += 1

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from literatim._util.logs import log
 from literatim.data.columns import find_columns, is_our_output, names_an_image, names_both, plain
 from literatim.data.regions import label_studio_regions, listed_regions
 from literatim.data.sample import NoLabelsError, OtherContentError, Sample
@@ -32,7 +33,8 @@ def read_json_lines(path: Path) -> Iterator[Sample]:
 
 
 def _samples(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Sample]:
-    rows, ahead = itertools.tee((n, _fields(record, f"{path}:{n}")) for n, record in records)
+    done = _without_open_tasks(path, records)
+    rows, ahead = itertools.tee((n, _fields(record, f"{path}:{n}")) for n, record in done)
     if not any(_is_labelled(fields) for _, fields in itertools.islice(ahead, _LOOK_AHEAD)):
         raise NoLabelsError(f"{path}: expected images' paths, each with its label")
     del ahead  # or every later row would be kept for it
@@ -49,6 +51,29 @@ def _samples(path: Path, records: Iterable[tuple[int, Any]]) -> Iterator[Sample]
         yield Sample.listed(path, number, str(values[image]), values[label])
 
 
+def _without_open_tasks(
+    path: Path, records: Iterable[tuple[int, Any]]
+) -> Iterator[tuple[int, Any]]:
+    """Pass over the tasks of Label Studio that were skipped, or that nobody has annotated."""
+    count = 0
+    for number, record in records:
+        if _is_a_task(fields := _lower(record)) and not _results_of(fields):
+            count += 1
+        else:
+            yield number, record
+    if count:
+        log.warning("%s: passed over %s of its tasks, which have no annotation", path, f"{count:,}")
+
+
+def _is_a_task(fields: dict[str, Any]) -> bool:
+    return isinstance(fields.get("data"), dict) and isinstance(fields.get("annotations"), list)
+
+
+def _results_of(task: dict[str, Any]) -> list[Any]:
+    kept = [each for each in map(_lower, task["annotations"]) if not each.get("wascancelled")]
+    return next(filter(None, (each.get("result") for each in reversed(kept))), [])
+
+
 def _is_labelled(fields: dict[str, Any]) -> bool:
     return names_both(fields) or (len(fields) > 1 and any(map(names_an_image, fields.values())))
 
@@ -58,7 +83,7 @@ def _fields(record: object, origin: str) -> dict[str, Any]:
     fields = _lower(record)
     if is_our_output(fields) or fields.keys() == {"path", "error"}:
         raise OtherContentError.results(origin)
-    if "data" in fields and isinstance(fields.get("annotations"), list):
+    if _is_a_task(fields):
         return _label_studio(fields, origin)
     if isinstance(instances := fields.pop("instances", None), list):
         is_crop = len(instances) == 1 and not _lower(instances[0]).keys() & {"bbox", "polygon"}
@@ -77,16 +102,15 @@ def _has_polygon(region: object) -> bool:
 
 def _label_studio(task: dict[str, Any], origin: str) -> dict[str, Any]:
     """A task whose image has regions, or one transcription."""
-    kept = [each for each in map(_lower, task["annotations"]) if not each.get("wascancelled")]
-    results = kept[-1].get("result") if kept else []
-    values = [_lower(_lower(each).get("value")) for each in results or ()]
+    results = _results_of(task)
+    values = [_lower(_lower(each).get("value")) for each in results]
     image = task.get("fileupload") or next(
         filter(names_an_image, _lower(task["data"]).values()), ""
     )
     if any(value.keys() & {"x", "points"} for value in values):
         return {
             "image": image,
-            _REGIONS: label_studio_regions(list(map(_lower, results or ())), origin),
+            _REGIONS: label_studio_regions(list(map(_lower, results)), origin),
         }
     rows = [row for value in values for row in value.get("text", ())]
     if not rows:

@@ -15,6 +15,7 @@ from literatim.imaging.load import load_image
 from literatim.imaging.ribbons import Point, Ribbon
 
 _ILLEGIBLE = ("###", "*")  # as ICDAR and PaddleOCR write it
+PLACEHOLDERS = ("TEMPORARY", "待识别")  # PPOCRLabel's, for a box that has no label yet
 _MAX_COORDINATE = 1e6
 _MARGIN = 0.1  # thicknesses, since outlines hug the ink
 
@@ -44,6 +45,7 @@ def listed_regions(entries: object, origin: str) -> tuple[Region, ...]:
         points = fields.get("polygon") or fields.get("points") or fields.get("bbox")
         ignore = fields.get("ignore") or fields.get("transcription") in _ILLEGIBLE
         text = fields.get("text", fields.get("transcription"))
+        text = None if fields.get("transcription") in PLACEHOLDERS else text
         regions.append(region_of(points, text, origin, ignore))
     return tuple(regions)
 

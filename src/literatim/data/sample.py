@@ -1,12 +1,16 @@
 """What every dataset layout yields."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from literatim.errors import DataError, ImageError
 from literatim.imaging.ribbons import Point
 from literatim.text.omissions import NONE, Omissions
+
+_SERVED = re.compile(r"(?:https?://[^/]+)?/data/local-files/?\?d=(.+)")  # by Label Studio
 
 
 class NoLabelsError(DataError):
@@ -51,8 +55,12 @@ class Sample:
         The image's path starts at the label file's folder, or at `images` in it (docTR).
         """
         name = image.strip().replace("\\", "/")
-        beside, below = labels.parent / name, labels.parent / "images" / name
-        found = below if not os.path.exists(beside) and os.path.exists(below) else beside  # noqa: PTH110 (pathlib raises on odd names)
+        names = [name]
+        if served := _SERVED.fullmatch(name):  # from a root that the export does not name
+            parts = unquote(served[1]).split("/")
+            names = ["/".join(parts[at:]) for at in range(len(parts))]
+        places = [labels.parent / folder / each for each in names for folder in ("", "images")]
+        found = next(filter(os.path.exists, places), places[0])  # pathlib raises on odd names
         return cls(found, label, f"{labels}:{place}")
 
     @property

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from literatim.data.columns import IMAGE_NAME, SUFFIX, is_our_output, names_both
-from literatim.data.regions import listed_regions
+from literatim.data.regions import PLACEHOLDERS, listed_regions
 from literatim.data.sample import NoLabelsError, OtherContentError, Sample
 from literatim.data.table import Lines, read_table, separator_of
 from literatim.errors import DataError
@@ -27,7 +27,9 @@ _FORM = "expected an image's path, then a tab, comma, semicolon or space, then t
 def read_text_list(path: Path) -> Iterator[Sample]:
     if path.name.lower() == "filestate.txt":
         raise NoLabelsError(f"{path}: PPOCRLabel's list of finished images holds no labels")
-    return read_rows(path, lambda: numbered_lines(path))
+    samples = read_rows(path, lambda: numbered_lines(path))
+    is_of_ppocrlabel = path.name.lower() == "rec_gt.txt"
+    return (each for each in samples if not (is_of_ppocrlabel and each.label in PLACEHOLDERS))
 
 
 def read_rows(path: Path, all_lines: Callable[[], Lines]) -> Iterator[Sample]:

@@ -3,8 +3,8 @@
 import contextlib
 import io
 import itertools
-import math
 import os
+import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
-from literatim.errors import ImageError
+from literatim.errors import ImageError, missing_extra
 from literatim.imaging.colour import to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -26,6 +26,11 @@ MAX_PIXELS = 100_000_000
 MAX_ASPECT = 200
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+HEAD = 1024  # bytes, by which a file's kind is told
+_IMAGE_MAGIC = (b"\xff\xd8", b"\x89PNG", b"II", b"MM", b"GIF8", b"RIFF", b"BM", b"\0\0\0")
+_VIDEO = re.compile(
+    rb"....ftyp(isom|iso\d|mp4\d|qt  |M4V |3gp|avc1)|RIFF....AVI |\x1aE\xdf\xa3", re.S
+)
 _ONE_PICTURE = ("MPO", "HEIF", "PSD", "ICO")  # their further frames are views, layers or sizes
 _REDUCED = 1  # the bit of a TIFF's NewSubfileType that marks a thumbnail
 _UPRIGHT_BY = {  # for each EXIF orientation
@@ -48,7 +53,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         _check_pixels(*image.size)
         # Asked of the base class, which goes by the header; a PNG would decode itself to answer.
         if image.width > MAX_ASPECT * image.height and _orientation(image, Image.Image) < 5:
-            raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
+            check_aspect(image)
         if image is not source and _has_more_pages(image):
             if image.format == "TIFF":
                 raise ValueError("it has several pages, which read_pages reads")
@@ -66,24 +71,29 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
         source = Path(source).read_bytes()  # a pipe can be read only once
     file = os.fspath(source) if isinstance(source, str | os.PathLike) else io.BytesIO(source)
     with Path(file).open("rb") if isinstance(file, str) else contextlib.nullcontext(file) as opened:
-        head = opened.read(32)
+        head = opened.read(HEAD)
         opened.seek(0)
-    if head.startswith(b"%PDF"):
+    if is_pdf(head):
         raise ValueError("a PDF has pages, which read_pages reads")
-    if head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS and b"avif" not in head:
-        from pi_heif import HeifImageFile
-
+    if _VIDEO.match(head):
+        raise ValueError("it is a video; pass its frames as images, each cropped to the text")
+    if head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS and b"avif" not in head[:32]:
+        try:
+            from pillow_heif import HeifImageFile
+        except ModuleNotFoundError as error:
+            raise missing_extra("reading HEIC", "heic", error) from None
         return HeifImageFile(file)
     return Image.open(file)
 
 
-def pixels_in(content: bytes, name: str) -> int:
-    """Count an image's pixels from its header alone."""
-    with explained(content, name):
-        try:
-            return math.prod(_open(content).size)
-        except Image.DecompressionBombError:
-            return MAX_PIXELS + 1
+def is_pdf(head: bytes) -> bool:
+    """A PDF may have other bytes before its mark, and an image may have the mark in a comment."""
+    return b"%PDF-" in head[:HEAD] and not head.startswith(_IMAGE_MAGIC)
+
+
+def check_aspect(image: Image.Image) -> None:
+    if image.width > MAX_ASPECT * image.height:
+        raise ValueError(f"wider than the limit of {MAX_ASPECT} times its height")
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import math
 import os
 from dataclasses import dataclass, replace
@@ -12,15 +13,21 @@ from PIL import Image, ImageSequence
 from literatim.errors import ImageError
 from literatim.imaging import pdf
 from literatim.imaging.load import (
+    HEAD,
+    MAX_PIXELS,
     ImageSource,
+    check_aspect,
     describe,
     explained,
+    is_pdf,
     is_thumbnail,
     load_image,
     open_file,
 )
+from literatim.imaging.paging import Paging
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_AS_IT_IS = Paging()
 _LEAST_DPI = 100  # a lower one is an editor's default, and says nothing of the image
 
 
@@ -33,6 +40,8 @@ class PageSource:
     number: int = 1
     frame: int | None = None  # its place in a PDF or a TIFF of several pages, from 0
     is_pdf: bool = False
+    paging: Paging = _AS_IT_IS
+    unit: float = 1  # points in each of a PDF page's own units
 
     @property
     def is_in_document(self) -> bool:
@@ -76,29 +85,55 @@ def one_image(source: ImageSource, name: str | None = None) -> PageSource:
     return PageSource(image.copy() if image is source else image, name)
 
 
-def pages_in(source: ImageSource | ImageError, name: str | None = None) -> list[PageSource]:
+def pages_in(
+    source: ImageSource | ImageError, name: str | None = None, paging: Paging = _AS_IT_IS
+) -> list[PageSource]:
     """List an input's pages. An input that can't be opened is one bad page."""
     name = name or describe(source)
-    if isinstance(source, ImageError):
-        return [PageSource(source, name)]
-    source = _rereadable(source)
-    if not isinstance(source, str | bytes | os.PathLike):
-        return [one_image(source, name)]
     try:
-        is_pdf = _head(source).startswith(pdf.MAGIC)
-        frames = list(range(pdf.count_pages(source, name))) if is_pdf else _frames(source, name)
+        pages = _all_pages(source, name, paging)
     except ImageError as error:
         return [PageSource(error, name)]
-    if len(frames) < 2 and not is_pdf:
-        return [PageSource(source, name)]
-    whole = PageSource(source, name, is_pdf=is_pdf)
-    return [replace(whole, number=n, frame=frame) for n, frame in enumerate(frames, 1)]
+    if number := paging.first_beyond(len(pages)):
+        problem = f"{name}: there is no page {number}; the last is {len(pages)}"
+        return [PageSource(ImageError(problem), name)]
+    return [page for page in pages if paging.wants(page.number)]
+
+
+def _all_pages(source: ImageSource | ImageError, name: str, paging: Paging) -> list[PageSource]:
+    if isinstance(source, ImageError):
+        raise source
+    source = _rereadable(source)
+    if not isinstance(source, str | bytes | os.PathLike):
+        return [replace(one_image(source, name), paging=paging)]
+    head, whole = _head(source), PageSource(source, name, paging=paging)
+    if is_pdf(head):
+        units = enumerate(pdf.units_of_pages(source, name, paging.password))
+        return [replace(whole, number=n + 1, frame=n, is_pdf=True, unit=unit) for n, unit in units]
+    frames = _frames(source, name) if head.startswith(_TIFF_MAGIC) else []
+    pages = [replace(whole, number=n, frame=frame) for n, frame in enumerate(frames, 1)]
+    return pages if len(pages) > 1 else [whole]
+
+
+def pixels_on(content: bytes, number: int) -> int:
+    """Count a page's pixels from its header alone. A PDF's page is drawn within a limit."""
+    if is_pdf(content):
+        return pdf.MAX_PIXELS
+    with explained(content, "image"):
+        try:
+            file = open_file(content)
+        except Image.DecompressionBombError:
+            return MAX_PIXELS + 1
+        if file.format == "TIFF":
+            frames = (each for each in ImageSequence.Iterator(file) if not is_thumbnail(each))
+            next(itertools.islice(frames, number - 1, None), None)  # which moves the file there
+        return math.prod(file.size)
 
 
 def is_document(source: str | bytes) -> bool:
     """Whether a file is a PDF, or a TIFF of several pages."""
     with contextlib.suppress(ImageError):
-        return _head(source).startswith(pdf.MAGIC) or len(_frames(source, "")) > 1
+        return is_pdf(_head(source)) or len(_frames(source, "")) > 1
     return False
 
 
@@ -109,17 +144,20 @@ def load_page(page: PageSource) -> PageImage:
         raise source
     if page.frame is None:
         image = load_image(source, page.name)
-        return PageImage(image, page.name, page.number, _dpi_of(image))
+        return PageImage(image, page.name, page.number, page.paging.dpi or _dpi_of(image))
     assert isinstance(source, str | bytes | os.PathLike)
     if page.is_pdf:
-        image, dpi = pdf.render(source, page.frame, name)
-        return PageImage(image, page.name, page.number, pdf.DPI, True, dpi / pdf.DPI)
+        image, drawn = pdf.render(source, page.frame, name, page.paging, page.unit)
+        dpi = page.paging.dpi or pdf.DPI
+        with explained(source, name):
+            check_aspect(image)
+        return PageImage(image, page.name, page.number, dpi, True, drawn / dpi)
     with explained(source, name), open_file(source) as file:
         file.seek(page.frame)
         frame = file.copy()
         frame.getexif().update(file.getexif())
     image = load_image(frame, name)
-    return PageImage(image, page.name, page.number, _dpi_of(frame), is_in_document=True)
+    return PageImage(image, page.name, page.number, page.paging.dpi or _dpi_of(frame), True)
 
 
 def _dpi_of(image: Image.Image) -> float | None:
@@ -131,11 +169,11 @@ def _dpi_of(image: Image.Image) -> float | None:
 def _head(source: str | bytes | os.PathLike[str]) -> bytes:
     """A file's first bytes. If it can't be read, loading it will say why."""
     if isinstance(source, bytes):
-        return source[:8]
+        return source[:HEAD]
     if not os.path.isfile(source):  # noqa: PTH113 (pathlib raises on odd names)
         return b""
     with contextlib.suppress(OSError), Path(source).open("rb", buffering=0) as file:
-        return file.read(8)
+        return file.read(HEAD)
     return b""
 
 

@@ -1,12 +1,14 @@
 """Draws the pages of a PDF, with PDFium."""
 
 import contextlib
+import io
 import itertools
 import math
 import os
 import statistics
 import threading
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,48 +16,100 @@ from PIL import Image
 
 from literatim.errors import ImageError, missing_extra
 from literatim.imaging.load import explained
+from literatim.imaging.paging import Paging
 
 File: TypeAlias = str | bytes | os.PathLike[str]
 
-MAGIC = b"%PDF"
 DPI = 200.0  # that polygons refer to, and that an ordinary page is drawn at
-_MAX_PIXELS = 50_000_000  # a larger page is drawn at a lower resolution
+MAX_PIXELS = 50_000_000  # a larger page is drawn at a lower resolution
 _SMALL_PAGE, _LARGE_PAGE = 4_000_000, 16_000_000  # pixels, between which a scan keeps its own
 _SCAN_SHARE = 0.2  # of the page, that an image must cover to be taken for a scan
+_IMAGE_SHARE = 0.02  # from which an image must not be damaged
 _MIN_EM = 14  # pixels, that the page's small type should have
 _MAX_OBJECTS = 2000  # that are looked at
 _PDFIUM = threading.RLock()  # it can't be used from two threads at once
 
 
-def count_pages(file: File, name: str) -> int:
-    with _opened(file, name) as document:
-        return len(document)
+def units_of_pages(file: File, name: str, password: str | None) -> list[float]:
+    """For each page, the points in one of its units. That is /UserUnit, which PDFium ignores."""
+    with _opened(file, name, password) as document:
+        import pikepdf
+        import pypdfium2.raw
+
+        count = len(document)
+        is_locked = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(document) >= 0
+    given, units = io.BytesIO(file) if isinstance(file, bytes) else Path(file), []
+    with (
+        contextlib.suppress(pikepdf.PdfError, pikepdf.PasswordError, TypeError, ValueError),
+        pikepdf.open(given, password=(password or "") * is_locked) as parsed,
+    ):
+        units = [float(page.get("/UserUnit", 1)) for page in parsed.pages]
+    # PDFium opens some damaged files that this does not, or in which it finds other pages.
+    return [unit if unit > 0 else 1 for unit in units] if len(units) == count else [1] * count
 
 
-def render(file: File, index: int, name: str) -> tuple[Image.Image, float]:
-    """Draw a page at a resolution that suits it. Returns it with that resolution."""
+def render(
+    file: File, index: int, name: str, paging: Paging, unit: float
+) -> tuple[Image.Image, float]:
+    """Draw a page at the resolution that is asked for, or that suits it. Returns both."""
     # The file is opened anew for each page, since PDFium keeps every image that it has drawn.
-    with _opened(file, name) as document:
+    with _opened(file, name, paging.password) as document:
         page = document[index]
-        dpi = _suitable_dpi(page)
-        with contextlib.closing(page.render(dpi / 72)) as bitmap:
+        things = list(itertools.islice(page.get_objects(), _MAX_OBJECTS))
+        for thing in things:
+            _require_whole(thing, page)
+        square_inches = math.prod(page.get_size()) * (unit / 72) ** 2
+        dpi = paging.dpi or _suitable_dpi(things, square_inches, unit)
+        dpi = round(min(dpi, math.sqrt(MAX_PIXELS / square_inches)), 2)
+        with contextlib.closing(page.render(dpi * unit / 72)) as bitmap:
             return bitmap.to_pil().convert("RGB"), dpi
 
 
-def _suitable_dpi(page: Any) -> float:
+def _require_whole(thing: Any, page: Any) -> None:
+    """Refuse a large image that is damaged, of which PDFium would silently draw a part or none."""
+    import pypdfium2
+
+    if not isinstance(thing, pypdfium2.PdfImage):
+        return
+    if _area_of(thing) < _IMAGE_SHARE * math.prod(page.get_size()):
+        return
+    try:
+        match thing.get_filters():
+            case [*_, "DCTDecode"]:
+                with Image.open(io.BytesIO(thing.get_data(decode_simple=True))) as image:
+                    image.draft(None, (1, 1))
+                    image.load()
+            case ["FlateDecode"]:
+                _inflate(bytes(thing.get_data()), thing.get_px_size()[1])
+            case _:
+                thing.get_bitmap().close()
+    except (OSError, zlib.error, pypdfium2.PdfiumError):
+        raise ValueError("an image on it is damaged") from None
+
+
+def _inflate(content: bytes, rows: int) -> None:
+    """Raise an error if a stream is damaged, or ends within a row. Its checksum may be missing."""
+    stream, size = zlib.decompressobj(), 0
+    while content and not stream.eof:
+        size += len(stream.decompress(content, 1 << 22))
+        content = stream.unconsumed_tail
+    if not stream.eof and (not size or (size + len(stream.flush())) % rows):
+        raise zlib.error
+
+
+def _suitable_dpi(things: Sequence[Any], square_inches: float, unit: float) -> float:
     """`DPI`; more for a finer scan or for tiny type; and less for a huge, coarse scan."""
     import pypdfium2.raw as pdfium
 
-    square_inches = math.prod(page.get_size()) / 72**2
     scans, sizes, is_only_images = [], [], True
-    for each in itertools.islice(page.get_objects(), _MAX_OBJECTS):
+    for each in things:
         is_only_images &= each.type in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM)
         if each.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            pixels, covered = math.prod(each.get_px_size()), _area_of(each) / 72**2
+            pixels, covered = math.prod(each.get_px_size()), _area_of(each) * (unit / 72) ** 2
             if covered > _SCAN_SHARE * square_inches:
                 scans.append(math.sqrt(pixels / covered))
         elif each.type == pdfium.FPDF_PAGEOBJ_TEXT:
-            sizes.append(abs(each.get_font_size()) * math.sqrt(_area_of(each)))
+            sizes.append(abs(each.get_font_size()) * math.sqrt(_area_of(each)) * unit)
 
     def dpi_for(pixels: float) -> float:
         return math.sqrt(pixels / square_inches)
@@ -64,7 +118,7 @@ def _suitable_dpi(page: Any) -> float:
     wanted = max([*scans, 72 * _MIN_EM / max(smallest, 1)])
     least = min(DPI, dpi_for(_SMALL_PAGE)) if scans and is_only_images else DPI
     finer = min(wanted, dpi_for(_LARGE_PAGE)) if wanted > 1.1 * DPI or least < DPI else least
-    return round(min(max(finer, least), dpi_for(_MAX_PIXELS)), 2)
+    return max(finer, least)
 
 
 def _area_of(thing: Any) -> float:
@@ -74,12 +128,25 @@ def _area_of(thing: Any) -> float:
 
 
 @contextlib.contextmanager
-def _opened(file: File, name: str) -> Iterator[Any]:
+def _opened(file: File, name: str, password: str | None) -> Iterator[Any]:
     try:
         import pypdfium2
     except ModuleNotFoundError as error:
         raise ImageError(f"{name}: {missing_extra('reading a PDF', 'pdf', error)}") from None
     given = file if isinstance(file, bytes) else Path(file)
-    with _PDFIUM, explained(file, name), contextlib.closing(pypdfium2.PdfDocument(given)) as pdf:
-        pdf.init_forms()  # or what was typed into a form is not drawn
-        yield pdf
+    with _PDFIUM, explained(file, name):
+        try:
+            document = pypdfium2.PdfDocument(given, password)
+        except pypdfium2.PdfiumError as error:
+            raise ValueError(_cause_of(error.err_code, password)) from None
+        with contextlib.closing(document):
+            document.init_forms()  # or what was typed into a form is not drawn
+            yield document
+
+
+def _cause_of(code: int | None, password: str | None) -> str:
+    import pypdfium2.raw as pdfium
+
+    if code == pdfium.FPDF_ERR_PASSWORD:
+        return "the password is wrong" if password else "it needs a password"
+    return "the PDF has no pages, or is damaged"

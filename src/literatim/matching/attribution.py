@@ -30,9 +30,7 @@ class Attribution:
         if re.search(r"([<>≤≥☐�]|\d -)$", before) or re.match(r"- \d", after):
             return True
         if isinstance(value, Decimal):
-            is_in_a_name = (
-                is_placed and bool(head) and len(re.findall(r"[a-z]{2,}", before + after))
-            )
+            is_in_a_name = is_placed and bool(head and re.search(r"[a-z]{2}", before + after))
             is_a_debit = value > 0 and own.startswith("(") and not (head or tail)
             return is_a_debit or (is_in_a_name and len(head) + len(tail) > 2)
         if not is_placed and (len(head) + len(tail) > _SHORT or _has_digits(own)):

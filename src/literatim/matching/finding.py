@@ -89,4 +89,4 @@ def _part(places: Sequence[_Place]) -> Ribbon:
 
 def _confidence(spot: Spot, calibration: Calibration) -> float:
     evidence = Evidence(spot.prob, spot.prob, None, len(spot.text), is_code(spot.text))
-    return confidence_of(evidence, calibration)
+    return confidence_of(evidence, calibration) / spot.tries

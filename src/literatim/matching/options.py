@@ -7,7 +7,9 @@ from typing import TypedDict
 from literatim.decoding.constraint import constraint_for
 from literatim.decoding.spotting import Spotter
 from literatim.errors import OptionError
+from literatim.imaging.paging import Pages, Paging
 from literatim.matching.claims import Markup
+from literatim.matching.codes import CodeName, code_named
 from literatim.models.config import ModelConfig
 from literatim.options import Effort, Options, resolve
 from literatim.text.charset import Charset
@@ -20,6 +22,9 @@ class SightOptions(TypedDict, total=False):
     effort: Effort
     rotate: bool
     detect: bool
+    pages: Pages | None
+    dpi: float | None
+    password: str | None
 
 
 class VerifyOptions(SightOptions, total=False):
@@ -33,6 +38,7 @@ class FindOptions(SightOptions, total=False):
     pattern: str | re.Pattern[str] | None
     lexicon: WordSource | None
     check: Callable[[str], object] | None
+    code: CodeName | None
 
 
 def by_sight(given: SightOptions, kind: type[SightOptions], takes_context: bool) -> Options:
@@ -44,12 +50,22 @@ def by_sight(given: SightOptions, kind: type[SightOptions], takes_context: bool)
     return resolve(effort=effort, rotate=rotate, context=0 if takes_context else None)
 
 
+def paging_of(options: SightOptions) -> Paging:
+    return Paging.of(options.get("pages"), options.get("dpi"), options.get("password"))
+
+
 def spotter_for(config: ModelConfig, options: FindOptions) -> Spotter:
     if not config.capabilities.is_ctc:
         raise OptionError("finding needs a CTC model, such as the bundled one")
-    own = resolve(pattern=options.get("pattern"), lexicon=options.get("lexicon"))
+    pattern, lexicon, check = options.get("pattern"), options.get("lexicon"), options.get("check")
+    spell: Callable[[str], str] = str
+    if name := options.get("code"):
+        if any(each is not None for each in (pattern, lexicon, check)):
+            raise OptionError("a code has its own pattern and check; give either, and not both")
+        pattern, check, spell = code_named(name)
+    own = resolve(pattern=pattern, lexicon=lexicon)
     if isinstance(pattern := own["pattern"], str):  # a match always ends at a word's boundary
         own["pattern"] = _OUTER_BOUNDARIES.sub(r"\1", pattern)
     if not (constraint := constraint_for(Charset(config.charset), own)):
-        raise OptionError("give a pattern or a lexicon to find")
-    return Spotter(constraint, options.get("check"))
+        raise OptionError("give a pattern or a lexicon to find, or the name of a code")
+    return Spotter(constraint, check, spell)

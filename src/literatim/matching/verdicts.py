@@ -8,7 +8,7 @@ import typing
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from literatim.errors import OptionError
+from literatim.errors import ClaimError, OptionError
 from literatim.matching.claims import Claim, Markup
 from literatim.matching.comparing import Comparer
 from literatim.matching.document import PageWords, SeenWord
@@ -62,11 +62,11 @@ def as_text(claim: object) -> str:
         try:
             claim = json.dumps(claim, ensure_ascii=False, indent=1, default=_as_json)
         except (TypeError, ValueError, RecursionError) as error:
-            raise OptionError(f"the fields to verify can't be written as JSON: {error}") from None
+            raise ClaimError(f"the fields to verify can't be written as JSON: {error}") from None
     if not isinstance(claim, str):
-        raise OptionError(f"the text to verify must be a string or a mapping, not {claim!r:.60}")
+        raise ClaimError(f"the text to verify must be a string or a mapping, not {claim!r:.60}")
     if len(claim) > MAX_CLAIM:
-        raise OptionError(f"the text to verify is over the limit of {MAX_CLAIM:,} characters")
+        raise ClaimError(f"the text to verify is over the limit of {MAX_CLAIM:,} characters")
     return claim
 
 
@@ -137,7 +137,7 @@ def as_fields(text: str, markup: Markup, is_crop: bool = False) -> object:
     except ValueError as error:
         if markup == "auto" and (is_crop or not _MEANT_AS_JSON.fullmatch(bare)):
             return None
-        raise OptionError(
+        raise ClaimError(
             f'the text to verify is no JSON: {error}. For plain text, pass markup "none"'
         ) from None
 

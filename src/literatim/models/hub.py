@@ -32,7 +32,7 @@ class Published:
         for file in self.files:
             if not (path := self.weights.with_name(file)).is_file():
                 sha256 = self.sha256 if path == self.weights else ""
-                download(f"{self.repository}/resolve/{self.revision}/{file}", path, sha256, flag)
+                download(self.repository, self.revision, path, sha256, flag)
         return self.weights
 
 

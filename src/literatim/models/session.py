@@ -1,7 +1,9 @@
 """Opens ONNX graphs."""
 
 import os
+import threading
 from pathlib import Path
+from typing import Any
 
 # ONNX Runtime would send telemetry. It looks at this once, as it loads; child processes inherit it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -20,6 +22,16 @@ _DEVICES = {
 }
 
 
+class _OneRunAtATime(onnxruntime.InferenceSession):  # type: ignore[misc]
+    """DirectML allows no more."""
+
+    _lock = threading.Lock()
+
+    def run(self, *arguments: Any) -> Any:
+        with self._lock:
+            return super().run(*arguments)
+
+
 def open_session(path: Path, threads: int = 1, device: str = "cpu") -> onnxruntime.InferenceSession:
     """Open a graph on a device such as "cpu", "cuda" or "cuda:1"."""
     if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # the host may have loaded it before us
@@ -30,8 +42,11 @@ def open_session(path: Path, threads: int = 1, device: str = "cpu") -> onnxrunti
     options.log_severity_level = 4
     # Idle threads of one graph would otherwise spin on the cores that the next graph needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    kind = onnxruntime.InferenceSession
+    if provider == _DEVICES["directml"][0]:
+        kind, options.enable_mem_pattern = _OneRunAtATime, False
     try:
-        session = onnxruntime.InferenceSession(
+        session = kind(
             path.read_bytes(),
             options,
             [(provider, settings)],

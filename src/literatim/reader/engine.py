@@ -138,13 +138,11 @@ class Engine:
         rules = Rules(Strictness(*map(bool, ignored)), bool(options.get("complete")), markup)
         return self._verifier.verify(pipeline, claims, rules)
 
-    def finder(self, options: FindOptions) -> Callable[[Iterable[PageSource]], list[Match]]:
-        """Fix what is to be found. A wrong pattern is refused now."""
+    def find(self, pages: Iterable[PageSource], options: FindOptions) -> Results[list[Match]]:
+        """Give the matches on each page. A wrong pattern is refused now."""
         spotter, pipeline = spotter_for(self.config, options), self._by_sight(options, FindOptions)
         matches = partial(matches_in, spotter=spotter, calibration=self.config.calibration)
-        return lambda pages: [
-            m for _, own in pipeline.stream(pages, matches) for m in or_raise(own)
-        ]
+        return pipeline.stream(pages, matches)
 
     def _by_sight(self, options: SightOptions, kind: type[SightOptions]) -> Pipeline:
         own = by_sight(options, kind, self.config.capabilities.is_ctc)

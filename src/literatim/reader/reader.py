@@ -14,7 +14,8 @@ from literatim.decoding import notices
 from literatim.errors import ImageError, OptionError
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import one_image, pages_in
-from literatim.matching.options import FindOptions, VerifyOptions
+from literatim.imaging.paging import Pages, Paging
+from literatim.matching.options import FindOptions, VerifyOptions, paging_of
 from literatim.models.hub import RECOGNISERS
 from literatim.options import Options, resolve, takes_options
 from literatim.reader.engine import Engine, or_raise
@@ -122,7 +123,7 @@ class Reader:
         A bad image raises `ImageError` when its turn comes. With `return_errors`, that error is
         yielded in its place and the rest are still read.
         """
-        _require_many(images, "read_all")
+        _require_many(images, "read_all takes many images, such as a list; use read for one")
         results = self.engine.reading_with(options)(images)
         return results if return_errors else map(or_raise, results)
 
@@ -133,12 +134,26 @@ class Reader:
         return or_raise(photo)
 
     @takes_options
-    def read_pages(self, path: ImageSource, **options: Unpack[Options]) -> Iterator[Photo]:
+    def read_pages(
+        self,
+        path: ImageSource,
+        *,
+        pages: Pages | None = None,
+        dpi: float | None = None,
+        password: str | None = None,
+        **options: Unpack[Options],
+    ) -> Iterator[Photo]:
         """Read a PDF or a TIFF lazily, page by page. Any other image is one page.
 
         PDFs need the extra `pdf`. A bad page raises `ImageError` when its turn comes.
+
+        Args:
+            pages: Which to read, from 1: such as "2-5", "1,3,8-", 4 or [1, 2]. All, unless given.
+            dpi: The resolution that a PDF is drawn at, and that its polygons then refer to.
+            password: That of a locked PDF.
         """
-        photos = self.engine.photos(pages_in(path), resolve(**options), Mode.PAGE)
+        sources = pages_in(path, paging=Paging.of(pages, dpi, password))
+        photos = self.engine.photos(sources, resolve(**options), Mode.PAGE)
         return (or_raise(photo) for _, photo in photos)
 
     @takes_options
@@ -147,7 +162,7 @@ class Reader:
 
         Spans refer to the frame that shows the text best.
         """
-        _require_many(images, "read_frames")
+        _require_many(images, "read_frames takes many images: for a video, a crop of each frame")
         reading = self.engine.read_frames(map(one_image, images), resolve(**options))
         notices.warn_of(reading)
         return reading
@@ -166,6 +181,7 @@ class Reader:
             ignore_case, ignore_punctuation: Forgive these, but not inside a number.
             detect: Take the image for a whole one, though it may look like a crop.
             effort, rotate: As for `read`.
+            pages, dpi, password: As for `read_pages`.
         """
         return next(self.verify_all([(image, text)], **options))
 
@@ -195,7 +211,9 @@ class Reader:
         **options: Unpack[VerifyOptions],
     ) -> Iterator[Verification | ImageError]:
         """Verify many (image, text) pairs, lazily and in order. Errors come as in `read_all`."""
-        results = self.engine.verify(((pages_in(image), text) for image, text in claims), options)
+        paging = paging_of(options)
+        paged = ((pages_in(image, paging=paging), text) for image, text in claims)
+        results = self.engine.verify(paged, options)
         return results if return_errors else map(or_raise, results)
 
     def find(self, image: ImageSource, **options: Unpack[FindOptions]) -> list[Match]:
@@ -205,10 +223,13 @@ class Reader:
             pattern: A regular expression.
             lexicon: Entries, matched in any case.
             check: A function that says whether a text is valid, such as by its check digit.
+            code: In place of those, "iban", "isbn", "ean", "container", "vin" or "mrz".
             detect: Take the image for a whole one, though it may look like a crop.
             effort, rotate: As for `read`.
+            pages, dpi, password: As for `read_pages`.
         """
-        return self.engine.finder(options)(pages_in(image))
+        results = self.engine.find(pages_in(image, paging=paging_of(options)), options)
+        return [match for _, matches in results for match in or_raise(matches)]
 
 
 @lru_cache(2)
@@ -222,7 +243,7 @@ def _anchored(model: str | os.PathLike[str] | None) -> str | Path | None:
     return cast(str | None, model) if model is None or is_name else Path(model).absolute()
 
 
-def _require_many(images: object, method: str) -> None:
+def _require_many(images: object, problem: str) -> None:
     one_array = isinstance(images, np.ndarray) and (images.ndim < 3 or images.shape[2:] == (3,))
     if one_array or isinstance(images, _ONE_IMAGE):
-        raise OptionError(f"{method} takes many images, such as a list; use read for one")
+        raise OptionError(problem)

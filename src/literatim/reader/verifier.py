@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from literatim.errors import ImageError
+from literatim.errors import ClaimError, ImageError
 from literatim.imaging.pages import PageSource
 from literatim.matching.document import words_on
 from literatim.matching.verdicts import Document, Rules, as_text, verify
@@ -41,7 +41,12 @@ class Verifier:
         settings = pipeline.mode, pipeline.options["effort"], pipeline.options["rotate"]
 
         def sources() -> Iterator[PageSource]:
-            for pages, claim in claims:
+            for pages, given in claims:
+                claim = _checked(given)
+                if isinstance(claim, ClaimError):
+                    waiting.append(("", 1, None, [claim]))
+                    yield _KNOWN
+                    continue
                 key = _fingerprint(pages), settings
                 known = self._known.get(key)
                 slot = _Slot([known]) if known else recent.pop(key, None)
@@ -49,12 +54,12 @@ class Verifier:
                 recent[key] = slot = [] if slot is None else slot
                 if len(recent) > _DOCUMENTS:
                     del recent[next(iter(recent))]
-                waiting.append((as_text(claim), len(own), key, slot))
+                waiting.append((claim, len(own), key, slot))
                 yield from own
 
         results = (result for _, result in pipeline.stream(sources(), words_on))
         for first in results:
-            text, count, key, slot = waiting.popleft()
+            claim, count, key, slot = waiting.popleft()
             pages = [first, *itertools.islice(results, count - 1)]
             if not slot:
                 errors = [page for page in pages if isinstance(page, ImageError)]
@@ -69,7 +74,17 @@ class Verifier:
             if not document.pages[0].is_crop:
                 with self._lock:
                     self._known = dict([*self._known.items(), (key, document)][-_DOCUMENTS:])
-            yield verify(document, text, rules, pipeline.crops.score)
+            try:
+                yield verify(document, claim, rules, pipeline.crops.score)
+            except ClaimError as error:
+                yield error
+
+
+def _checked(claim: object) -> str | ClaimError:
+    try:
+        return as_text(claim)
+    except ClaimError as error:
+        return error
 
 
 def _fingerprint(pages: Sequence[PageSource]) -> Hashable:
@@ -82,4 +97,6 @@ def _fingerprint(pages: Sequence[PageSource]) -> Hashable:
     elif isinstance(source, str | Path):
         with contextlib.suppress(OSError, ValueError), Path(source).open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").digest()
-    return (digest, tuple(page.number for page in pages)) if digest else object()
+    return (
+        (digest, tuple(page.number for page in pages), pages[0].paging.dpi) if digest else object()
+    )

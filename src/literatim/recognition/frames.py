@@ -1,6 +1,8 @@
 """Reads one text from several crops of it, such as the frames of a video."""
 
 import itertools
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,12 +12,14 @@ from literatim.decoding.candidates import Candidates, by_sight
 from literatim.decoding.decoder import CtcDecoder
 from literatim.decoding.pooling import as_probs, pooled, with_listed
 from literatim.recognition.crops import RecognisedCrop, Score
-from literatim.results import Reading
+from literatim.results import Alternative, Reading
 from literatim.text.charset import UNKNOWN
 
 MIN_LOG_PROB = -12.0  # of a frame's log-probabilities, so that one of something else has no veto
 MAX_FRAMES = 1000
 _MAX_TEXTS = 64
+_CLEAR = 0.5  # the confidence of a frame that may contradict the others
+_CONTRADICTED = -4.0  # the log-probability that it gives their text
 
 
 def fuse_frames(decoder: CtcDecoder, frames: Sequence[RecognisedCrop], score: Score) -> Reading:
@@ -50,11 +54,33 @@ def fuse_frames(decoder: CtcDecoder, frames: Sequence[RecognisedCrop], score: Sc
     best = decoder.ranked(candidates)
     clearest = showing[int(scores[:, texts.index(best.text)].argmax())]
     own = clearest.reading
-    if clearest.views[0].charset.unknown(best.text) or UNKNOWN in best.text:
-        return own
-    reading = decoder.read(clearest.views, candidates, checked=best.text == own.text)
+    is_unknown = clearest.views[0].charset.unknown(best.text) or UNKNOWN in best.text
+    reading = own if is_unknown else decoder.read(clearest.views, candidates, best.text == own.text)
+    for_best = scores[:, texts.index(best.text)]
+    reading = _with_rivals(reading, [frame.reading for frame in showing], for_best.tolist())
     models = tuple(dict.fromkeys(name for frame in showing for name in frame.reading.models))
     return replace(reading, rotation=own.rotation, models=models)
+
+
+def _with_rivals(reading: Reading, frames: Sequence[Reading], scores: Sequence[float]) -> Reading:
+    """Share the confidence with the texts of clear frames that contradict a reading."""
+    rivals, agreeing = defaultdict[str, float](float), 0.0
+    for frame, score in zip(frames, scores, strict=True):
+        if frame.confidence > _CLEAR and frame.text != reading.text and score < _CONTRADICTED:
+            rivals[frame.text] += frame.confidence
+        else:
+            agreeing += frame.confidence if frame.text == reading.text else math.exp(score)
+    if not (rivals and reading.text):
+        return reading
+    total = agreeing + sum(rivals.values())
+    others = {each.text: each.confidence * agreeing / total for each in reading.alternatives}
+    others |= {text: share / total for text, share in rivals.items()}
+    ranked = sorted(others, key=lambda text: -others[text])
+    return replace(
+        reading,
+        confidence=reading.confidence * agreeing / total,
+        alternatives=tuple(Alternative(text, others[text]) for text in ranked),
+    )
 
 
 def _distinct(frames: Sequence[RecognisedCrop]) -> list[RecognisedCrop]:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import load_page, pages_in
+from literatim.imaging.paging import Paging
 from literatim.imaging.ribbons import Ribbon
 from literatim.matching.excerpts import excerpts_of, remarks_on
 from literatim.reports.pages import render_page, report_file
@@ -17,8 +18,8 @@ MAX_DIFFERENCES = 1000
 
 
 class VerificationReport:
-    def __init__(self, path: Path) -> None:
-        self._file = report_file(path, "verification")
+    def __init__(self, path: Path, paging: Paging) -> None:
+        self._file, self._paging = report_file(path, "verification"), paging
         self._claims: list[dict[str, Any]] = []
         self._count = 0
 
@@ -30,7 +31,7 @@ class VerificationReport:
             return
         placed = [each.difference for each in shown if each.difference.polygon]
         crops: dict[Difference, Image.Image] = {}
-        for page in pages_in(image):
+        for page in pages_in(image, paging=self._paging):
             if own := [each for each in placed if each.page == page.number]:
                 whole = load_page(page).for_polygons()
                 crops |= {each: _crop(whole, each) for each in own}

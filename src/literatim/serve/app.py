@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import FastAPI, File, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -15,9 +15,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
-from literatim.imaging import pdf
-from literatim.imaging.load import pixels_in
+from literatim.imaging.pages import pixels_on
 from literatim.matching.claims import Markup
+from literatim.matching.codes import CodeName
 from literatim.matching.verdicts import MAX_CLAIM
 from literatim.options import DEFAULTS
 from literatim.reader.reader import Reader
@@ -35,6 +35,7 @@ Page = Annotated[int | None, Form(ge=1, le=10**6, description="Of a PDF or a TIF
 _PAGE = Path(__file__).with_name("page")
 _ONLY_OURS = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
 _SEARCHES = ("language", "vocabulary", "lexicon", "pattern", "allow", "alternatives")
+_CODES = f"A kind with check digits: {', '.join(get_args(CodeName))}."
 _LARGE = 250_000  # pixels, from which an image may be a whole one, and would hold up a batch
 
 
@@ -56,7 +57,7 @@ class _Desk:
         if is_best and not self._has_second_model:
             raise ModelError("this server has no second model; start it with --second-model ppocr")
         content, keywords = await image.read(), as_options(fields)
-        pixels = limits.MAX_PIXELS if content.startswith(pdf.MAGIC) else pixels_in(content, "image")
+        pixels = await _pixels(content, job.page or 1)
         if pixels > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
         is_search = is_best or any(keywords.get(n, DEFAULTS[n]) != DEFAULTS[n] for n in _SEARCHES)
@@ -76,7 +77,7 @@ def build_app(
     version = metadata.version("literatim")
     app = FastAPI(title="literatim", version=version, docs_url=None, redoc_url=None)
     app.add_middleware(limits.UploadLimits)
-    for kind in (HTTPException, RequestValidationError, LiteratimError):
+    for kind in (HTTPException, RequestValidationError, LiteratimError, Exception):
         app.add_exception_handler(kind, _as_error)
     reader.engine.remember_regions()
     desk = _Desk(reader, has_second_model)
@@ -135,9 +136,15 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
     @app.post("/v1/find", responses=schema.responses(schema.Matches))
     @with_reading_fields("pattern", "lexicon", "effort", "rotate")
     async def find(
-        request: Request, image: Upload, detect: Detect = False, page: Page = None, **fields: Any
+        request: Request,
+        image: Upload,
+        code: Annotated[str | None, Form(max_length=20, description=_CODES)] = None,
+        detect: Detect = False,
+        page: Page = None,
+        **fields: Any,
     ) -> JSONResponse:
-        """Find a pattern, or a lexicon's entries, inside the lines of an image."""
+        """Find a pattern, a lexicon's entries or a code inside the lines of an image."""
+        fields |= {"code": code}
         return await desk.answer(request, image, Job(jobs.find, page=page, detect=detect), **fields)
 
 
@@ -175,6 +182,11 @@ def _add_page(app: FastAPI, desk: _Desk, has_second_model: bool) -> None:
     app.mount("/page", StaticFiles(directory=_PAGE))
 
 
+async def _pixels(content: bytes, page: int) -> int:
+    """A later page of a TIFF is found by walking the file, which must not hold up the server."""
+    return await asyncio.to_thread(pixels_on, content, page) if page > 1 else pixels_on(content, 1)
+
+
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
     """Await the work, and cancel it if the client hangs up first."""
     working, hanging_up = asyncio.create_task(work), asyncio.ensure_future(request.receive())
@@ -196,4 +208,6 @@ async def _as_error(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"error": "; ".join(faults)}, 422)
     if isinstance(error, DeadlineError):
         return JSONResponse({"error": "reading took too long; try a simpler constraint"}, 504)
+    if not isinstance(error, LiteratimError):
+        return JSONResponse({"error": "an unexpected error; the server's log has its cause"}, 500)
     return JSONResponse({"error": str(error)}, 503 if isinstance(error, ModelError) else 422)

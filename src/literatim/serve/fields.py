@@ -19,7 +19,7 @@ def with_reading_fields(*names: str) -> Callable[[F], F]:
 def as_options(fields: dict[str, Any]) -> dict[str, Any]:
     """Split word lists into their lines, so that no field is ever taken for a path."""
     lists = (name for name, _, about in OPTIONS if about.is_word_list and fields.get(name))
-    return fields | {name: tuple(fields[name].splitlines()) for name in lists}
+    return fields | {name: tuple(fields[name].lstrip("\ufeff").splitlines()) for name in lists}
 
 
 async def refuse_stray_fields(request: Request, known: Collection[str]) -> None:

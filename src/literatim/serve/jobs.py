@@ -74,8 +74,8 @@ def verify(reader: Reader, page: PageSource, job: Job) -> Answer:
 
 
 def find(reader: Reader, page: PageSource, job: Job) -> Answer:
-    matches = reader.engine.finder(job.options | {"detect": job.detect})([page])
-    return {"matches": [match.to_dict() for match in matches]}
+    [(_, matches)] = reader.engine.find([page], job.options | {"detect": job.detect})
+    return {"matches": [match.to_dict() for match in or_raise(matches)]}
 
 
 def lines(reader: Reader, page: PageSource, job: Job) -> Answer:

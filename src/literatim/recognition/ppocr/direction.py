@@ -1,6 +1,5 @@
 """Puts the frames of right-to-left text, which the model emits from the left, in logical order."""
 
-import itertools
 import unicodedata
 from dataclasses import replace
 
@@ -9,43 +8,52 @@ import numpy as np
 from literatim.decoding.emissions import Emissions
 from literatim.text.charset import BLANK
 
-_RIGHT_TO_LEFT, _LEFT_TO_RIGHT = ("R", "AL"), ("L", "EN", "AN")  # Unicode's bidirectional classes
+_RIGHT_TO_LEFT = ("R", "AL")  # of Unicode's bidirectional classes
 
 
 def in_logical_order(emissions: Emissions) -> Emissions:
-    """Reverse the frames of a right-to-left line, but for its numbers and Latin words.
+    """Reorder a line's frames by Unicode's bidirectional algorithm, and mirror its brackets.
 
     CTC reads the same backwards, so patterns, lexicons and scores then work as for any text.
     """
-    path = emissions.greedy.path
-    frames = np.flatnonzero(path != BLANK).tolist()
-    kinds = [unicodedata.bidirectional(c) for c in emissions.charset.decode(path[frames].tolist())]
-    backwards = sum(kind in _RIGHT_TO_LEFT for kind in kinds)
-    if not backwards:
+    path, charset = emissions.greedy.path, emissions.charset
+    frames = np.flatnonzero(path != BLANK)
+    text = charset.decode(path[frames].tolist())
+    kinds = list(map(unicodedata.bidirectional, text))
+    if not (backwards := sum(kind in _RIGHT_TO_LEFT for kind in kinds)):
         return emissions
-    order = np.arange(len(path))
+    from bidi.mirror import MIRRORED
+
     is_latin_line = kinds.count("L") > 2 * backwards  # Latin names are common in such lines
-    for first, last in _runs(kinds, _RIGHT_TO_LEFT if is_latin_line else _LEFT_TO_RIGHT):
-        # A run is cut half way to its neighbours.
-        start = (frames[first - 1] + frames[first]) // 2 + 1 if first else 0
-        end = (frames[last] + frames[last + 1]) // 2 + 1 if last + 1 < len(frames) else len(path)
-        order[start:end] = order[start:end][::-1]
-    order = order if is_latin_line else order[::-1]
-    return replace(emissions, probs=emissions.probs[order], order=order)
+    # Each character has the frames half way to its neighbours.
+    parts = np.split(np.arange(len(path)), (frames[:-1] + frames[1:]) // 2 + 1)
+    probs, order = emissions.probs.copy(), []
+    for at, is_reversed in _reordered(text, "L" if is_latin_line else "R"):
+        order.append(parts[at][:: -1 if is_reversed else 1])
+        if is_reversed and (other := charset.index.get(MIRRORED.get(text[at], ""))):
+            pair = np.array([path[frames[at]], other])
+            probs[np.ix_(parts[at], pair)] = probs[np.ix_(parts[at], pair[::-1])]
+    whole = np.concatenate(order)
+    return replace(emissions, probs=probs[whole], order=whole)
 
 
-def _runs(kinds: list[str], inner: tuple[str, ...]) -> list[tuple[int, int]]:
-    """Find the first and last place of each run in the inner direction, with the marks inside it.
+def _reordered(text: str, direction: str) -> list[tuple[int, bool]]:
+    """The place of each character in its new order, and whether it runs from right to left."""
+    from bidi import algorithm
 
-    Numbers that a space parts are runs of their own, as they follow the line's direction.
-    """
-    strong = [at for at, kind in enumerate(kinds) if kind in _RIGHT_TO_LEFT + _LEFT_TO_RIGHT]
-    runs: list[tuple[int, int]] = []
-    for before, at in itertools.pairwise([-1, *strong]):
-        if kinds[at] not in inner:
-            continue
-        is_joined = bool(runs) and runs[-1][1] == before
-        if is_joined and "WS" in kinds[before:at]:
-            is_joined = any(kind in ("L", *_RIGHT_TO_LEFT) for kind in kinds[runs[-1][0] : at])
-        runs.append((runs.pop()[0] if is_joined else at, at))
-    return runs
+    state = algorithm.get_empty_storage()
+    state |= {"base_dir": direction, "base_level": algorithm.PARAGRAPH_LEVELS[direction]}
+    # The algorithm drops invisible characters, so a combining mark stands in for each.
+    visible = ("\u0301" if unicodedata.category(each) in ("Cf", "Cc") else each for each in text)
+    algorithm.get_embedding_levels("".join(visible), state)
+    for at, character in enumerate(state["chars"]):
+        character["at"] = at
+    for step in (
+        algorithm.explicit_embed_and_overrides,
+        algorithm.resolve_weak_types,
+        algorithm.resolve_neutral_types,
+        algorithm.resolve_implicit_levels,
+        algorithm.reorder_resolved_levels,
+    ):
+        step(state, False)
+    return [(each["at"], each["level"] % 2 == 1) for each in state["chars"]]
