@@ -88,7 +88,7 @@ def test_ppocrlabels_placeholders_are_no_labels(tmp_path):
     (tmp_path / "Label.txt").write_text(f"a.png\t{json.dumps(regions)}")
     (tmp_path / "rec_gt.txt").write_text("b.png\tTEMPORARY\na.png\tHALT")
     for name in ("Label.txt", "rec_gt.txt"):
-        assert [label for _, label in rows(tmp_path / name)] == ["HALT"]
+        assert [each.label for each in samples_in([tmp_path / name])] == ["HALT"]
 
 
 def test_mjsynths_indices_are_no_labels(tmp_path):

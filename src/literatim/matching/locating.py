@@ -152,7 +152,9 @@ class Locator:
             for seed in self._seeds(keys, part):
                 if seed not in passed:
                     yield (stretch := follower.through(*seed))
-                    passed |= {(p.claimed.start, p.seen[0]) for p in stretch.pairs if p.is_equal}
+                    equal = [pair for pair in stretch.pairs if pair.is_equal]
+                    if len(equal) > 2:  # a shorter one may be followed better from its other end
+                        passed |= {(pair.claimed.start, pair.seen[0]) for pair in equal}
 
     def _seeds(self, keys: Sequence[str], part: range) -> Iterator[tuple[int, int]]:
         index, first = self.index, part.start
