@@ -253,7 +253,9 @@ def main(model: Path | None = None, pages: int = 20, amounts: int = 2000, seed: 
     signed = re.compile(r"- ?\d")
     pairs = list(read("negative_amounts", math.ceil(amounts / _AMOUNTS_A_PAGE)))
     lost = sum(max(_AMOUNTS_A_PAGE - len(signed.findall(text)), 0) for _, text in pairs)
+    marked = sum(len(re.findall(rf"{UNKNOWN} ?\d", text)) for _, text in pairs)
     print(f"{lost} of {len(pairs) * _AMOUNTS_A_PAGE:,} negative amounts lose their sign")
+    print(f"{marked} have {UNKNOWN} in its place")
 
 
 if __name__ == "__main__":

@@ -48,6 +48,27 @@ def test_no_amount_loses_its_sign_and_no_lone_cell_is_lost(reader):
     assert reader.read_photo(sheet.image).tables[0].rows == rows
 
 
+def test_a_table_of_lone_digits_and_dashes_is_read_upright(reader):
+    rng, sheet, rows = random.Random(1), Sheet((900, 420)), []
+    for row in range(10):
+        rows.append(["Crates", *rng.choices(("0", "0.00", "7", "12", "-"), k=6)])
+        for column, cell in enumerate(rows[-1]):
+            sheet.write(cell, 140 + 110 * column, 50 + 34 * row, anchor="rs")
+    assert reader.read_photo(sheet.image).tables[0].rows == rows
+
+
+def test_accounts_that_rule_only_their_figures_are_one_table(reader):
+    sheet, rows = Sheet((900, 320)), []
+    for row, name in enumerate(("Freight", "Storage", "Wages", "Total")):
+        rows.append([name, *(f"{347 * (row + 2) + 29 * column:,}" for column in range(3))])
+        sheet.write(name, 40, 90 + 40 * row)
+        for column, cell in enumerate(rows[-1][1:]):
+            sheet.write(cell, 500 + 170 * column, 90 + 40 * row, anchor="rs")
+    for y in (58, 182, 222):
+        sheet.pen.line((550, y, 850, y), "black", 2)
+    assert [table.rows for table in reader.read_photo(sheet.image).tables] == [rows]
+
+
 @pytest.mark.parametrize("skew", [0, 1.2, -3])
 def test_a_ruled_table_keeps_a_cell_of_two_lines_whole(reader, skew):
     sheet = Sheet()

@@ -29,6 +29,7 @@ _SURE_SCORE = 0.75  # of the detector, from which a region on paper is text what
 _WORTH_RETURNING, _CLEAR_MARK = 0.6, 0.8
 _BY_SHAPE, _SHAPE_CONFIDENCE = {Kind.BULLET: "•", Kind.DASH: "-"}, 0.95
 _SCRATCHES = " .,'`·_|~:;"  # what dirt and the ends of rules read as
+_RINGS = ("0", "O", "o")
 _LONG = 12  # characters; more prove no more
 
 
@@ -65,6 +66,7 @@ def sort_out(
         if is_kept:
             continue
         reading, box = piece.reading, Box.around(piece.region, axes)
+        is_legible = bool(reading.text) and _confidence_in_shape(piece) >= MIN_LEGIBLE
         in_a_row, in_a_block = _neighbours(box, lines)
         if region.kind in _BY_SHAPE:
             if may_mark and in_a_row:
@@ -75,13 +77,13 @@ def sort_out(
             elif may_mark and reading.text:
                 kept.append(_as_one_mark(piece, UNKNOWN, 0))
         elif region.kind is Kind.MARKS:
-            if (in_a_row or in_a_block or is_document) and _is_clear_mark(reading, in_a_row):
+            if (in_a_row or in_a_block or is_document) and _is_clear_mark(piece, in_a_row):
                 kept.append(piece)
             elif may_mark and in_a_row and in_a_block and ink and _is_a_letter(box, ink):
                 kept.append(_as_one_mark(piece, UNKNOWN, 0))
         elif region.is_faint:
             continue
-        elif in_a_row and is_document and reading.text and reading.confidence >= MIN_LEGIBLE:
+        elif in_a_row and is_document and is_legible:
             kept.append(piece)
         elif ink and _is_surely_text(region, box, ink, in_a_row or in_a_block):
             if _mean_confidence(reading) > _WORTH_RETURNING and (in_a_row or in_a_block):
@@ -112,14 +114,20 @@ def _neighbours(box: Box, lines: np.ndarray) -> tuple[bool, bool]:
     return bool((is_alike & (down < 0.3)).any()), bool((is_alike & is_near).any())
 
 
-def _is_clear_mark(reading: Reading, in_a_row: bool) -> bool:
+def _is_clear_mark(piece: Piece, in_a_row: bool) -> bool:
     """Whether ink that the detector passed over reads clearly, and as more than a scratch."""
+    reading = piece.reading
     if not reading.text.strip(_SCRATCHES + ("" if in_a_row else "-1lI/")):
         return False
-    is_clear = _mean_confidence(reading) > _CLEAR_MARK or (
-        in_a_row and reading.confidence > _CLEAR_MARK
-    )
-    return is_clear and UNKNOWN not in reading.text
+    confidence = max(_mean_confidence(reading), in_a_row * _confidence_in_shape(piece))
+    return confidence > _CLEAR_MARK and UNKNOWN not in reading.text
+
+
+def _confidence_in_shape(piece: Piece) -> float:
+    """A lone ring is surely text, though it is a 0 or an O by even odds."""
+    text, probs = piece.reading.text, piece.crop.probs
+    rings = sum(probs.get(each, 0) for each in _RINGS) if text in _RINGS else 0
+    return max(piece.reading.confidence, rings)
 
 
 def _is_a_letter(box: Box, ink: Ink) -> bool:

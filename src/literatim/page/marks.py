@@ -47,10 +47,13 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
             lines.append(_Stretch(row.grown(-inset, 0), row, region))
         else:
             others.append(region)
-    marks = _uncovered_marks(regions, ink)
-    if not lines or len(marks) > _MAX_MARKS:
+    if not lines:
         return list(regions)
     rows, loose = np.array([line.row for line in lines]), list[_Stretch]()
+    others = [each for each in others if not _is_a_lone_mark(each, rows, ink)]
+    marks = _uncovered_marks([*others, *(line.region for line in lines if line.region)], ink)
+    if len(marks) > _MAX_MARKS:
+        return list(regions)
     for mark in marks:
         at = _row_of(mark, rows)
         line = None if at is None else lines[at]
@@ -75,6 +78,17 @@ def with_marks(regions: Sequence[Detection], ink: Ink) -> list[Detection]:
             loose.append(_Stretch(mark, row, marks=1))
     joined = _joined(sorted(lines + loose, key=lambda each: each.box.left), ink)
     return [*others, *filter(None, (_as_region(each, ink) for each in joined))]
+
+
+def _is_a_lone_mark(region: Detection, rows: np.ndarray, ink: Ink) -> bool:
+    """Whether an upright region is only a digit or a dash, in a row of other cells."""
+    ribbon, box = region.ribbon, Box.around(region.ribbon, ink.axes)
+    is_upright = abs(ribbon.direction @ ink.axes[1]) > 0.9
+    is_small = ribbon.length < 2.3 * ink.size and ribbon.thickness < 1.3 * ink.size
+    is_in_a_row = (
+        np.minimum(rows[:, 3], box.bottom) - np.maximum(rows[:, 1], box.top) > ink.size / 2
+    )
+    return bool(is_upright and is_small and is_in_a_row.sum() > 1)
 
 
 def _uncovered_marks(regions: Sequence[Detection], ink: Ink) -> list[Box]:

@@ -42,7 +42,7 @@ def ruled_tables(
     for stack in _stacks(rules, size):
         for rows in _tabular_bands(rest, stack, space, size):
             rows = _with_outer_rows(rows, rest, stack[0], space)
-            if _is_a_table(table := as_table(rows, rules, space)):
+            if _is_a_table(table := as_table(rows, rules, space)) and not _is_a_part(rows, rest):
                 tables.append(table)
                 rest = _less(rest, rows)
     return tables, rest
@@ -131,6 +131,15 @@ def _with_outer_rows(
 
     above = list(leading((row for row in reversed(outside) if row.y < whole.top), whole))
     return [*above[::-1], *rows, *leading((row for row in outside if row.y > whole.bottom), whole)]
+
+
+def _is_a_part(rows: Sequence[Phrase], words: Sequence[WordBox]) -> bool:
+    """Whether rows of figures go on to the left, as in accounts that rule only some columns."""
+    left = box_of(rows).left
+    ys = np.array([word.box.y for word in words if word.box.right < left])
+    figures = [row for row in rows if not re.search(r"[^\W\d]{2}", row.text)]
+    continued = sum(bool((np.abs(ys - row.y) < 0.25 * row.size).any()) for row in figures)
+    return continued > 0.5 * len(rows) and continued > 0.8 * len(figures)
 
 
 def _is_a_caption(row: Phrase) -> bool:
