@@ -17,7 +17,7 @@ def pdf_of(edit=lambda document: None, **saving):
     plain = encoded(first, "PDF", save_all=True, append_images=others, resolution=200)
     with pikepdf.open(io.BytesIO(plain)) as document:
         edit(document)
-        document.save(saved := io.BytesIO(), **saving)
+        document.save(saved := io.BytesIO(), compress_streams=False, **saving)
     return saved.getvalue()
 
 
@@ -35,6 +35,10 @@ def cut_zip(document):
     second_image(document).write(content[: len(content) // 2], filter=pikepdf.Name.FlateDecode)
 
 
+def cut_plain(document):
+    second_image(document).write(bytes(400 * 240 * 2 + 7000))
+
+
 def no_jpeg(document):
     second_image(document).write(b"junk" * 500, filter=pikepdf.Name.DCTDecode)
 
@@ -43,7 +47,7 @@ def thin(document):
     document.pages[1].MediaBox = [0, 0, 14400, 3]
 
 
-@pytest.mark.parametrize("damage", [cut_jpeg, cut_zip, no_jpeg, thin])
+@pytest.mark.parametrize("damage", [cut_jpeg, cut_zip, cut_plain, no_jpeg, thin])
 @pytest.mark.parametrize("command", [["read"], ["find", "--pattern", r"\w+ \d+"]])
 def test_a_bad_page_is_named_and_the_rest_are_read(run, tmp_path, damage, command):
     (path := tmp_path / "a.pdf").write_bytes(pdf_of(damage))
@@ -51,6 +55,33 @@ def test_a_bad_page_is_named_and_the_rest_are_read(run, tmp_path, damage, comman
     texts = [row.get("text") for row in map(json.loads, result.out.splitlines())]
     assert (result.status, texts) == (1, [TEXTS[0], None, TEXTS[2]])
     assert "a.pdf: page 2" in result.err
+
+
+def test_a_jpeg_may_lack_its_end_marker(reader):
+    def unmarked(document):
+        image = second_image(document)
+        image.write(image.read_raw_bytes()[:-2], filter=pikepdf.Name.DCTDecode)
+
+    assert [page.text for page in reader.read_pages(pdf_of(unmarked))] == TEXTS
+
+
+def test_a_fax_that_is_cut_short_is_damaged(reader):
+    scan = (
+        photo((TEXTS[0], (40, 40)), (TEXTS[1], (40, 140)))
+        .convert("L")
+        .point(lambda v: v > 128, "1")
+    )
+    whole = encoded(scan, "PDF", resolution=200)
+    assert next(reader.read_pages(whole)).text == "\n".join(TEXTS[:2])
+    with pikepdf.open(io.BytesIO(whole)) as document:
+        [image] = document.pages[0].Resources.XObject.values()
+        content = image.read_raw_bytes()
+        image.write(
+            content[: len(content) // 2], filter=image.Filter, decode_parms=image.DecodeParms
+        )
+        document.save(cut := io.BytesIO())
+    with pytest.raises(ImageError, match="damaged"):
+        next(reader.read_pages(cut.getvalue()))
 
 
 def test_bytes_may_stand_before_a_pdf_and_its_mark_inside_an_image(reader):

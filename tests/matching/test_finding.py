@@ -31,6 +31,8 @@ def spotted(*places, walls=(), **options):
         ("1,234.56 -45.00", r"-?[\d,]+\.\d\d", ["1,234.56", "-45.00"]),
         ("Bus 97 154", r"\d{5}", []),
         ("Bus 97 154", r"\d+", ["97", "154"]),
+        ("PO 12345 2 PCS", r"PO\d+", ["PO12345"]),
+        ("BILL TO ACME", r"[A-Z0-9]{6}", []),
         ("the rapist", r"[a-z]{9}", []),
         ("4 006381 333931", r"\d{13}", ["4006381333931"]),
     ],
@@ -71,6 +73,8 @@ def test_each_alternative_that_is_checked_is_counted():
         ("isbn", "ISBN 0-306-40615-2", "0306406152"),
         ("ean", "4 006381 333931", "4006381333931"),
         ("container", "CSQU 305438 3 22G1", "CSQU3054383"),
+        ("container", "CSQU 305438-3", "CSQU3054383"),
+        ("iban", "BE68 5390 0754 7034", "BE68539007547034"),
         ("vin", "VIN 1M8GDM9AXKP042788", "1M8GDM9AXKP042788"),
         ("mrz", *["L898902C36UTO7408122F1204159ZE184226B<<<<<10"] * 2),
     ],
@@ -78,6 +82,11 @@ def test_each_alternative_that_is_checked_is_counted():
 def test_a_code_is_found_only_with_its_check_digits(code, line, expected):
     assert spotted(line, code=code) == [expected]
     assert spotted(line.replace("4", "7", 1), code=code) == []
+
+
+def test_a_phone_number_is_no_ean_and_a_wide_gap_parts_two_numbers():
+    assert spotted("Tel 0049 30 1234 561", code="ean") == []
+    assert spotted("Qty 2 ", *[{"": 1}] * 3, "145.00", pattern=r"\d+\.\d\d") == ["145.00"]
 
 
 def test_a_code_takes_no_pattern_and_has_a_known_name():

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import statistics
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,10 +27,11 @@ _SEEN = 0.3  # of its twin's probability, from which a check may choose a charac
 _MIN_SPACED, _MIN_SPACED_DIGITS = 5, 10
 _NUMBER = re.compile(
     r"(?:(?<![\w)\]-])-[$€£¥]?)?"  # its sign
-    r"(?:(?<![\w.,])\d{1,3}(?: \d{3})+[.,]\d\d(?!\d)|(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)"
+    r"(?:(?<![\w.,])\d{1,3}(?:,? \d{3})+[.,]\d\d(?!\d)|(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*)"
     r"(?:(?<=[.,]\d\d)-(?!\S))?"  # a sign after it
 )
-_WALL = "\t"
+_WALL, _WIDE = "\t", "\N{EM SPACE}"  # a gap that no match passes; one that no number has
+_WIDE_SPACE = 2.6  # characters, from the one before it to the one after
 
 
 class Spot(NamedTuple):
@@ -70,6 +72,7 @@ class Spotter:
     constraint: Constraint
     check: Callable[[str], object] | None = None
     spell: Callable[[str], str] = str  # a match, once it has passed
+    grouping: str = ""  # a pattern for the places of its spaces, where it has any
 
     def spots(self, frames: Sequence[Frame], walls: set[int]) -> list[Spot]:
         """Find matches that don't overlap. A match may pass over any space but those at `walls`."""
@@ -88,14 +91,14 @@ class Spotter:
             for end, texts in self._search(frames, twinned, start, stops, walls):
                 if (last := stops[end]) <= first:
                     continue
-                literal, around = line[first:last].replace(_WALL, " "), (line[:first], line[last:])
+                literal, around = re.sub(r"\s", " ", line[first:last]), (line[:first], line[last:])
                 if best := self._accepted(texts, literal, around):
-                    text, support, is_spaced, tries = best
+                    text, support, spaces, tries = best
                     prob = support * math.prod(max(frame.values()) for frame in frames[start:end])
                     edges = runs[first].start, runs[last - 1].end
                     spot = Spot(text, min(prob, 1), *edges, literal, tries)
                     # Each stretch is a chance to pass a check by luck, so the shortest comes first.
-                    order = (tries, last) if self.check else (is_spaced, -len(literal))
+                    order = (tries, last) if self.check else (spaces, -len(literal))
                     found.append(((*order, -support), spot))
         kept: list[Spot] = []
         for _, spot in sorted(found):
@@ -151,8 +154,8 @@ class Spotter:
 
     def _accepted(
         self, texts: dict[_Partial, float], literal: str, around: tuple[str, str]
-    ) -> tuple[str, float, bool, int] | None:
-        """The likeliest text of a stretch that passes: with its support, spacing and tries."""
+    ) -> tuple[str, float, int, int] | None:
+        """The best text of a stretch that passes: its support, the spaces passed, and the tries."""
         ranked = sorted(texts, key=lambda each: (each.swaps, -texts[each]))
         tried = set[str]()
         # A pattern may swap look-alikes. A check chooses only among what the network saw.
@@ -161,22 +164,24 @@ class Spotter:
             unchanged = Indel.similarity(text.lower(), literal.lower()) / 2
             if not text.strip() or (len(text) > 1 and 2 * unchanged < len(text)):
                 continue
-            is_spaced = each.passed_a_space and literal.count(" ") > text.count(" ")
-            if is_spaced and not self._may_be_grouped(text, literal, *around):
+            spaces = each.passed_a_space * max(literal.count(" ") - text.count(" "), 0)
+            if spaces and not self._may_be_grouped(text, literal, *around):
                 continue
             tried.add(text)
             if len(tried) > _MAX_TRIES:
                 break
             for spelt in sorted(entries[text], key=lambda e: e != literal) if entries else [text]:
                 if not self.check or self.check(spelt):
-                    return self.spell(spelt), texts[each], is_spaced, len(tried)
+                    return self.spell(spelt), texts[each], spaces, len(tried)
         return None
 
     def _may_be_grouped(self, text: str, literal: str, before: str, after: str) -> bool:
         """Whether words with spaces between them may be one code, and not separate things."""
-        has_digits = any(map(str.isdigit, text))
+        has_digits = any(map(str.isdigit, literal))
         if len(text) < _MIN_SPACED or not (has_digits or self.check):
             return False
+        if self.grouping:
+            return bool(re.fullmatch(self.grouping, literal))
         if self.check or not re.search(r"\w \w", literal):
             return True
         if re.search(r"[^\W\d]", text):
@@ -195,6 +200,11 @@ def _runs_of(frames: Sequence[Frame], walls: set[int]) -> list[_Run]:
             start, is_wall = before.start, is_wall or before.character == _WALL
         if character:
             runs.append(_Run(_WALL if is_wall else character, start, time))
+    steps = [b.start - a.start for a, b in itertools.pairwise(runs) if " " not in (a[0], b[0])]
+    widest = _WIDE_SPACE * statistics.median(steps or [time])
+    for at in range(1, len(runs) - 1):
+        if runs[at].character == " " and runs[at + 1].start - runs[at - 1].start > widest:
+            runs[at] = runs[at]._replace(character=_WIDE)
     return runs
 
 

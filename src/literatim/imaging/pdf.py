@@ -7,8 +7,9 @@ import math
 import os
 import statistics
 import threading
-import zlib
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ from PIL import Image
 from literatim.errors import ImageError, missing_extra
 from literatim.imaging.load import explained
 from literatim.imaging.paging import Paging
+from literatim.imaging.pdf_damage import is_damaged
 
 File: TypeAlias = str | bytes | os.PathLike[str]
 
@@ -32,20 +34,9 @@ _PDFIUM = threading.RLock()  # it can't be used from two threads at once
 
 def units_of_pages(file: File, name: str, password: str | None) -> list[float]:
     """For each page, the points in one of its units. That is /UserUnit, which PDFium ignores."""
-    with _opened(file, name, password) as document:
-        import pikepdf
-        import pypdfium2.raw
-
-        count = len(document)
-        is_locked = pypdfium2.raw.FPDF_GetSecurityHandlerRevision(document) >= 0
-    given, units = io.BytesIO(file) if isinstance(file, bytes) else Path(file), []
-    with (
-        contextlib.suppress(pikepdf.PdfError, pikepdf.PasswordError, TypeError, ValueError),
-        pikepdf.open(given, password=(password or "") * is_locked) as parsed,
-    ):
-        units = [float(page.get("/UserUnit", 1)) for page in parsed.pages]
-    # PDFium opens some damaged files that this does not, or in which it finds other pages.
-    return [unit if unit > 0 else 1 for unit in units] if len(units) == count else [1] * count
+    with _opened(file, name, password) as document, _parsed(file, document, password) as pages:
+        stated = [page.get("/UserUnit") for page in pages] or [None] * len(document)
+    return [float(u) if isinstance(u, int | Decimal) and u > 0 else 1.0 for u in stated]
 
 
 def render(
@@ -56,8 +47,9 @@ def render(
     with _opened(file, name, paging.password) as document:
         page = document[index]
         things = list(itertools.islice(page.get_objects(), _MAX_OBJECTS))
-        for thing in things:
-            _require_whole(thing, page)
+        parsed = partial(_parsed_page, file, document, paging.password, index)
+        if any(is_damaged(each, parsed) for each in things if _is_a_large_image(each, page)):
+            raise ValueError("an image on it is damaged")
         square_inches = math.prod(page.get_size()) * (unit / 72) ** 2
         dpi = paging.dpi or _suitable_dpi(things, square_inches, unit)
         dpi = round(min(dpi, math.sqrt(MAX_PIXELS / square_inches)), 2)
@@ -65,36 +57,11 @@ def render(
             return bitmap.to_pil().convert("RGB"), dpi
 
 
-def _require_whole(thing: Any, page: Any) -> None:
-    """Refuse a large image that is damaged, of which PDFium would silently draw a part or none."""
+def _is_a_large_image(thing: Any, page: Any) -> bool:
     import pypdfium2
 
-    if not isinstance(thing, pypdfium2.PdfImage):
-        return
-    if _area_of(thing) < _IMAGE_SHARE * math.prod(page.get_size()):
-        return
-    try:
-        match thing.get_filters():
-            case [*_, "DCTDecode"]:
-                with Image.open(io.BytesIO(thing.get_data(decode_simple=True))) as image:
-                    image.draft(None, (1, 1))
-                    image.load()
-            case ["FlateDecode"]:
-                _inflate(bytes(thing.get_data()), thing.get_px_size()[1])
-            case _:
-                thing.get_bitmap().close()
-    except (OSError, zlib.error, pypdfium2.PdfiumError):
-        raise ValueError("an image on it is damaged") from None
-
-
-def _inflate(content: bytes, rows: int) -> None:
-    """Raise an error if a stream is damaged, or ends within a row. Its checksum may be missing."""
-    stream, size = zlib.decompressobj(), 0
-    while content and not stream.eof:
-        size += len(stream.decompress(content, 1 << 22))
-        content = stream.unconsumed_tail
-    if not stream.eof and (not size or (size + len(stream.flush())) % rows):
-        raise zlib.error
+    is_an_image = isinstance(thing, pypdfium2.PdfImage)
+    return is_an_image and _area_of(thing) > _IMAGE_SHARE * math.prod(page.get_size())
 
 
 def _suitable_dpi(things: Sequence[Any], square_inches: float, unit: float) -> float:
@@ -130,6 +97,7 @@ def _area_of(thing: Any) -> float:
 @contextlib.contextmanager
 def _opened(file: File, name: str, password: str | None) -> Iterator[Any]:
     try:
+        import pikepdf  # noqa: F401 (so that the message comes now)
         import pypdfium2
     except ModuleNotFoundError as error:
         raise ImageError(f"{name}: {missing_extra('reading a PDF', 'pdf', error)}") from None
@@ -142,6 +110,28 @@ def _opened(file: File, name: str, password: str | None) -> Iterator[Any]:
         with contextlib.closing(document):
             document.init_forms()  # or what was typed into a form is not drawn
             yield document
+
+
+@contextlib.contextmanager
+def _parsed(file: File, document: Any, password: str | None) -> Iterator[Sequence[Any]]:
+    """Yield the pages as pikepdf has them; or none, for a damaged file that only PDFium opens."""
+    import pikepdf
+    import pypdfium2.raw as pdfium
+
+    given = io.BytesIO(file) if isinstance(file, bytes) else Path(file)
+    is_locked = pdfium.FPDF_GetSecurityHandlerRevision(document) >= 0
+    try:
+        parsed = pikepdf.open(given, password=(password or "") * is_locked)
+    except (pikepdf.PdfError, pikepdf.PasswordError):
+        parsed = pikepdf.new()
+    with parsed:
+        yield list(parsed.pages) if len(parsed.pages) == len(document) else []
+
+
+@contextlib.contextmanager
+def _parsed_page(file: File, document: Any, password: str | None, index: int) -> Iterator[Any]:
+    with _parsed(file, document, password) as pages:
+        yield pages[index].obj if pages else None
 
 
 def _cause_of(code: int | None, password: str | None) -> str:

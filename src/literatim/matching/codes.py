@@ -14,31 +14,34 @@ _VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
 _VIN_VALUES = str.maketrans("ABCDEFGHJKLMNPRSTUVWXYZ", "12345678123457923456789")
 # For the kinds of an account's characters, as the IBAN registry gives them, its pattern.
 _ACCOUNTS = {"n+": r"\d{11,30}", "a{4}n+": r"[A-Z]{4}\d{7,26}", ".+": r"[A-Z\d]{11,30}"}
-_ISBN_LABEL = r"ISBN(-1[03])?:?"
+_ISBN_LABEL = r"(ISBN|Isbn|isbn)(-?10|No\.)?:?"
 
 
 class Code(NamedTuple):
     pattern: str
     check: Callable[[str], object]
     spell: Callable[[str], str] = str
+    grouping: str = ""
 
 
 def code_named(name: str) -> Code:
     from stdnum import ean, iban, isbn, iso6346
 
     def bare_isbn(text: str) -> str:
-        return isbn.compact(re.sub(_ISBN_LABEL, "", text))
+        return _bare(text)[-13 if text[0].isdigit() else -10 :]
 
     codes = {
-        "iban": Code(_iban_pattern(), iban.is_valid),
+        "iban": Code(_iban_pattern(), lambda text: iban.is_valid(text, check_country=False)),
         # One number of ten digits in eleven passes by chance, so the old form needs its label.
         "isbn": Code(
             rf"97[89](-?\d){{10}}|{_ISBN_LABEL}(\d-?){{9}}[\dX]",
             lambda text: isbn.is_valid(bare_isbn(text)),
             bare_isbn,
         ),
-        "ean": Code(r"\d{13}", ean.is_valid),
-        "container": Code(r"[A-Z]{3}[UJZ]\d{7}", iso6346.is_valid),
+        "ean": Code(r"\d{13}", ean.is_valid, grouping=r"\S ?\S{6} ?\S{6}"),
+        "container": Code(
+            r"[A-Z]{3}[UJZ]-?\d{6}[-/]?\d", lambda text: iso6346.is_valid(_bare(text)), _bare
+        ),
         "vin": Code(r"[A-HJ-NPR-Z\d]{8}[\dX][A-HJ-NPR-Z\d]{4}\d{4}", _is_a_vin),
         "mrz": Code(
             r"P[A-Z<]{43}|[A-Z\d<]{9}\d[A-Z<]{3}\d{7}[MFX<]\d{7}[A-Z\d<]{14}[\d<]\d",
@@ -48,6 +51,10 @@ def code_named(name: str) -> Code:
     if (key := str(name).lower()) not in codes:
         raise OptionError(f"code is one of {', '.join(codes)}, not {name!r}")
     return codes[key]
+
+
+def _bare(text: str) -> str:
+    return re.sub("[-/]", "", text)
 
 
 def _iban_pattern() -> str:

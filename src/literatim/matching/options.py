@@ -58,14 +58,18 @@ def spotter_for(config: ModelConfig, options: FindOptions) -> Spotter:
     if not config.capabilities.is_ctc:
         raise OptionError("finding needs a CTC model, such as the bundled one")
     pattern, lexicon, check = options.get("pattern"), options.get("lexicon"), options.get("check")
-    spell: Callable[[str], str] = str
+    code = None
     if name := options.get("code"):
         if any(each is not None for each in (pattern, lexicon, check)):
             raise OptionError("a code has its own pattern and check; give either, and not both")
-        pattern, check, spell = code_named(name)
+        pattern, check, *_ = code = code_named(name)
     own = resolve(pattern=pattern, lexicon=lexicon)
     if isinstance(pattern := own["pattern"], str):  # a match always ends at a word's boundary
         own["pattern"] = _OUTER_BOUNDARIES.sub(r"\1", pattern)
     if not (constraint := constraint_for(Charset(config.charset), own)):
         raise OptionError("give a pattern or a lexicon to find, or the name of a code")
-    return Spotter(constraint, check, spell)
+    return (
+        Spotter(constraint, check, code.spell, code.grouping)
+        if code
+        else Spotter(constraint, check)
+    )

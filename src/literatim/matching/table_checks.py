@@ -133,13 +133,15 @@ def _misplaced(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]
 def _misheaded(rows: Sequence[Located], comparer: Comparer) -> Iterator[Finding]:
     """Find the headings that the claim has over other cells than the page does."""
     (head, *body), tabs = rows, max(row.line.tabs for row in rows)
+    if any(row.line.tabs < tabs for row in rows):
+        return
     votes: dict[tuple[tuple[int, int], int], Counter[int]] = defaultdict(Counter)
-    for row in (row for row in body if row.line.tabs >= tabs):
+    for row in body:
         for claimed, seen in _cells(row, comparer.index):
             if cell := seen[0].cell:
                 votes[cell.table, cell.column][claimed[0].column] += 1
     headed = sorted({word.column for word in head.line.words})
-    for claimed, seen in _cells(head, comparer.index) if head.line.tabs >= tabs else ():
+    for claimed, seen in _cells(head, comparer.index):
         below = votes.get((cell.table, cell.column)) if (cell := seen[0].cell) else None
         # A heading may span the columns up to the next one.
         owners = {max((n for n in headed if n <= column), default=-1) for column in below or ()}

@@ -25,7 +25,7 @@ from literatim.text.charset import UNKNOWN
 
 MAX_CLAIM = 1_000_000  # characters
 # Of `confidence_features`: a logistic regression, which benchmarks/verifying_pages.py fits.
-CONFIDENCE_WEIGHTS = (4.6, 1.5, -4.7)
+CONFIDENCE_WEIGHTS = (4.51, 1.69, -4.46)
 _OBJECT, _OBJECT_OR_LIST = re.compile(r"\s*\{\s*[\"']"), re.compile(r"\s*[{[][\s{[]*[\"']")
 _MEANT_AS_JSON = re.compile(r"""[\s[]*\{\s*(["'])[^\n]*?\1\s*:.*[]}]\s*""", re.DOTALL)
 _MAX_SCORED = 1000  # characters of a claim that a crop could hold
