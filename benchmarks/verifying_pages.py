@@ -17,6 +17,7 @@ from benchmarks.common import CORES, print_table
 from benchmarks.documents import load_pages
 from benchmarks.page_scores import words_of
 from literatim import Reader, Verification
+from literatim.errors import ClaimError
 from literatim.imaging.pages import one_image
 from literatim.matching.document import words_on
 from literatim.matching.markup import parse_claim
@@ -215,7 +216,12 @@ def report(
             return verify(document, claim, Rules(**rules), score)
 
         for transcript in page["transcripts"] or ():
-            flags += _flags(page["text"], result := check(transcript["text"])) + Counter(["all"])
+            try:
+                result = check(transcript["text"])
+            except ClaimError:
+                result = check(transcript["text"], markup="markdown")
+                flags["broken JSON, taken as Markdown"] += 1
+            flags += _flags(page["text"], result) + Counter(["all"])
             if show:
                 _show(f"{number} {transcript['engine']}", result)
         if number >= len(pages):

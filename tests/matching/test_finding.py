@@ -89,6 +89,10 @@ def test_a_phone_number_is_no_ean_and_a_wide_gap_parts_two_numbers():
     assert spotted("Qty 2 ", *[{"": 1}] * 3, "145.00", pattern=r"\d+\.\d\d") == ["145.00"]
 
 
+def test_the_start_of_a_long_isbn_is_no_short_one():
+    assert spotted("ISBN 978-3-915398-86-1", code="isbn") == []
+
+
 def test_a_code_takes_no_pattern_and_has_a_known_name():
     for options, problem in (({"code": "pin"}, "one of"), ({"code": "ean", "pattern": "a"}, "own")):
         with pytest.raises(OptionError, match=problem):

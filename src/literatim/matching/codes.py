@@ -30,12 +30,16 @@ def code_named(name: str) -> Code:
     def bare_isbn(text: str) -> str:
         return _bare(text)[-13 if text[0].isdigit() else -10 :]
 
+    def is_an_isbn(text: str) -> bool:
+        is_a_piece = len(bare := bare_isbn(text)) == 10 and bare.startswith(("978", "979"))
+        return isbn.is_valid(bare) and not is_a_piece
+
     codes = {
         "iban": Code(_iban_pattern(), lambda text: iban.is_valid(text, check_country=False)),
         # One number of ten digits in eleven passes by chance, so the old form needs its label.
         "isbn": Code(
             rf"97[89](-?\d){{10}}|{_ISBN_LABEL}(\d-?){{9}}[\dX]",
-            lambda text: isbn.is_valid(bare_isbn(text)),
+            is_an_isbn,
             bare_isbn,
         ),
         "ean": Code(r"\d{13}", ean.is_valid, grouping=r"\S ?\S{6} ?\S{6}"),

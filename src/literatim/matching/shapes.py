@@ -39,7 +39,7 @@ class Shapes:
 
     def are_struck(self, left: float, right: float) -> bool:
         own = self.is_struck[self._columns(left, right)]
-        return bool(len(own) and own.mean() > 0.6)
+        return bool(len(own) and own.mean() > 0.8)
 
     def end_raised(self, left: float, right: float) -> bool:
         """Whether the last mark of a word is as large as a small digit, and stands high."""
@@ -68,6 +68,10 @@ def _strokes(is_ink: NDArray[np.bool_]) -> NDArray[np.bool_]:
     for row in np.flatnonzero(is_long[7:-7].any(axis=1)) + 7:
         for start, end in runs(is_long[row]).tolist():
             over, under = (is_ink[row + step, start:end] for step in (-4, 4))
+            # Through a word, a stroke is the only thing between two letters, and is thin there.
+            near = is_ink[max(row - 6, 0) : row + 7, start:end].sum(axis=0)
+            if len(runs(near <= 3)) < 2:
+                continue
             if all(0.1 < side.mean() < 0.75 and len(runs(side)) > 1 for side in (over, under)):
                 found[start:end] = True
     return found
