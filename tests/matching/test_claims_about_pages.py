@@ -162,6 +162,13 @@ def test_a_value_must_be_whole_and_its_keys_own(reader, fields, verdict):
     assert (check.corrected == check.claim) == (verdict != "contradicted")
 
 
+def test_the_dash_of_an_empty_cell_is_no_sign_of_the_next(reader):
+    rows = [TABLE[0], ("Basket", "-", "48.57"), *TABLE[2:]]
+    image = sheet(rows, (60, 400, 640))
+    assert reader.verify(image, as_markdown(rows)).verdict == "confirmed"
+    assert reader.verify(image, "Basket -48.57").verdict != "confirmed"
+
+
 def test_a_missing_first_row_is_put_below_the_rule(reader):
     check = reader.verify(invoice(), as_markdown([TABLE[0], *TABLE[2:]]))
     assert check.corrected == as_markdown(TABLE)

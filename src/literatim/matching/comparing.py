@@ -186,6 +186,8 @@ class Comparer:
             are_figures = one.text[-1].isdigit() and other.text[0].isdigit() and gap == math.inf
             if end not in spaces and (are_figures or (are_cells and not is_a_sign)):
                 return _CLEAR
+            if end not in spaces and are_cells and one.cell != other.cell and one.text in "-+":
+                return _UNSURE  # a sign that is set apart, or the dash of an empty cell
         counted = self.index.strictness.counted
         if counted(claimed).text.count(" ") == counted(text_of(seen)).text.count(" ") == 0:
             return None
