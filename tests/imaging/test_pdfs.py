@@ -22,7 +22,7 @@ def pdf_of(edit=lambda document: None, **saving):
 
 
 def second_image(document):
-    return next(iter(document.pages[1].Resources.XObject.values()))
+    return next(each for _, each in document.pages[1].Resources.XObject.items())
 
 
 def cut_jpeg(document):
@@ -74,7 +74,7 @@ def test_a_fax_that_is_cut_short_is_damaged(reader):
     whole = encoded(scan, "PDF", resolution=200)
     assert next(reader.read_pages(whole)).text == "\n".join(TEXTS[:2])
     with pikepdf.open(io.BytesIO(whole)) as document:
-        [image] = document.pages[0].Resources.XObject.values()
+        [(_, image)] = document.pages[0].Resources.XObject.items()
         content = image.read_raw_bytes()
         image.write(
             content[: len(content) // 2], filter=image.Filter, decode_parms=image.DecodeParms

@@ -66,7 +66,7 @@ def _is_a_cut_fax(content: bytes, page: Any) -> bool:
 
 
 def _images_in(owner: Any, depth: int = 0) -> Iterator[Any]:
-    for each in owner.get("/Resources", {}).get("/XObject", {}).values():
+    for _, each in owner.get("/Resources", {}).get("/XObject", {}).items():
         if each.get("/Subtype") == "/Image":
             yield each
         elif depth < _MAX_DEPTH:
