@@ -14,6 +14,7 @@ from rapidfuzz.distance import Indel
 
 from literatim.decoding.constraint import Constraint
 from literatim.decoding.emissions import Emissions
+from literatim.text.lookalikes import TWINS
 
 Frame: TypeAlias = dict[str, float]  # the characters that it may show; "" is the blank
 
@@ -21,7 +22,7 @@ MIN_SUPPORT = 0.1  # a match's probability, against that of what the line reads 
 _WITH_CHECK = 0.1  # of that, where a check must pass too
 _MAX_TRIES = 4  # texts of one stretch that are checked
 _MIN_TOKEN, _BEAM = 0.002, 24
-_TWINS, _TWIN_SHARE = ("0Oo", "1Il|"), 0.5  # which many fonts draw alike
+_TWIN_SHARE = 0.5  # of its odds, that a character lends to those that many fonts draw alike
 _SEEN = 0.3  # of its twin's probability, from which a check may choose a character
 # The least characters of a match that passes over a space, and of one that has only digits.
 _MIN_SPACED, _MIN_SPACED_DIGITS = 5, 10
@@ -120,9 +121,9 @@ class Spotter:
         beam = {_Partial("", automaton.start, "", False): 1.0}
         for time in range(start, len(frames)):
             grown: dict[_Partial, float] = defaultdict(float)
+            swaps = {c for c in twinned[time] if self.check and _is_a_swap(c, frames[time])}
             for prefix, character in itertools.product(beam, twinned[time]):
-                is_a_swap = bool(self.check) and _is_a_swap(character, frames[time])
-                for longer in self._extended(prefix, character, time in walls, is_a_swap):
+                for longer in self._extended(prefix, character, time in walls, character in swaps):
                     grown[longer] += beam[prefix] * twinned[time][character]
             ranked = sorted(grown, key=lambda prefix: -grown[prefix])[:_BEAM]
             if not (beam := {each: grown[each] for each in ranked if grown[each] > least / 10}):
@@ -217,7 +218,7 @@ def _cuts_in(line: str) -> list[int]:
 
 def _is_a_swap(character: str, frame: Frame) -> bool:
     """Whether a character only stands in for its look-alike, and was hardly seen itself."""
-    twins = (twin for group in _TWINS if character and character in group for twin in group)
+    twins = (twin for group in TWINS if character and character in group for twin in group)
     return any(frame.get(character, 0) < _SEEN * frame.get(twin, 0) for twin in twins)
 
 
@@ -225,7 +226,7 @@ def _with_twins(frame: Frame) -> Frame:
     """Give each character's odds against the likeliest, where look-alikes stand in for it."""
     most = max(frame.values())
     odds = {character: prob / most for character, prob in frame.items()}
-    for twins in _TWINS:
+    for twins in TWINS:
         if shared := _TWIN_SHARE * max(odds.get(twin, 0) for twin in twins):
             odds |= {twin: max(odds.get(twin, 0), shared) for twin in twins}
     return odds

@@ -110,7 +110,7 @@ def _all_pages(source: ImageSource | ImageError, name: str, paging: Paging) -> l
     if is_pdf(head):
         units = enumerate(pdf.units_of_pages(source, name, paging.password))
         return [replace(whole, number=n + 1, frame=n, is_pdf=True, unit=unit) for n, unit in units]
-    frames = _frames(source, name) if head.startswith(_TIFF_MAGIC) else []
+    frames = _frames(source, head, name)
     pages = [replace(whole, number=n, frame=frame) for n, frame in enumerate(frames, 1)]
     return pages if len(pages) > 1 else [whole]
 
@@ -133,7 +133,7 @@ def pixels_on(content: bytes, number: int) -> int:
 def is_document(source: str | bytes) -> bool:
     """Whether a file is a PDF, or a TIFF of several pages."""
     with contextlib.suppress(ImageError):
-        return is_pdf(_head(source)) or len(_frames(source, "")) > 1
+        return is_pdf(head := _head(source)) or len(_frames(source, head, "")) > 1
     return False
 
 
@@ -177,9 +177,9 @@ def _head(source: str | bytes | os.PathLike[str]) -> bytes:
     return b""
 
 
-def _frames(source: str | bytes | os.PathLike[str], name: str) -> list[int]:
+def _frames(source: str | bytes | os.PathLike[str], head: bytes, name: str) -> list[int]:
     """The frames of a TIFF that are pages. Any other file has none."""
-    if not _head(source).startswith(_TIFF_MAGIC):
+    if not head.startswith(_TIFF_MAGIC):
         return []
     with explained(source, name), open_file(source) as file:
         return [

@@ -26,7 +26,7 @@ _HOMOGLYPHS = dict(
     )
 )
 # Characters that are taken for each other. Each group starts with the one that stands for it.
-_TWINS = ("0Oo", "1lI|")  # many fonts draw these alike
+TWINS = ("0Oo", "1Il|")  # many fonts draw these alike
 _SIZE_TWINS = tuple(letter + letter.upper() for letter in "csuvwxz")  # only their size differs
 _NEAR_TWINS = ("1i", "2z", "5s", "8b")  # in either case, a format may have to settle these
 # For characters that Unicode does not take apart into a letter and a mark.
@@ -56,9 +56,9 @@ def _first_of(*groups: str) -> dict[str, str]:
     return {character: group[0] for group in groups for character in group[1:]}
 
 
-DIGIT_FOR_TWIN = _first_of(*_TWINS)
-_SAME_GLYPH = str.maketrans(_first_of(*_TWINS, *_SIZE_TWINS))
-_SAME_SHAPE = _first_of(*_TWINS, *_NEAR_TWINS)
+DIGIT_FOR_TWIN = _first_of(*TWINS)
+_SAME_GLYPH = str.maketrans(_first_of(*TWINS, *_SIZE_TWINS))
+_SAME_SHAPE = _first_of(*TWINS, *_NEAR_TWINS)
 
 
 def are_twins(one: str, other: str) -> bool:
