@@ -30,7 +30,7 @@ def main(data: Path, part: str = "test", peers: bool = True, turned: bool = True
     print_machine()
     pages, records = load_pages(data, part), {}
     with tempfile.TemporaryDirectory() as folder:
-        paths = list(_as_files(pages, Path(folder)))
+        paths = list(as_files(pages, Path(folder)))
 
         def ours(paths: Sequence[str]) -> list[str]:
             records.update(read_by_command(Path(folder), "--detect"))
@@ -55,7 +55,7 @@ def main(data: Path, part: str = "test", peers: bool = True, turned: bool = True
         print(f"turned by a quarter: {same} of {3 * len(pages)} read as they do upright")
 
 
-def _as_files(pages: list[dict], folder: Path) -> Iterator[str]:
+def as_files(pages: list[dict], folder: Path) -> Iterator[str]:
     for number, page in enumerate(pages):
         content = page["image"]["bytes"]
         path = folder / f"{number:03}.{Image.open(io.BytesIO(content)).format.lower()}"

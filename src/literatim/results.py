@@ -11,6 +11,8 @@ from literatim.text.edits import removals
 BlockKind = Literal["text", "table"]
 Verdict = Literal["confirmed", "contradicted", "unsure"]
 
+WORD_MARGIN = 0.12  # of a word's height, by which its polygon goes beyond each end of its ink
+
 
 @dataclass(frozen=True, slots=True)
 class Char:
@@ -83,7 +85,7 @@ class Reading:
         """What `literal` has and `text` lacks."""
         return tuple(Removed(gone, at) for at, gone in removals(self.literal, self.text))
 
-    def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
+    def to_dict(self, min_confidence: float | None = None, chars: bool = True) -> dict[str, Any]:
         """Below `min_confidence` the text is empty, and `accepted` is false."""
         accepted = self.confidence >= (min_confidence or 0)
         record: dict[str, Any] = {
@@ -92,8 +94,9 @@ class Reading:
             "literal": self.literal,
             "rotation": self.rotation,
             "models": list(self.models),
-            "chars": [char.to_dict() for char in self.chars],
         }
+        if chars:
+            record["chars"] = [char.to_dict() for char in self.chars]
         if min_confidence is not None:
             record["accepted"] = accepted
         optional = {
@@ -128,8 +131,8 @@ class Line:
     polygon: Quad
     words: tuple[Word, ...]
 
-    def to_dict(self) -> dict[str, Any]:
-        return self.reading.to_dict() | {"polygon": list(map(list, self.polygon))}
+    def to_dict(self, chars: bool = True) -> dict[str, Any]:
+        return self.reading.to_dict(chars=chars) | {"polygon": list(map(list, self.polygon))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,7 +204,25 @@ class Photo:
         blocks = (block.at_least(confidence) for block in self.blocks)
         return replace(self, lines=tuple(lines), blocks=tuple(b for b in blocks if b.lines))
 
-    def to_dict(self, min_confidence: float | None = None) -> dict[str, Any]:
+    def to_markdown(self) -> str:
+        """Give its paragraphs, lists and tables as Markdown."""
+        from literatim.writers.markdown import markdown_of
+
+        return markdown_of(self)
+
+    def to_layout(self) -> str:
+        """Give its text with the indentation and the columns kept, as spaces."""
+        from literatim.writers.layout import layout_of
+
+        return layout_of(self)
+
+    def to_hocr(self) -> str:
+        """Give it as a whole hOCR document."""
+        from literatim.writers.hocr import hocr_of
+
+        return "".join(hocr_of([self]))
+
+    def to_dict(self, min_confidence: float | None = None, chars: bool = True) -> dict[str, Any]:
         """Lines below `min_confidence` are left out."""
         kept = self.at_least(min_confidence or 0)
         numbers = iter(range(len(kept.lines)))
@@ -224,7 +245,7 @@ class Photo:
                 for block in kept.blocks
             ],
             "unread": [list(map(list, polygon)) for polygon in self.unread],
-            "lines": [line.to_dict() for line in kept.lines],
+            "lines": [line.to_dict(chars) for line in kept.lines],
             "words": [
                 word.to_dict() | {"line": number}
                 for number, line in enumerate(kept.lines)

@@ -64,7 +64,7 @@ def test_the_command_reads_documents_among_crops(run, document):
         ("", TEXTS[0]),
         *zip("123", TEXTS, strict=True),
     ]
-    assert run("read", document).out.splitlines()[1] == f"{document}#page=2\t{TEXTS[1]}"
+    assert f"{document}#page=2\t{TEXTS[1]}\n" in run("read", document.parent).out
 
 
 def test_finding_and_verifying_go_through_all_pages(reader, document):

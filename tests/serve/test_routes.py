@@ -1,4 +1,5 @@
 import httpx
+import pypdfium2
 import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
@@ -6,9 +7,13 @@ from support import draw, encoded, photo
 
 from literatim import Reader
 from literatim.detection.detector import CoreDetector
+from literatim.serve import limits
 from literatim.serve.app import build_app
 
 SIGN = photo(("UNIVERSITI", (20, 40)), ("Gate 47", (60, 200)))
+DOCUMENT = encoded(
+    photo(("Garden 12", (40, 90))), "PDF", save_all=True, append_images=[SIGN], resolution=200
+)
 
 
 @pytest.fixture
@@ -45,11 +50,37 @@ def test_a_wrong_request_is_refused_with_its_cause(post, route, fields, cause):
     assert (answer.status_code, cause in answer.json()["error"]) == (422, True)
 
 
-def test_a_document_needs_a_page(post):
-    pdf = encoded(draw("a"), "PDF", save_all=True, append_images=[SIGN], resolution=200)
-    assert "`page`" in post("/v1/read", pdf).json()["error"]
-    answer = post("/v1/read", pdf, page=2).json()
-    assert (answer["page"], answer["text"]) == (2, "UNIVERSITI\nGate 47")
+def test_a_document_is_read_verified_and_searched_whole_or_by_its_page(post):
+    answer = post("/v1/read", DOCUMENT).json()
+    assert answer["text"] == "Garden 12\n\fUNIVERSITI\nGate 47"
+    assert answer["pages"][1] == post("/v1/read", DOCUMENT, page=2).json()
+    assert post("/v1/verify", DOCUMENT, text="Gate 47\nGarden 12").json()["verdict"] == "confirmed"
+    matches = post("/v1/find", DOCUMENT, pattern=r"\d+").json()["matches"]
+    assert [(each["text"], each["page"]) for each in matches] == [("12", 1), ("47", 2)]
+
+
+@pytest.mark.parametrize("kind", ["text", "markdown", "layout"])
+@pytest.mark.parametrize("content", [DOCUMENT, encoded(draw("AB 123"))], ids=["pdf", "crop"])
+def test_a_format_is_what_the_command_prints(post, run, tmp_path, kind, content):
+    (path := tmp_path / "a").write_bytes(content)
+    assert post("/v1/read", content, format=kind).text == run("read", path, "--format", kind).out
+
+
+def test_the_answer_may_be_a_searchable_pdf_or_lack_its_characters(post):
+    answer = post("/v1/read", DOCUMENT, format="pdf")
+    assert answer.headers["content-type"] == "application/pdf"
+    assert "Gate 47" in pypdfium2.PdfDocument(answer.content)[1].get_textpage().get_text_range()
+    assert '"chars"' in post("/v1/read", DOCUMENT).text
+    for content in (DOCUMENT, draw("a")):
+        assert '"chars"' not in post("/v1/read", content, chars=False).text
+
+
+def test_too_many_pages_are_refused_but_one_of_them_is_read(post):
+    blank = [Image.new("1", (40, 40), 1)] * limits.MAX_PAGES
+    long = encoded(blank[0], "TIFF", save_all=True, append_images=blank)
+    answer = post("/v1/read", long)
+    assert (answer.status_code, "201 pages" in answer.json()["error"]) == (413, True)
+    assert post("/v1/read", long, page=201).json()["page"] == 201
 
 
 def test_a_photo_of_fifty_megapixels_is_read(post):
@@ -78,6 +109,7 @@ def test_the_pixel_limit_holds_for_a_later_page(post):
         SIGN.convert("1"), "TIFF", save_all=True, append_images=[large], compression="group4"
     )
     assert [post("/v1/read", tiff, page=page).status_code for page in (1, 2)] == [200, 413]
+    assert post("/v1/read", tiff).status_code == 413
 
 
 def test_an_unexpected_error_is_answered_as_json(monkeypatch):

@@ -88,6 +88,13 @@ def new_output(path: Path) -> Iterator[Path]:
     shutil.rmtree(scratch)
 
 
+def new_file(path: Path) -> contextlib.AbstractContextManager[Path]:
+    """As `new_output`, for what must be a file."""
+    if path.exists():
+        raise OptionError(f"{path} exists, and is never overwritten; choose another name")
+    return new_output(path)
+
+
 def require_free(out: Path, advice: str = "choose another name") -> None:
     """Refuse a path that holds anything, or that is a URL."""
     _require_local(out)

@@ -1,4 +1,4 @@
-"""How commands print: as text, JSON lines or CSV, and `read` also as hOCR."""
+"""How commands print: as text, JSON lines or CSV."""
 
 import csv
 import json
@@ -8,12 +8,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
 
 from literatim.cli.console import printable
 from literatim.errors import ImageError
 from literatim.results import Photo, Reading
-from literatim.writers import hocr
 
 _INFERRED = "\x1b[4;33m{}\x1b[0m"  # underlined and yellow
 _CSV_COLUMNS = ("path", "text", "confidence", "literal", "error")
@@ -33,7 +31,15 @@ class ReadFormat(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
     CSV = "csv"
+    MARKDOWN = "markdown"
+    LAYOUT = "layout"
     HOCR = "hocr"
+    PDF = "pdf"
+
+    @property
+    def is_of_pages(self) -> bool:
+        """Whether every image is taken for a whole one."""
+        return self not in (ReadFormat.TEXT, ReadFormat.JSONL, ReadFormat.CSV)
 
 
 def has_colour() -> bool:
@@ -57,32 +63,21 @@ class Records:
 
 
 @dataclass
-class Printer:
-    """Prints the results of `read`."""
+class Rows:
+    """Prints a row for each result of `read`."""
 
     format: ReadFormat
     with_paths: bool
     with_pages: bool
     min_confidence: float | None
 
-    def __enter__(self) -> Self:
-        self._marks, self._count = has_colour(), 0
+    def __post_init__(self) -> None:
         columns = (*_CSV_COLUMNS, "page") if self.with_pages else _CSV_COLUMNS
         self._records = Records(self.format is ReadFormat.CSV, columns)
-        if self.format is ReadFormat.HOCR:
-            print(hocr.HEAD)
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if self.format is ReadFormat.HOCR and not kind:
-            print(hocr.TAIL)
 
     def print(self, path: str, result: Reading | Photo | ImageError) -> None:
-        if self.format in (ReadFormat.JSONL, ReadFormat.CSV):
+        if self.format is not ReadFormat.TEXT:
             self._records.print(self._record(path, result))
-        elif isinstance(result, Photo) and self.format is ReadFormat.HOCR:
-            self._count += 1
-            print(hocr.page_of(result, printable(path), self._count))
         elif not isinstance(result, ImageError):
             page = f"#page={result.page}" if self.with_pages and isinstance(result, Photo) else ""
             name = [printable(path) + page] if self.with_paths else []
@@ -90,21 +85,22 @@ class Printer:
 
     def _texts(self, result: Reading | Photo) -> list[str]:
         if isinstance(result, Photo):
-            return [" ".join(self._marked(line.reading) for line in result.lines)]
+            return [" ".join(marked(line.reading) for line in result.lines)]
         if result.confidence < (self.min_confidence or 0):
             return [""]
-        return [self._marked(result), *(other.text for other in result.alternatives)]
-
-    def _marked(self, reading: Reading) -> str:
-        return "".join(
-            _INFERRED.format(c.text) if c.inferred and self._marks else c.text
-            for c in reading.chars
-        )
+        return [marked(result), *(other.text for other in result.alternatives)]
 
     def _record(self, path: str, result: Reading | Photo | ImageError) -> dict[str, object]:
         if isinstance(result, ImageError):
             return {"path": path, "error": str(result)}
-        return {"path": path} | result.to_dict(self.min_confidence)
+        return {"path": path} | result.to_dict(self.min_confidence, self.format is ReadFormat.JSONL)
+
+
+def marked(reading: Reading) -> str:
+    """Give the text, and on a terminal underline what was inferred."""
+    if not has_colour():
+        return reading.text
+    return "".join(_INFERRED.format(c.text) if c.inferred else c.text for c in reading.chars)
 
 
 def _cell(value: object) -> object:

@@ -18,6 +18,8 @@ class Kind(Enum):
     INITIAL = auto()  # a drop cap
     BULLET = auto()  # a lone mark that its shape tells better than a recogniser
     DASH = auto()
+    QUOTES = auto()  # three of them
+    APOSTROPHES = auto()
 
 
 @dataclass(frozen=True)

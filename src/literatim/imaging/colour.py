@@ -10,7 +10,8 @@ _HEADROOM = 1.5  # above all the others, for small bright text
 
 def to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        image = _to_eight_bits(image)
+        image, deep = _to_eight_bits(image), image
+        image.info = {key: value for key, value in deep.info.items() if key == "dpi"}
     if image.has_transparency_data:
         return _flatten(image if image.mode == "RGBA" else image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
@@ -35,6 +36,7 @@ def _flatten(image: Image.Image) -> Image.Image:
     """Lay the image on black or white, whichever its visible pixels differ from more."""
     backing = Image.new("RGB", image.size, "black" if _is_light(image) else "white")
     backing.paste(image, mask=image)
+    backing.info = {key: value for key, value in image.info.items() if key == "dpi"}
     return backing
 
 

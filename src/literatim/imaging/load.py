@@ -33,6 +33,7 @@ _VIDEO = re.compile(
 )
 _ONE_PICTURE = ("MPO", "HEIF", "PSD", "ICO")  # their further frames are views, layers or sizes
 _REDUCED = 1  # the bit of a TIFF's NewSubfileType that marks a thumbnail
+_KEPT_WHEN_TURNED = ("transparency", "dpi", "icc_profile")
 _UPRIGHT_BY = {  # for each EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -61,7 +62,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         image.load()
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
             image = image.transpose(turn)
-            image.info = {k: v for k, v in image.info.items() if k == "transparency"}
+            image.info = {k: v for k, v in image.info.items() if k in _KEPT_WHEN_TURNED}
         return to_rgb(image)
 
 

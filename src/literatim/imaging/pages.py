@@ -88,7 +88,15 @@ def one_image(source: ImageSource, name: str | None = None) -> PageSource:
 def pages_in(
     source: ImageSource | ImageError, name: str | None = None, paging: Paging = _AS_IT_IS
 ) -> list[PageSource]:
-    """List an input's pages. An input that can't be opened is one bad page."""
+    """List the pages that `paging` asks for. An input that can't be opened is one bad page."""
+    pages = every_page_in(source, name, paging)
+    return [p for p in pages if isinstance(p.source, ImageError) or paging.wants(p.number)]
+
+
+def every_page_in(
+    source: ImageSource | ImageError, name: str | None, paging: Paging
+) -> list[PageSource]:
+    """List the other pages too."""
     name = name or describe(source)
     try:
         pages = _all_pages(source, name, paging)
@@ -97,7 +105,7 @@ def pages_in(
     if number := paging.first_beyond(len(pages)):
         problem = f"{name}: there is no page {number}; the last is {len(pages)}"
         return [PageSource(ImageError(problem), name)]
-    return [page for page in pages if paging.wants(page.number)]
+    return pages
 
 
 def _all_pages(source: ImageSource | ImageError, name: str, paging: Paging) -> list[PageSource]:
@@ -115,8 +123,11 @@ def _all_pages(source: ImageSource | ImageError, name: str, paging: Paging) -> l
     return pages if len(pages) > 1 else [whole]
 
 
-def pixels_on(content: bytes, number: int) -> int:
-    """Count a page's pixels from its header alone. A PDF's page is drawn within a limit."""
+def pixels_on(content: bytes, first: int, last: int) -> int:
+    """Count the pixels of the largest of these pages, from the headers alone.
+
+    A PDF's page is drawn within a limit.
+    """
     if is_pdf(content):
         return pdf.MAX_PIXELS
     with explained(content, "image"):
@@ -124,10 +135,15 @@ def pixels_on(content: bytes, number: int) -> int:
             file = open_file(content)
         except Image.DecompressionBombError:
             return MAX_PIXELS + 1
-        if file.format == "TIFF":
-            frames = (each for each in ImageSequence.Iterator(file) if not is_thumbnail(each))
-            next(itertools.islice(frames, number - 1, None), None)  # which moves the file there
-        return math.prod(file.size)
+        if file.format != "TIFF":
+            return math.prod(file.size)
+        sizes = (each.size for each in ImageSequence.Iterator(file) if not is_thumbnail(each))
+        return max(map(math.prod, itertools.islice(sizes, first - 1, last)), default=0)
+
+
+def may_have_pages(content: bytes) -> bool:
+    """Whether a file is a PDF or a TIFF, by its first bytes."""
+    return is_pdf(content) or content.startswith(_TIFF_MAGIC)
 
 
 def is_document(source: str | bytes) -> bool:
@@ -160,10 +176,16 @@ def load_page(page: PageSource) -> PageImage:
     return PageImage(image, page.name, page.number, page.paging.dpi or _dpi_of(frame), True)
 
 
-def _dpi_of(image: Image.Image) -> float | None:
+def stated_dpi(image: Image.Image) -> tuple[float, float] | None:
+    """The resolution across and down, if the file states one that can be believed."""
     across, down = (float(each) for each in image.info.get("dpi", (0, 0)))
-    is_known = _LEAST_DPI <= across < math.inf and math.isclose(across, down, rel_tol=0.01)
-    return float(round(across)) if is_known else None
+    is_known = _LEAST_DPI <= max(across, down) < 3 * min(across, down)
+    return (float(round(across)), float(round(down))) if is_known else None
+
+
+def _dpi_of(image: Image.Image) -> float | None:
+    dpi = stated_dpi(image)
+    return dpi[0] if dpi and math.isclose(*dpi, rel_tol=0.01) else None
 
 
 def _head(source: str | bytes | os.PathLike[str]) -> bytes:

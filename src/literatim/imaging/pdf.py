@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from PIL import Image
 
@@ -55,6 +55,26 @@ def render(
         dpi = round(min(dpi, math.sqrt(MAX_PIXELS / square_inches)), 2)
         with contextlib.closing(page.render(dpi * unit / 72)) as bitmap:
             return bitmap.to_pil().convert("RGB"), dpi
+
+
+class OwnText(NamedTuple):
+    """The text that a page holds already, and how the page is shown."""
+
+    is_long: bool
+    places: list[tuple[float, float, float, float]]  # of its characters, unless it is long
+    box: tuple[float, float, float, float]  # left, bottom, right and top
+    rotation: int  # clockwise
+
+
+def own_text(file: File, index: int, name: str, password: str | None, long: int) -> OwnText:
+    """`long` is the number of characters from which their places are of no interest."""
+    with _opened(file, name, password) as document:
+        page = document[index]
+        text = page.get_textpage()
+        characters = ((at, text.get_text_range(at, 1)) for at in range(text.count_chars()))
+        first = list(itertools.islice((at for at, each in characters if each.strip()), long))
+        places = [] if len(first) == long else list(map(text.get_charbox, first))
+        return OwnText(len(first) == long, places, page.get_bbox(), page.get_rotation())
 
 
 def _is_a_large_image(thing: Any, page: Any) -> bool:

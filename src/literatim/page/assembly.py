@@ -1,23 +1,24 @@
 """Builds the results for a whole image from the pieces of its lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from literatim.imaging.ribbons import Points, Ribbon
+from literatim.imaging.ribbons import Points, Quad, Ribbon
 from literatim.page import pieces as recognised
 from literatim.page.pieces import Page, Piece
 from literatim.page.readings import joined
-from literatim.results import Block, Char, Line, Photo, Reading, Word
+from literatim.results import WORD_MARGIN, Block, Char, Line, Photo, Reading, Word
 
 _IN_LINE = 0.995  # the cosine of an angle to the page
 
 
 def as_photo(page: Page) -> Photo:
     blocks = tuple(
-        _block(block, np.array(page.direction))
+        _block(block, np.array(page.direction), on_paper=not (page.is_a_photo or page.is_crop))
         for block in page.blocks
         if block.lines[0][0].reading.text
     )
@@ -37,14 +38,15 @@ def as_reading(page: Page) -> Reading:
     return replace(whole, confidence=confidence, rotation=page.rotation or whole.rotation)
 
 
-def _block(block: recognised.Block, direction: Points) -> Block:
+def _block(block: recognised.Block, direction: Points, on_paper: bool) -> Block:
+    words = partial(_words, along=direction if on_paper else None)
     pieces = [piece for line in block.lines for piece in line]
     polygon = pieces[0].polygon_of(_around(pieces, direction))
     if not block.cells:
         return Block(
-            "text", tuple(_line(own, _words(own), direction) for own in block.lines), polygon
+            "text", tuple(_line(own, words(own), direction) for own in block.lines), polygon
         )
-    cells = tuple(tuple(map(_words, row)) for row in block.cells)
+    cells = tuple(tuple(map(words, row)) for row in block.cells)
     lines = (
         _line(own, sum(row, ()), direction) for own, row in zip(block.lines, cells, strict=True)
     )
@@ -73,23 +75,36 @@ def _gaps(pieces: Sequence[Piece]) -> list[str]:
     return ["" if piece.is_initial else " " for piece in pieces[:-1]]
 
 
-def _words(pieces: Sequence[Piece]) -> tuple[Word, ...]:
+def _words(pieces: Sequence[Piece], along: Points | None) -> tuple[Word, ...]:
+    """`along` is the direction of a page on paper, whose words were fitted to their ink."""
     words, initial = [], None
     for piece in pieces:
-        for found in re.finditer(r"[^ ]+", piece.reading.text):
-            text, place = found[0], piece.place_of(*found.span())
-            confidence = piece.confidence_in(*found.span())
+        found = list(re.finditer(r"[^ ]+", piece.reading.text))
+        for word, quad in zip(found, _places(piece, found, along), strict=True):
+            text, confidence = word[0], piece.confidence_in(*word.span())
             if initial:
-                text, confidence = (
-                    initial.reading.text + text,
-                    initial.reading.confidence * confidence,
-                )
-                points = np.concatenate((initial.place.outline, place.outline))
-                place = Ribbon.around(points, place.direction)
+                text = initial.reading.text + text
+                confidence *= initial.reading.confidence
+                points = np.concatenate((initial.place.outline, quad))
+                quad = Ribbon.around(points, piece.region.direction).quad
             initial = piece if piece.is_initial and piece is not pieces[-1] else None
             if not initial:
-                words.append(Word(text, confidence, piece.polygon_of(place)))
+                words.append(Word(text, confidence, piece.frame.placed(quad)))
     return tuple(words)
+
+
+def _places(piece: Piece, words: Sequence[re.Match[str]], along: Points | None) -> Iterator[Quad]:
+    region = piece.region
+    is_level = along is not None and region.direction @ along > _IN_LINE and not piece.is_stacked
+    if along is None or not is_level or len(piece.boxes) != len(words):
+        yield from (piece.place_of(*word.span()).quad for word in words)
+        return
+    (across, down), margin = along.tolist(), WORD_MARGIN * region.thickness
+    for box in piece.boxes:
+        left, top, right, bottom = box.grown(margin, (region.thickness - box.height) / 2)
+        corners = (left, top), (right, top), (right, bottom), (left, bottom)
+        a, b, c, d = ((x * across - y * down, x * down + y * across) for x, y in corners)
+        yield a, b, c, d
 
 
 def _along(piece: Piece, direction: Points, origin: float, row: int = 0) -> Reading:

@@ -1,5 +1,6 @@
 """Tells text from its look-alikes, by what the detector and the recogniser saw of a region."""
 
+import itertools
 import math
 import operator
 from collections.abc import Sequence
@@ -27,7 +28,8 @@ _DOCUMENT = 8  # pieces, from which an image is taken for a document
 _SURE_SCORE = 0.75  # of the detector, from which a region on paper is text whatever it reads as
 # Mean confidences of a reading's characters:
 _WORTH_RETURNING, _CLEAR_MARK = 0.6, 0.8
-_BY_SHAPE, _SHAPE_CONFIDENCE = {Kind.BULLET: "•", Kind.DASH: "-"}, 0.95
+_BY_SHAPE = {Kind.BULLET: "•", Kind.DASH: "-", Kind.QUOTES: '"' * 3, Kind.APOSTROPHES: "'" * 3}
+_SHAPE_CONFIDENCE = 0.95
 _SCRATCHES = " .,'`·_|~:;"  # what dirt and the ends of rules read as
 _RINGS = ("0", "O", "o")
 _LONG = 12  # characters; more prove no more
@@ -69,7 +71,7 @@ def sort_out(
         is_legible = bool(reading.text) and _confidence_in_shape(piece) >= MIN_LEGIBLE
         in_a_row, in_a_block = _neighbours(box, lines)
         if region.kind in _BY_SHAPE:
-            if may_mark and in_a_row:
+            if may_mark and (in_a_row or (in_a_block and len(_BY_SHAPE[region.kind]) > 1)):
                 kept.append(_as_one_mark(piece, _BY_SHAPE[region.kind], _SHAPE_CONFIDENCE))
         elif region.kind is Kind.INITIAL:
             if len(reading.text) == 1 and reading.text.isalnum() and reading.confidence > 0.3:
@@ -156,7 +158,8 @@ def _is_surely_text(region: Detection, box: Box, ink: Ink, has_neighbours: bool)
 
 
 def _as_one_mark(piece: Piece, mark: str, confidence: float) -> Piece:
-    chars = (Char(mark, confidence, False, (0, piece.width)),)
+    edges = itertools.pairwise(piece.width * at // len(mark) for at in range(len(mark) + 1))
+    chars = tuple(Char(c, confidence, False, span) for c, span in zip(mark, edges, strict=True))
     warning = UNKNOWN_CHARACTER if mark == UNKNOWN else None
     reading = replace(piece.reading, text=mark, literal=mark, chars=chars, alternatives=())
     marked = piece.with_reading(replace(reading, confidence=confidence, warning=warning))

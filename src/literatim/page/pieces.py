@@ -9,13 +9,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from literatim.imaging.pages import PageImage
-from literatim.imaging.ribbons import Quad, Ribbon
+from literatim.imaging.ribbons import Point, Quad, Ribbon
 from literatim.page.boxes import Box
 from literatim.page.readings import part_of
 from literatim.recognition.crops import RecognisedCrop
-from literatim.results import Reading
-
-_MARGIN = 0.12  # of a row's height; spans are estimates, and would cut wide letters
+from literatim.results import WORD_MARGIN, Reading
 
 
 class Frame(NamedTuple):
@@ -26,9 +24,12 @@ class Frame(NamedTuple):
     zoom: float = 1
 
     def polygon_of(self, place: Ribbon) -> Quad:
-        """The four corners of a place in the given image, kept inside it."""
+        return self.placed(place.quad)
+
+    def placed(self, quad: Iterable[Point]) -> Quad:
+        """Bring four corners into the given image, and keep them inside it."""
         width, height = self.size
-        corners = [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in place.quad]
+        corners = [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in quad]
         for turn in range(self.rotation // 90):
             corners = [(self.size[1 - turn % 2] - y, x) for x, y in corners]
         a, b, c, d = ((round(x / self.zoom, 1), round(y / self.zoom, 1)) for x, y in corners)
@@ -98,7 +99,7 @@ class Piece:
         if not self.span:
             return self.region
         left, right = self.reading.chars[0].span[0], self.reading.chars[-1].span[1]
-        return self.region.part(left / self.width, 0, right / self.width, 1).grown(_MARGIN, 0)
+        return self.region.part(left / self.width, 0, right / self.width, 1).grown(WORD_MARGIN, 0)
 
     @property
     def width(self) -> int:
@@ -126,7 +127,7 @@ class Piece:
         """Locate a stretch of the crop, given in its pixels and in shares of its text's height."""
         band = np.divide(self.crop.box[1::2], self.crop.upright_size[1])
         top, bottom = np.interp((top, bottom), (0, 1), band).tolist()
-        margin = _MARGIN * (bottom - top) * self.region.thickness / max(self.region.length, 1)
+        margin = WORD_MARGIN * (bottom - top) * self.region.thickness / max(self.region.length, 1)
         start, end = max(left / self.width - margin, 0), min(right / self.width + margin, 1)
         return self.region.part(min(start, end), top, end, bottom)
 

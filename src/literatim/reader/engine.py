@@ -106,13 +106,16 @@ class Engine:
         return read_all
 
     def read(
-        self, pages: Iterable[PageSource], options: Options, detect: bool
+        self, pages: Iterable[PageSource], options: Options, detect: bool, joined: bool = True
     ) -> Results[Reading | Photo]:
-        """Give a `Photo` for each page of a document, or with `detect` for every image."""
+        """Give a `Photo` for each page of a document, or with `detect` for every image.
+
+        Any other image that turns out to be a whole one is a `Reading`, if it is to be `joined`.
+        """
         if detect:
             return self.photos(pages, options, Mode.PAGE)
         pipeline = self.pipeline(options, _mode_of_read(options))
-        return pipeline.stream(pages, self._as_reading_or_photo)
+        return pipeline.stream(pages, partial(self._as_reading_or_photo, joined))
 
     def photos(self, pages: Iterable[PageSource], options: Options, mode: Mode) -> Results[Photo]:
         return self.pipeline(options, mode).stream(pages, as_photo)
@@ -152,8 +155,9 @@ class Engine:
         reading = as_reading(page)
         return reading if reading.models else replace(reading, models=(self._recogniser.name,))
 
-    def _as_reading_or_photo(self, page: Page) -> Reading | Photo:
-        return as_photo(page) if page.is_in_document else self._as_reading(page)
+    def _as_reading_or_photo(self, joined: bool, page: Page) -> Reading | Photo:
+        is_whole = page.is_in_document or not (joined or page.is_crop)
+        return as_photo(page) if is_whole else self._as_reading(page)
 
     def _second_model(self) -> Recogniser[Any]:
         if not self.config.capabilities.is_ctc:

@@ -26,6 +26,7 @@ from literatim.page.ink import Ink
 from literatim.page.layout import arrange
 from literatim.page.marks import with_marks
 from literatim.page.pieces import Block, Frame, Page, Piece
+from literatim.page.quotes import with_triple_quotes
 from literatim.page.skew import page_axes
 from literatim.page.trimming import trimmed
 from literatim.page.vertical import with_whole_columns
@@ -105,7 +106,9 @@ class Pipeline:
                 found = reader.read([each.region for each in clutter if each.region], on_paper=True)
                 reader = replace(reader, image=erased(clean, clutter, ink))
                 regions, ink = _on_paper(reader.image, self._detect(reader.image))
-        found += reader.read(with_marks(regions, ink) if ink else regions, on_paper=bool(ink))
+        if ink:
+            regions = with_marks(with_triple_quotes(regions, ink), ink)
+        found += reader.read(regions, on_paper=bool(ink))
         return found, ink
 
     def _detect(self, image: Image.Image) -> list[Detection]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from literatim._util.progress import counted
 from literatim.errors import ClaimError, ImageError
 from literatim.imaging.pages import PageSource
 from literatim.matching.document import words_on
@@ -60,7 +61,8 @@ class Verifier:
         results = (result for _, result in pipeline.stream(sources(), words_on))
         for first in results:
             claim, count, key, slot = waiting.popleft()
-            pages = [first, *itertools.islice(results, count - 1)]
+            own = itertools.chain([first], itertools.islice(results, count - 1))
+            pages = list(counted("reading", own, count) if count > 1 else own)
             if not slot:
                 errors = [page for page in pages if isinstance(page, ImageError)]
                 slot.append(

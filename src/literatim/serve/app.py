@@ -10,12 +10,12 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import FastAPI, File, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from literatim.errors import DeadlineError, ImageError, LiteratimError, ModelError
-from literatim.imaging.pages import pixels_on
+from literatim.imaging.pages import is_document, may_have_pages, pixels_on
 from literatim.matching.claims import Markup
 from literatim.matching.codes import CodeName
 from literatim.matching.verdicts import MAX_CLAIM
@@ -30,7 +30,9 @@ from literatim.serve.lane import Lane
 T = TypeVar("T")
 Upload = Annotated[UploadFile, File(description="A crop, a whole image, a PDF or a TIFF.")]
 Detect = Annotated[bool, Form(description="Take it for a whole image.")]
-Page = Annotated[int | None, Form(ge=1, le=10**6, description="Of a PDF or a TIFF, from 1.")]
+Page = Annotated[
+    int | None, Form(ge=1, le=10**6, description="Of a PDF or a TIFF, from 1. All, unless given.")
+]
 
 _PAGE = Path(__file__).with_name("page")
 _ONLY_OURS = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
@@ -47,26 +49,30 @@ class _Desk:
         self._plain = Lane(work, limits.MAX_CROPS, 64, limits.MAX_CROP_SECONDS)
         self._searches = Lane(work, limits.MAX_CROPS, 1, limits.MAX_CROP_SECONDS)
         self._photos = Lane(work, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
+        self._documents = Lane(work, limits.MAX_DOCUMENTS, 1, limits.MAX_DOCUMENT_SECONDS)
 
     async def answer(
         self, request: Request, image: UploadFile, job: Job, **fields: Any
-    ) -> JSONResponse:
+    ) -> Response:
         known = inspect.signature(request.scope["endpoint"]).parameters.keys() - {"request"}
         await refuse_stray_fields(request, known)
         is_best = fields.get("effort", "").lower() == "best"
         if is_best and not self._has_second_model:
             raise ModelError("this server has no second model; start it with --second-model ppocr")
         content, keywords = await image.read(), as_options(fields)
-        pixels = await _pixels(content, job.page or 1)
+        pixels, has_pages = await _measured(content, job.page)
         if pixels > limits.MAX_PIXELS:
             raise HTTPException(413, f"the image is over the limit of {limits.MAX_PIXELS:,} pixels")
         is_search = is_best or any(keywords.get(n, DEFAULTS[n]) != DEFAULTS[n] for n in _SEARCHES)
-        lane = self._searches if is_search or job.work is not jobs.read else self._plain
+        lane = self._searches if is_search or not job.takes_crops else self._plain
         lane = self._photos if job.detect or job.page or pixels > _LARGE else lane
+        lane = self._documents if has_pages and not job.page else lane
         job = job._replace(keywords=tuple(keywords.items()))
         result = await _while_connected(request, lane.read(job, content))
         if isinstance(result, ImageError):
             raise result
+        if isinstance(result, jobs.File):
+            return Response(result.content, media_type=result.media_type, headers=_ONLY_OURS)
         return JSONResponse(result)
 
 
@@ -93,7 +99,7 @@ def build_app(
 
 
 def _add_api(app: FastAPI, desk: _Desk) -> None:
-    @app.post("/v1/read", responses=schema.responses(schema.CropAnswer | schema.PhotoAnswer))
+    @app.post("/v1/read", responses=schema.responses(schema.ReadAnswer))
     @with_reading_fields(*DEFAULTS)
     async def read(
         request: Request,
@@ -101,10 +107,12 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
         detect: Detect = False,
         page: Page = None,
         min_confidence: float | None = Form(None, ge=0, le=1, description="No text below this."),
+        format: Annotated[jobs.Format, Form(description="The form of the answer.")] = "json",
+        chars: Annotated[bool, Form(description="List each character, in JSON.")] = True,
         **fields: Any,
-    ) -> JSONResponse:
-        """Read an image. The answer is that of the command, as JSON."""
-        job = Job(jobs.read, page=page, detect=detect, min_confidence=min_confidence)
+    ) -> Response:
+        """Read an image or a document. The answer is that of the command."""
+        job = Job(jobs.read, (), page, detect, min_confidence, format, chars)
         return await desk.answer(request, image, job, **fields)
 
     @app.post("/v1/verify", responses=schema.responses(Verification))
@@ -120,7 +128,7 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
         detect: Detect = False,
         page: Page = None,
         **fields: Any,
-    ) -> JSONResponse:
+    ) -> Response:
         """Say whether an image really shows a text, and where it differs."""
         fields |= {
             "text": text,
@@ -142,7 +150,7 @@ def _add_api(app: FastAPI, desk: _Desk) -> None:
         detect: Detect = False,
         page: Page = None,
         **fields: Any,
-    ) -> JSONResponse:
+    ) -> Response:
         """Find a pattern, a lexicon's entries or a code inside the lines of an image."""
         fields |= {"code": code}
         return await desk.answer(request, image, Job(jobs.find, page=page, detect=detect), **fields)
@@ -152,7 +160,7 @@ def _add_page(app: FastAPI, desk: _Desk, has_second_model: bool) -> None:
     """Add the web page and its own routes, which are no part of the API."""
 
     @app.post("/page/picture", include_in_schema=False)
-    async def picture(request: Request, image: Upload, page: Page = 1) -> JSONResponse:
+    async def picture(request: Request, image: Upload, page: Page = 1) -> Response:
         return await desk.answer(request, image, Job(jobs.show, page=page))
 
     @app.post("/page/lines", include_in_schema=False)
@@ -163,7 +171,7 @@ def _add_page(app: FastAPI, desk: _Desk, has_second_model: bool) -> None:
         page: Page = 1,
         box: Annotated[str | None, Form(pattern=r"^\d{1,6}(,\d{1,6}){3}$")] = None,
         **fields: Any,
-    ) -> JSONResponse:
+    ) -> Response:
         edges = tuple(map(int, box.split(","))) if box else None
         return await desk.answer(request, image, Job(jobs.lines, page=page, box=edges), **fields)
 
@@ -182,9 +190,14 @@ def _add_page(app: FastAPI, desk: _Desk, has_second_model: bool) -> None:
     app.mount("/page", StaticFiles(directory=_PAGE))
 
 
-async def _pixels(content: bytes, page: int) -> int:
-    """A later page of a TIFF is found by walking the file, which must not hold up the server."""
-    return await asyncio.to_thread(pixels_on, content, page) if page > 1 else pixels_on(content, 1)
+async def _measured(content: bytes, page: int | None) -> tuple[int, bool]:
+    """The pixels of the largest page that will be read, and whether it is a document."""
+
+    def measure() -> tuple[int, bool]:
+        return pixels_on(content, page or 1, page or limits.MAX_PAGES), is_document(content)
+
+    # A TIFF's pages are found by walking the file, which must not hold up the server.
+    return await asyncio.to_thread(measure) if may_have_pages(content) else measure()
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

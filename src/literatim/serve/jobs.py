@@ -2,84 +2,140 @@
 
 import base64
 import io
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
 
+from literatim._util.progress import counted
 from literatim.errors import ImageError, OptionError
-from literatim.imaging.pages import PageSource, is_document, load_page, one_image, pages_in
+from literatim.imaging.pages import (
+    PageSource,
+    every_page_in,
+    is_document,
+    load_page,
+    one_image,
+    pages_in,
+)
+from literatim.imaging.paging import Paging
 from literatim.options import resolve
 from literatim.reader.engine import or_raise
 from literatim.reader.pipeline import Mode
 from literatim.reader.reader import Reader
+from literatim.results import Photo
+from literatim.serve import limits
+from literatim.writers.documents import document_of
+from literatim.writers.pdf.searchable import write_searchable
 
-Answer: TypeAlias = dict[str, Any]
+Format: TypeAlias = Literal["json", "text", "markdown", "layout", "hocr", "pdf"]
 
+MEDIA_TYPES = {
+    "text": "text/plain",
+    "markdown": "text/markdown",
+    "layout": "text/plain",
+    "hocr": "application/xhtml+xml",
+    "pdf": "application/pdf",
+}
 _NAME = "image"
 _SHOWN_PIXELS = 6_000_000
 _MAX_JPEG_SIDE = 16_000
 
 
+class File(NamedTuple):
+    content: bytes
+    media_type: str
+
+
+Answer: TypeAlias = dict[str, Any] | File
+
+
 class Job(NamedTuple):
     """What is to be done with an upload. Equal jobs may share a batch."""
 
-    work: Callable[[Reader, PageSource, "Job"], Answer]
+    work: Callable[[Reader, Sequence[PageSource], "Job"], Answer]
     keywords: tuple[tuple[str, Any], ...] = ()
-    page: int | None = None
+    page: int | None = None  # all of them, if None
     detect: bool = False
     min_confidence: float | None = None
+    format: Format = "json"
+    chars: bool = True
     box: tuple[int, ...] | None = None
 
     @property
     def options(self) -> Any:
         return dict(self.keywords)
 
+    @property
+    def takes_crops(self) -> bool:
+        """Whether single images may be read together."""
+        return self.work is read and self.format == "json" and not (self.detect or self.page)
+
 
 def run(reader: Reader, job: Job, uploads: list[bytes]) -> list[Answer | ImageError]:
-    if job.work is read and not (job.detect or job.page):
-        if any(map(is_document, uploads)):
-            raise _page_needed()
-        readings = reader.read_all(uploads, return_errors=True, **job.options)
-        return [r if isinstance(r, ImageError) else r.to_dict(job.min_confidence) for r in readings]
-    return [_on_page(reader, job, upload) for upload in uploads]
+    if not job.takes_crops or any(map(is_document, uploads)):
+        return [_answer(reader, job, upload) for upload in uploads]
+    readings = reader.read_all(uploads, return_errors=True, **job.options)
+    return [
+        r if isinstance(r, ImageError) else r.to_dict(job.min_confidence, job.chars)
+        for r in readings
+    ]
 
 
-def _on_page(reader: Reader, job: Job, upload: bytes) -> Answer | ImageError:
-    pages, number = pages_in(upload, _NAME), job.page or 1
-    if isinstance(pages[0].source, ImageError):
-        return pages[0].source
-    if pages[0].is_in_document and not job.page:
-        raise _page_needed()
-    if number > len(pages):
-        raise OptionError(f"there is no page {number}; the last is {len(pages)}")
+def _answer(reader: Reader, job: Job, upload: bytes) -> Answer | ImageError:
+    paging = Paging.of(job.page, None, None)
+    # A searchable PDF keeps the pages that are not read.
+    pages = (every_page_in if job.format == "pdf" else pages_in)(upload, _NAME, paging)
+    if len(pages) > limits.MAX_PAGES:
+        raise limits.too_many_pages(len(pages))
     try:
-        answer = job.work(reader, pages[number - 1], job)
+        return job.work(reader, pages, job)
     except ImageError as error:
         return error
-    return answer | {"pages": len(pages)} if job.work is show else answer
 
 
-def _page_needed() -> OptionError:
-    return OptionError("a PDF, or a TIFF of several pages, needs the field `page`, from 1")
+def read(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
+    options, kind = resolve(**job.options), job.format
+    if kind != "json" and options["alternatives"]:
+        raise OptionError("this format has no place for alternatives; use json")
+    is_whole = job.detect or kind not in ("json", "text")
+
+    def each_of(sources: Iterable[PageSource]) -> Iterator[Any]:
+        results = reader.engine.read(sources, options, is_whole, joined=kind == "json")
+        for _, result in counted("reading", results, len(pages)):
+            least = job.min_confidence or 0
+            yield result.at_least(least) if isinstance(result, Photo) else or_raise(result)
+
+    if kind == "pdf":
+        with tempfile.TemporaryDirectory() as folder:
+            write_searchable([pages], each_of, out := Path(folder, "searchable.pdf"))
+            return File(out.read_bytes(), MEDIA_TYPES[kind])
+    results = list(each_of(pages))
+    if kind != "json" and isinstance(results[0], Photo):
+        parts = document_of(results, kind)
+        return File("".join(parts).encode(), MEDIA_TYPES[kind])
+    records = [each.to_dict(job.min_confidence, job.chars) for each in results]
+    if kind == "text":
+        return File(f"{records[0]['text']}\n".encode(), MEDIA_TYPES[kind])
+    if job.page or not pages[0].is_in_document:
+        return records[0]
+    return {"text": "\n\f".join(each["text"] for each in records), "pages": records}
 
 
-def read(reader: Reader, page: PageSource, job: Job) -> Answer:
-    [(_, result)] = reader.engine.read([page], resolve(**job.options), job.detect)
-    return or_raise(result).to_dict(job.min_confidence)
-
-
-def verify(reader: Reader, page: PageSource, job: Job) -> Answer:
+def verify(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
     options = job.options | {"detect": job.detect}
-    [check] = reader.engine.verify([([page], options.pop("text"))], options)
+    [check] = reader.engine.verify([(pages, options.pop("text"))], options)
     return or_raise(check).to_dict()
 
 
-def find(reader: Reader, page: PageSource, job: Job) -> Answer:
-    [(_, matches)] = reader.engine.find([page], job.options | {"detect": job.detect})
-    return {"matches": [match.to_dict() for match in or_raise(matches)]}
+def find(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
+    results = reader.engine.find(pages, job.options | {"detect": job.detect})
+    found = (or_raise(matches) for _, matches in counted("reading", results, len(pages)))
+    return {"matches": [match.to_dict() for matches in found for match in matches]}
 
 
-def lines(reader: Reader, page: PageSource, job: Job) -> Answer:
+def lines(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
     """Read for the web page: always as lines with their places, which are inside any box."""
+    [page] = pages
     if job.box:
         image, (left, top, right, bottom) = load_page(page).for_polygons(), job.box
         if not (0 <= left < right <= image.width and 0 <= top < bottom <= image.height):
@@ -89,12 +145,13 @@ def lines(reader: Reader, page: PageSource, job: Job) -> Answer:
     return or_raise(photo).to_dict()
 
 
-def show(_: Reader, page: PageSource, __: Job) -> Answer:
+def show(_: Reader, pages: Sequence[PageSource], __: Job) -> Answer:
     """Turn any image into one that a browser can show: upright, and not too large."""
-    image = load_page(page).for_polygons()
+    image = load_page(pages[0]).for_polygons()
     width, height = image.size
     scale = min((_SHOWN_PIXELS / (width * height)) ** 0.5, _MAX_JPEG_SIDE / max(image.size), 1)
     image.thumbnail((max(scale * width, 1), max(scale * height, 1)))
     image.save(jpeg := io.BytesIO(), "JPEG", quality=92, subsampling=0)
     picture = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
-    return {"picture": picture, "width": width, "height": height}
+    count = len(pages_in(pages[0].source))
+    return {"picture": picture, "width": width, "height": height, "pages": count}

@@ -10,14 +10,25 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BYTES = 40_000_000  # of one request
 MAX_HELD_BYTES = 400_000_000  # of all requests in hand
 MAX_PIXELS = 65_000_000
-MAX_CROPS, MAX_PHOTOS = 256, 32  # waiting in one lane
+MAX_PAGES = 200
+MAX_CROPS, MAX_PHOTOS, MAX_DOCUMENTS = 256, 32, 8  # waiting in one lane
 MAX_STALL_SECONDS, MIN_BYTES_A_SECOND = 10.0, 100_000  # of an upload
-MAX_CROP_SECONDS, MAX_PHOTO_SECONDS = 10.0, 60.0  # of work on one request
+MAX_CROP_SECONDS, MAX_PHOTO_SECONDS, MAX_DOCUMENT_SECONDS = (
+    10.0,
+    60.0,
+    600.0,
+)  # of work on one request
 SHUTDOWN_SECONDS = 3  # for the requests in hand
 
 
 def busy() -> HTTPException:
     return HTTPException(503, "the server is busy; try again shortly", {"Retry-After": "1"})
+
+
+def too_many_pages(count: int) -> HTTPException:
+    return HTTPException(
+        413, f"it has {count:,} pages, and the limit for all at once is {MAX_PAGES}"
+    )
 
 
 class UploadLimits:

@@ -26,7 +26,7 @@ class CropAnswer:
     literal: str
     rotation: int
     models: list[str]
-    chars: list[Char]
+    chars: list[Char] | None = None
     alternatives: list[Alternative] | None = None
     removed: list[Removed] | None = None
     accepted: bool | None = None
@@ -68,6 +68,15 @@ class PhotoAnswer:
 
 
 @dataclass(frozen=True)
+class DocumentAnswer:
+    text: str
+    pages: list[PhotoAnswer]
+
+
+ReadAnswer = CropAnswer | PhotoAnswer | DocumentAnswer
+
+
+@dataclass(frozen=True)
 class Matches:
     matches: list[Match]
 
@@ -76,7 +85,7 @@ def responses(answer: object) -> dict[int | str, dict[str, Any]]:
     return {
         200: {"model": answer},
         408: {"model": Problem, "description": "The upload stalled"},
-        413: {"model": Problem, "description": "Too many bytes or pixels"},
+        413: {"model": Problem, "description": "Too many bytes, pixels or pages"},
         422: {"model": Problem, "description": "A bad image or option"},
         503: {"model": Problem, "description": "The queue is full, or the second model is missing"},
         504: {"model": Problem, "description": "Reading took too long"},

@@ -1,0 +1,1 @@
+"""Searchable PDFs. They need the extra `pdf`."""
