@@ -62,6 +62,8 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.photos $(DATA)
 	$(BIN)/python -m benchmarks.documents $(DATA)
 	$(BIN)/python -m benchmarks.hard_pages
+	$(BIN)/python -m benchmarks.searchable $(DATA)
+	$(BIN)/python -m benchmarks.screenshots
 	$(BIN)/python -m benchmarks.verifying $(DATA)/test
 	$(BIN)/python -m benchmarks.verifying_pages $(DATA)
 	$(BIN)/python -m benchmarks.finding $(DATA)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from literatim.synth.crops.renderer import Materials, Renderer
 from literatim.synth.effects.textures import Textures
@@ -27,6 +27,19 @@ CROPS = (
 
 LABEL = ("NORDVIK PUMPS", "Model XR-200", "Lot KB-40715", "Exp.Dt.:02/2029")
 NOTICE = ("Deliveries to the", "Universiti Library", "Ring Mr Jonhson on 555 0142")
+ITEMS = (
+    ("Item", "Count", "Amount"),
+    ("Rope, hemp", "12", "148.80"),
+    ("Lantern", "3", "83.40"),
+    ("Harbour chart", "1", "65.00"),
+    ("Total", "16", "297.20"),
+)
+CODE = """def total(rows):
+    result = 0
+    for row in rows:
+        if row.paid:
+            result += row.amount
+    return result"""
 
 
 def board(rows: tuple[str, ...], ground: tuple[int, ...], ink: tuple[int, ...]) -> Image.Image:
@@ -50,6 +63,30 @@ def worn() -> Image.Image:
     return word
 
 
+def regular(family: str, size: int) -> ImageFont.FreeTypeFont:
+    face = next(f for f in Fonts.held_out().families[family] if "400" in f.name)
+    return ImageFont.truetype(face.path, size)
+
+
+def invoice() -> Image.Image:
+    pen = ImageDraw.Draw(image := Image.new("L", (820, 560), 255))
+    pen.text((50, 40), "Invoice 4471", 0, regular("pt-serif", 44))
+    pen.text((50, 112), "Nordvik Chandlers, 14 March 2026", 0, font := regular("pt-serif", 26))
+    for number, row in enumerate(ITEMS):
+        for x, anchor, cell in zip((50, 520, 770), ("ls", "rs", "rs"), row, strict=True):
+            pen.text((x, 222 + 50 * number), cell, 0, font, anchor)
+    for y in (238, 388):
+        pen.line((50, y, 770, y), 90, 2)
+    pen.text((50, 480), "Pay to GB82 WEST 1234 5698 7654 32", 0, font)
+    return image
+
+
+def screenshot() -> Image.Image:
+    image = Image.new("RGB", (450, 220), "#1f2126")
+    ImageDraw.Draw(image).text((20, 16), CODE, "#dcdcd4", regular("pt-mono", 21), spacing=12)
+    return image
+
+
 def main() -> None:
     materials = Materials(Fonts.held_out(), Words.western(), Textures(None))
     for name, rows, seed in CROPS:
@@ -60,11 +97,14 @@ def main() -> None:
         "sign": board(("UNIVERSITI",), (20, 96, 63), (255, 255, 255)),
         "worn": worn(),
         "label": on_a_wall(board(LABEL, (246, 241, 226), (30, 32, 40)), 4),
-        "notice": on_a_wall(board(NOTICE, (29, 79, 145), (255, 255, 255)), -3),
     }
     for name, picture in pictures.items():
         picture.save(ON_THE_PAGE / f"{name}.jpg", quality=90)
-    for name in ("label.jpg", "notice.jpg"):
+    notice = on_a_wall(board(NOTICE, (29, 79, 145), (255, 255, 255)), -3)
+    notice.save(EXAMPLES / "notice.jpg", quality=90)
+    invoice().save(ON_THE_PAGE / "invoice.png", dpi=(200, 200), optimize=True)
+    screenshot().save(EXAMPLES / "code.png", optimize=True)
+    for name in ("label.jpg", "invoice.png"):
         shutil.copy(ON_THE_PAGE / name, EXAMPLES)
 
 

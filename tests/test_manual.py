@@ -1,15 +1,21 @@
-"""The manual's Python examples print what their comments say."""
+"""The manual's examples print what it says."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
+_PROGRAMS = {"ocrmypdf": ["tesseract"], "pdftotext": ["pdftotext"]}  # that a command needs
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/verifying.md", "docs/finding.md", "docs/frames.md"]
+    "page",
+    ["README.md", "docs/verifying.md", "docs/finding.md", "docs/frames.md", "docs/output.md"],
 )
 def test_the_examples_run(page, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
@@ -18,3 +24,21 @@ def test_the_examples_run(page, capsys, monkeypatch):
     promised = re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert capsys.readouterr().out.splitlines() == promised
+
+
+@pytest.mark.parametrize("page", ["docs/output.md"])
+def test_the_commands_print_what_the_manual_shows(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    blocks = re.findall(r"```console\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.MULTILINE)
+    assert examples
+    for command, shown in examples:
+        if not all(shutil.which(need) for need in _PROGRAMS.get(command.split()[0], ())):
+            continue
+        environment = os.environ | {"PATH": path}
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert "error" not in done.stderr
+        assert [*map(str.rstrip, done.stdout.rstrip().splitlines())] == shown.splitlines()

@@ -41,6 +41,8 @@ def add_options(parser: ArgumentParser) -> None:
 def check_options(options: Any) -> None:
     """Refuse a wrong model or language now, and not on each page."""
     if _is_chosen(options):
+        if options.pdf_renderer == "auto":
+            options.pdf_renderer = "sandwich"  # our own text layer, which needs no fonts
         try:
             _reader(options).engine.pipeline(resolve(**_keywords(options)), Mode.PAGE)
         except LiteratimError as error:

@@ -127,7 +127,7 @@ def test_a_locked_pdf_needs_its_password(reader, run, tmp_path):
             list(reader.read_pages(locked, password=password))
     (path := tmp_path / "a.pdf").write_bytes(locked)
     flags = path, "--password", "sesame", "--pages", "2"
-    assert run("read", *flags).out.endswith(f"#page=2\t{TEXTS[1]}\n")
+    assert run("read", *flags).out == f"{TEXTS[1]}\n"
     assert run("find", *flags, "--pattern", r"\d+").out.endswith("\t34\n")
     assert run("verify", *flags, "Garden 84", "--report", tmp_path / "r.html").status == 1
     assert "data:image/jpeg" in (tmp_path / "r.html").read_text()

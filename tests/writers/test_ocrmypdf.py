@@ -33,7 +33,7 @@ def ocrmypdf(tmp_path):
     return call
 
 
-@pytest.mark.parametrize("flags", [(), ("--no-use-threads",), ("--pdf-renderer", "sandwich")])
+@pytest.mark.parametrize("flags", [(), ("--no-use-threads",), ("--pdf-renderer", "fpdf2")])
 def test_each_page_gets_our_text_misspelling_and_all(ocrmypdf, flags):
     pdf = ocrmypdf([PAGE, PAGE.rotate(90, expand=True), PAGE], *flags)
     for page in pdf:

@@ -153,9 +153,9 @@ def _is_a_grid(table: Table, rows: Sequence[Phrase], rules: Rules) -> bool:
     long_rules = sum(
         whole.top < r.y < whole.bottom and r.width > 0.7 * whole.width for r in rules.across
     )
-    is_prose = _prose_in_columns(rows, rules) > 0.35 * len(rows) and len(rows) > 6 * (
-        long_rules + 1
-    )
+    # The more rows there are to a rule, the less prose it takes.
+    in_a_band, prose = len(rows) / (long_rules + 1), _prose_in_columns(rows, rules) / len(rows)
+    is_prose = prose > (0.15 if in_a_band > 15 else 0.35) and in_a_band > 6
     return len(filled) > 1 and max(map(len, filled)) > 1 and not is_prose
 
 

@@ -9,7 +9,7 @@ from importlib import metadata
 
 from literatim.imaging.ribbons import Point
 from literatim.results import Photo
-from literatim.writers.runs import Run, along, below, is_right_to_left, runs_of
+from literatim.writers.runs import Run, along, below, ink_polygon, is_right_to_left, runs_of
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE html>
@@ -55,9 +55,7 @@ def _page(photo: Photo, number: int) -> Iterator[str]:
             yield "   " + opening("span", "ocr_line", _line_title(run))
             for word in run.words:
                 poly = " ".join(str(round(value)) for corner in word.polygon for value in corner)
-                title = (
-                    f"{_bbox(word.polygon)}; poly {poly}; x_wconf {round(100 * word.confidence)}"
-                )
+                title = f"{_bbox(ink_polygon(word))}; poly {poly}; x_wconf {round(100 * word.confidence)}"
                 yield f"    {opening('span', 'ocrx_word', title)}{_escaped(word.text)}</span>"
             yield "   </span>"
         yield "  </p>\n </div>"

@@ -117,7 +117,7 @@ def _place_on_grid(rows: Sequence[Sequence[_Phrase]], pitch: float, origin: floa
 
 
 def _place_in_columns(rows: Sequence[Sequence[_Phrase]], pitch: float) -> None:
-    """Give one column to phrases whose left edges align, beyond all that ends to their left."""
+    """Give one column to phrases whose left edges align. Figures align at their right edges."""
     before = {phrase: one for row in rows for one, phrase in itertools.pairwise(row)}
     phrases = [phrase for row in rows for phrase in row]
     for group in _aligned(phrases, lambda each: each.left, pitch):
@@ -126,8 +126,10 @@ def _place_in_columns(rows: Sequence[Sequence[_Phrase]], pitch: float) -> None:
         for phrase in group:  # in turn, since two that overlap may share a row
             phrase.column = max(column, before[phrase].end + 1) if phrase in before else column
     following = {one: phrase for phrase, one in before.items()}
-    figures = [phrase for phrase in phrases if _is_a_figure(phrase.text)]
-    for group in _aligned(figures, lambda each: -each.right, pitch):
+    cells = [phrase for phrase in phrases if phrase in before or _is_a_figure(phrase.text)]
+    for group in _aligned(cells, lambda each: -each.right, pitch):
+        if 2 * sum(_is_a_figure(phrase.text) for phrase in group) < len(group):
+            continue
         end = max(phrase.end for phrase in group)
         for phrase in group:
             room = following[phrase].column - 2 if phrase in following else end

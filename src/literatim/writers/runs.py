@@ -74,6 +74,14 @@ def ink_extent(word: Word, direction: Point) -> tuple[float, float]:
     return start + margin, end - margin
 
 
+def ink_polygon(word: Word) -> list[Point]:
+    """A word's polygon less the margins at its ends, which leaves a gap to the next word."""
+    x, y = direction = direction_of([word])
+    margin = ink_extent(word, direction)[0] - along(word.polygon[0], direction)
+    moves = zip(word.polygon, (margin, -margin, -margin, margin), strict=True)
+    return [(left + x * move, top + y * move) for (left, top), move in moves]
+
+
 def along(point: Point, direction: Point) -> float:
     return point[0] * direction[0] + point[1] * direction[1]
 

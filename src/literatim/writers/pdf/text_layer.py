@@ -14,7 +14,9 @@ from literatim.writers.runs import Run, is_right_to_left
 Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right and top, as PDF has it
 
 _SIZE = 0.8  # of a run's height
-_LEAST_SPACE = 0.2  # of the font's size; across a narrower one, Poppler joins two words
+# In ems. Poppler joins words across a narrower space, and ends the line at a wider one.
+_LEAST_SPACE, _WIDEST_SPACE = 0.2, 0.7
+_JUSTIFIED = 2.0  # a gap up to this is a space, and the word before is widened to keep it one
 
 
 def pixels_to_page(photo: Photo, box: Box, rotation: int = 0) -> Matrix:
@@ -47,6 +49,8 @@ def _shown(run: Run, to_page: Matrix, font: InvisibleFont) -> str:
     following = [start for start, *_ in words[1:]] + [words[-1][1] + _LEAST_SPACE]
     for (start, end, text), next_start in zip(words, following, strict=True):
         skip = max(start - at, 0)
+        if next_start - end < _JUSTIFIED:
+            end = max(end, next_start - _WIDEST_SPACE)
         word, width = font.encode(text, min(end, next_start - _LEAST_SPACE) - at - skip)
         at += skip + width
         space, gap = font.encode(" ", min(max(next_start - at, _LEAST_SPACE), 1))
