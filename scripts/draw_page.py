@@ -16,9 +16,9 @@ def main() -> None:
     try:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1180, "height": 640})
+            page = browser.new_page(viewport={"width": 1180, "height": 720})
             page.goto(server.stderr.readline().split()[-1])
-            page.get_by_text("A claim to verify").click()
+            page.get_by_text("A model's transcript").click()
             page.locator("#message.contradicted").wait_for()
             page.mouse.move(0, 0)
             page.screenshot(path=FIGURE)

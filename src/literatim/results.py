@@ -19,6 +19,7 @@ class Char:
     """One character of a reading."""
 
     text: str
+    """The character itself."""
     confidence: float
     """How clearly the network saw this character. No word knowledge is in it."""
     inferred: bool
@@ -43,7 +44,9 @@ class Alternative:
     """A next best text."""
 
     text: str
+    """What else may be written."""
     confidence: float
+    """The probability that this is exactly right."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"text": self.text, "confidence": float(f"{self.confidence:.4g}")}
@@ -54,6 +57,7 @@ class Removed:
     """Characters that sight alone had, and that context or a constraint left out."""
 
     text: str
+    """The characters."""
     at: int
     """The place in the reading's text where they stood."""
 
@@ -112,6 +116,7 @@ class Word:
     """One word of a photo."""
 
     text: str
+    """What stands between two spaces."""
     confidence: float
     """Its share of its line's: the words' confidences multiply to that."""
     polygon: Quad
@@ -263,6 +268,7 @@ class Difference:
     seen: str
     """Empty where the image lacks what is claimed."""
     start: int
+    """Where `claimed` starts in the claim."""
     end: int
     """`claim[start:end]` is `claimed`."""
     verdict: Verdict
@@ -270,6 +276,7 @@ class Difference:
     polygon: Quad | None
     """Where in the image to look. None for a word that has no place in it."""
     page: int = 1
+    """That of the polygon, from 1."""
     counts: bool = True
     """False for words of a whole image that the claim just leaves out."""
 
@@ -291,13 +298,17 @@ class Field:
     """Whether an image shows one value of a JSON claim."""
 
     verdict: Verdict
+    """On this value alone."""
     seen: str
     """What stands in the value's place."""
     label: str
     """What that stands beside or under."""
     polygon: Quad | None
+    """Where in the image to look. None for a value that has no place in it."""
     page: int
+    """That of the polygon, from 1."""
     start: int
+    """Where the value starts in the claim."""
     end: int
     """`claim[start:end]` is the value."""
 
@@ -318,7 +329,9 @@ class Verification:
     """Whether an image shows a claimed text."""
 
     claim: str
+    """The text that was verified."""
     verdict: Verdict
+    """Unsure, where the image is too unclear to confirm or contradict the claim."""
     confidence: float
     """The probability that the image says that, and in those places."""
     seen: str
@@ -353,9 +366,13 @@ class Match:
     """A stretch of a line that fits a pattern, or is an entry of a lexicon."""
 
     text: str
+    """What was found."""
     confidence: float
+    """The probability that the image says that."""
     polygon: Quad
+    """Four (x, y) corners, clockwise from the text's top left."""
     page: int
+    """That of the polygon, from 1."""
     literal: str
     """That stretch by sight alone."""
 

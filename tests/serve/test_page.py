@@ -1,15 +1,20 @@
 """The page, in headless Chromium."""
 
+import codecs
 import csv
+import io
 import json
 import shutil
+from typing import get_args
 
+import pypdfium2
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from support import draw, encoded, photo
 
 from literatim import Reader
+from literatim.matching.codes import CodeName
 from literatim.synth.crops.pairs import render_plain
 from literatim.synth.fonts.faces import builtin_face
 
@@ -17,12 +22,16 @@ CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 SIGN = photo(("UNIVERSITI", (20, 40)), ("Gate 47", (60, 200)))
 PHONE = {"viewport": {"width": 360, "height": 660}, "has_touch": True, "is_mobile": True}
-SEND = """([type, bytes]) => {
+SEND = """([type, files, text]) => {
     const data = new DataTransfer();
-    data.items.add(new File([new Uint8Array(bytes)], "a.png"));
+    for (const bytes of files) data.items.add(new File([new Uint8Array(bytes)], "a.png"));
+    if (text) data.setData("text/plain", text);
     document.dispatchEvent(type === "drop" ? new DragEvent(type, { dataTransfer: data })
                                            : new ClipboardEvent(type, { clipboardData: data }));
 }"""
+DOCUMENT = encoded(
+    SIGN, "PDF", save_all=True, append_images=[photo(("Café 12", (40, 90)))], resolution=200
+)
 expect.set_options(timeout=20_000)
 
 
@@ -46,8 +55,21 @@ def page(browser, url, request):
     assert not faults
 
 
-def give(page, image, by="drop"):
-    page.evaluate(SEND, [by, list(image if isinstance(image, bytes) else encoded(image))])
+def give(page, *images, by="drop", text=None):
+    files = [list(each if isinstance(each, bytes) else encoded(each)) for each in images]
+    page.evaluate(SEND, [by, files, text])
+
+
+def download(page, kind):
+    with page.expect_download() as saved:
+        page.click(f"#outputs [value={kind}]")
+    return saved.value.path().read_bytes()
+
+
+def rows(page):
+    content = download(page, "csv")
+    assert content.startswith(codecs.BOM_UTF8)
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def shows(page, *lines):
@@ -73,15 +95,20 @@ def drag(page, start, end):
 
 @pytest.mark.parametrize("by", ["drop", "paste"])
 def test_an_image_is_read_and_its_text_stays_text(page, by):
-    give(page, draw("<b>42"), by)
+    give(page, draw("<b>42"), by=by)
     shows(page, "<b>42")
 
 
 def test_the_examples_show_what_they_promise(page):
     page.get_by_text("A misspelt sign").click()
     shows(page, "UNIVERSITI")
-    page.get_by_text("A claim to verify").click()
-    shows(page, "UniversityUniversiti", "JohnsonJonhson")
+    page.get_by_text("A model's transcript").click()
+    says(page, "Contradicted")
+    expect(page.locator("#items .text")).to_contain_text(["Lantern", "Harbour chart"])
+    page.click("#correction summary")
+    page.click("#copy-corrected")
+    expect(page.locator("#saving")).to_have_text("Copied.")
+    assert "| Lantern | 3 | 83.40 |" in page.evaluate("navigator.clipboard.readText()")
     says(page, "Contradicted")
     page.get_by_text("A date on a label").click()
     shows(page, "02/2029")
@@ -99,17 +126,12 @@ def test_a_whole_image_is_read_tied_to_its_places_copied_and_saved(page):
     page.locator("#items li").first.focus()
     expect(page.locator(".place").first).to_contain_class("active")
     page.click("#copy")
-    says(page, "Copied.")
+    expect(page.locator("#saving")).to_have_text("Copied.")
     assert page.evaluate("navigator.clipboard.readText()") == "=SUM(B7)\nGate 47"
     page.locator("#items").select_text()
     assert page.evaluate("getSelection().toString()").split() == ["=SUM(B7)", "Gate", "47"]
-    saved = {}
-    for kind in ("csv", "json"):
-        with page.expect_download() as download:
-            page.click(f"#outputs [value={kind}]")
-        saved[kind] = download.value.path().read_text()
-    assert next(csv.DictReader(saved["csv"].splitlines()))["text"] == "'=SUM(B7)"
-    assert json.loads(saved["json"])["text"] == "=SUM(B7)\nGate 47"
+    assert rows(page)[0]["text"] == "'=SUM(B7)"
+    assert json.loads(download(page, "json"))["text"] == "=SUM(B7)\nGate 47"
 
 
 def test_a_box_is_dragged_and_a_tiny_one_is_answered_too(page):
@@ -187,7 +209,9 @@ def test_a_pattern_is_typed_with_no_errors_and_invents_nothing(page):
     page.keyboard.type(r"\d+)")
     shows(page, "47")
     page.fill("#pattern", r"\d{6}")
-    says(page, "Nothing in the image matches")
+    says(page, "Nothing matches")
+    page.fill("#pattern", r"(a)\1")
+    says(page, "unsupported")
 
 
 def test_the_slider_changes_the_text_and_marks_what_was_inferred(page):
@@ -230,5 +254,124 @@ def test_on_a_phone_the_reading_is_in_view_and_a_swipe_scrolls(page):
 
 def test_the_api_is_described_with_nothing_from_outside(page):
     page.click("text=API")
-    for words in ("POST /v1/read", "POST /v1/verify", "POST /v1/find", "ignore_punctuation"):
+    for words in ("POST /v1/read", "POST /v1/verify", "ignore_punctuation", "-F 'pattern="):
         expect(page.locator("#routes")).to_contain_text(words)
+    schemas = page.request.get(page.url.replace("docs", "openapi.json")).json()["components"]
+    for schema in schemas["schemas"].values():
+        assert all(field.get("description") for field in schema["properties"].values()), schema
+
+
+def test_find_covers_all_pages_and_a_match_turns_to_its_own(page):
+    give(page, DOCUMENT)
+    page.click("[value=find]")
+    page.fill("#pattern", r"\d+")
+    says(page, "2 matches in the 2 pages.")
+    page.locator("#items li").last.click()
+    expect(page.locator("#page")).to_have_value("2")
+    expect(page.locator(".place.active")).to_have_count(1)
+    _, second = rows(page)
+    assert (second["text"], second["page"]) == ("12", "2")
+    assert int(second["top"]) < 105 < int(second["bottom"])
+    page.uncheck("#all")
+    says(page, "One match on page 2.")
+
+
+@pytest.mark.parametrize("claim", ["**Café** 12", "<p>Café 12</p>", '{"Café": 12}'])
+def test_a_text_of_a_later_page_is_confirmed_and_its_csv_says_so(page, claim):
+    give(page, DOCUMENT)
+    page.click("[value=verify]")
+    page.fill("#claim", claim)
+    says(page, "Confirmed")
+    assert [row["verdict"] for row in rows(page)] == ["confirmed"]
+
+
+def test_the_downloads_of_a_reading_hold_all_pages(page):
+    give(page, DOCUMENT)
+    says(page, "2 lines on page 1.")
+    assert [(row["page"], row["text"]) for row in rows(page)][1:] == [
+        ("1", "Gate 47"),
+        ("2", "Café 12"),
+    ]
+    for kind in ("text", "markdown", "json"):
+        assert "Café 12" in download(page, kind).decode()
+    last = pypdfium2.PdfDocument(download(page, "pdf"))[1]
+    assert last.get_textpage().get_text_range().strip() == "Café 12"
+
+
+def test_the_progress_through_a_document_is_shown(page):
+    page.route("**/page/find", lambda _: None)  # never answered
+    page.route("**/page/progress/*", lambda route: route.fulfill(json=1))
+    give(page, DOCUMENT)
+    page.click("[value=find]")
+    page.select_option("#code", "iban")
+    says(page, "1 of 2 pages")
+
+
+def test_a_built_in_code_is_found(page):
+    page.get_by_text("A model's transcript").click()
+    page.click("[value=find]")
+    page.select_option("#code", "iban")
+    shows(page, "GB82WEST12345698765432")
+    offered = page.locator("#code option").evaluate_all("all => all.map((each) => each.value)")
+    assert offered == ["", *get_args(CodeName)]
+
+
+def test_copied_cells_are_a_text_and_it_stays_for_the_next_file(page):
+    give(page, SIGN)
+    shows(page, "UNIVERSITI", "Gate 47")
+    give(page, draw("cells"), by="paste", text="Gate 47")
+    says(page, "Confirmed")
+    give(page, draw("Gate 48"), SIGN)
+    says(page, "Contradicted")
+    expect(page.locator("#notice")).to_contain_text("One file at a time")
+
+
+def test_a_box_holds_in_every_mode_and_its_places_are_those_of_the_image(page):
+    give(page, SIGN)
+    shows(page, "UNIVERSITI", "Gate 47")
+    drag(page, (50, 195), (200, 240))
+    shows(page, "Gate 47")
+    answer = json.loads(download(page, "json"))
+    assert answer["box"] == pytest.approx([50, 195, 200, 240], abs=2)
+    assert answer["words"][0]["polygon"][0] == pytest.approx([65, 200], abs=12)
+    page.click("[value=verify]")
+    page.fill("#claim", "UNIVERSITI")
+    says(page, "Contradicted by the box")
+
+
+def test_an_answer_that_is_no_json_is_told_with_its_status(page):
+    page.route("**/page/lines", lambda route: route.fulfill(status=502, body="<h1>Gateway</h1>"))
+    give(page, SIGN)
+    says(page, "502")
+
+
+def test_of_two_places_under_the_pointer_the_smaller_wins(page):
+    choose = """async () => {
+        const square = (side) => ({ side, polygon: [[0, 0], [side, 0], [side, side], [0, side]] });
+        const { nearest } = await import("./page/geometry.js");
+        return nearest([90, 20, 50].map(square), [5, 5], 1).side;
+    }"""
+    assert page.evaluate(choose) == 20
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_on_a_phone_a_page_is_zoomed_a_near_tap_selects_and_boxes_follow_each_other(page):
+    give(page, photo(("Harbour", (100, 100)), ("Gate 47", (100, 500)), size=(1650, 2340)))
+    shows(page, "Harbour", "Gate 47")
+    assert (width := page.locator("#picture").bounding_box()["width"]) > 300
+    x, y = on_screen(page, 160, 540)
+    page.touchscreen.tap(x, y + 12)
+    expect(page.locator("#items .active .text")).to_have_text("Gate 47")
+    page.tap("#box")
+    touch = page.context.new_cdp_session(page)
+    for top, text in ((80, "Harbour"), (480, "Gate 47")):
+        corners = on_screen(page, 70, top), on_screen(page, 300, top + 75)
+        for kind, points in (("Start", corners[:1]), ("Move", corners[1:]), ("End", ())):
+            points = [{"x": x, "y": y} for x, y in points]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        shows(page, text)
+        picture, reading = (page.locator(part).bounding_box() for part in ("#image", "#items"))
+        assert reading["y"] >= picture["y"] + picture["height"]
+    page.click("#zoom-in")
+    assert page.locator("#picture").bounding_box()["width"] > 1.4 * width
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -120,3 +120,18 @@ def test_an_unexpected_error_is_answered_as_json(monkeypatch):
     with TestClient(build_app(Reader(), 0.5), raise_server_exceptions=False) as client:
         answer = client.post("/v1/find", files={"image": encoded(SIGN)}, data={"pattern": "a"})
     assert (answer.status_code, "private" in answer.json()["error"]) == (500, False)
+
+
+def test_the_pages_that_are_done_are_counted_under_a_ticket(monkeypatch):
+    seen = []
+    with TestClient(build_app(Reader(), 0)) as client:
+
+        def noting(result):
+            seen.append(client.get("/page/progress/mine").json())
+            return result
+
+        monkeypatch.setattr("literatim.serve.jobs.or_raise", noting)
+        client.post(
+            "/page/find", files={"image": DOCUMENT}, data={"pattern": "a", "ticket": "mine"}
+        )
+        assert [*seen, client.get("/page/progress/mine").json()] == [0, 1, 0]

@@ -4,10 +4,15 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
-from fastapi import Form, Request
+from fastapi import File, Form, Request, UploadFile
 
 from literatim.errors import OptionError
 from literatim.options import OPTIONS, About, F, keyword, with_parameters
+
+Upload = Annotated[UploadFile, File(description="A crop, a whole image, a PDF or a TIFF.")]
+Page = Annotated[
+    int | None, Form(ge=1, le=10**6, description="Of a PDF or a TIFF, from 1. All, unless given.")
+]
 
 
 def with_reading_fields(*names: str) -> Callable[[F], F]:

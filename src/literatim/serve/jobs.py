@@ -1,7 +1,5 @@
 """The work behind each route, which runs off the event loop."""
 
-import base64
-import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,16 +11,13 @@ from literatim.imaging.pages import (
     PageSource,
     every_page_in,
     is_document,
-    load_page,
-    one_image,
     pages_in,
 )
 from literatim.imaging.paging import Paging
 from literatim.options import resolve
 from literatim.reader.engine import or_raise
-from literatim.reader.pipeline import Mode
 from literatim.reader.reader import Reader
-from literatim.results import Photo
+from literatim.results import Photo, Verification
 from literatim.serve import limits
 from literatim.writers.documents import document_of
 from literatim.writers.pdf.searchable import write_searchable
@@ -37,8 +32,6 @@ MEDIA_TYPES = {
     "pdf": "application/pdf",
 }
 _NAME = "image"
-_SHOWN_PIXELS = 6_000_000
-_MAX_JPEG_SIDE = 16_000
 
 
 class File(NamedTuple):
@@ -47,19 +40,20 @@ class File(NamedTuple):
 
 
 Answer: TypeAlias = dict[str, Any] | File
+Work: TypeAlias = Callable[[Reader, Sequence[PageSource], "Job"], Answer]
 
 
 class Job(NamedTuple):
     """What is to be done with an upload. Equal jobs may share a batch."""
 
-    work: Callable[[Reader, Sequence[PageSource], "Job"], Answer]
+    work: Work
     keywords: tuple[tuple[str, Any], ...] = ()
     page: int | None = None  # all of them, if None
     detect: bool = False
     min_confidence: float | None = None
     format: Format = "json"
     chars: bool = True
-    box: tuple[int, ...] | None = None
+    ticket: str | None = None  # under which its progress is told
 
     @property
     def options(self) -> Any:
@@ -122,36 +116,16 @@ def read(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
 
 
 def verify(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
+    return verification(reader, pages, job).to_dict()
+
+
+def verification(reader: Reader, pages: Sequence[PageSource], job: Job) -> Verification:
     options = job.options | {"detect": job.detect}
     [check] = reader.engine.verify([(pages, options.pop("text"))], options)
-    return or_raise(check).to_dict()
+    return or_raise(check)
 
 
 def find(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
     results = reader.engine.find(pages, job.options | {"detect": job.detect})
     found = (or_raise(matches) for _, matches in counted("reading", results, len(pages)))
     return {"matches": [match.to_dict() for matches in found for match in matches]}
-
-
-def lines(reader: Reader, pages: Sequence[PageSource], job: Job) -> Answer:
-    """Read for the web page: always as lines with their places, which are inside any box."""
-    [page] = pages
-    if job.box:
-        image, (left, top, right, bottom) = load_page(page).for_polygons(), job.box
-        if not (0 <= left < right <= image.width and 0 <= top < bottom <= image.height):
-            raise OptionError("the box is not inside the image")
-        page = one_image(image.crop((left, top, right, bottom)))
-    [(_, photo)] = reader.engine.photos([page], resolve(**job.options), Mode.EITHER)
-    return or_raise(photo).to_dict()
-
-
-def show(_: Reader, pages: Sequence[PageSource], __: Job) -> Answer:
-    """Turn any image into one that a browser can show: upright, and not too large."""
-    image = load_page(pages[0]).for_polygons()
-    width, height = image.size
-    scale = min((_SHOWN_PIXELS / (width * height)) ** 0.5, _MAX_JPEG_SIDE / max(image.size), 1)
-    image.thumbnail((max(scale * width, 1), max(scale * height, 1)))
-    image.save(jpeg := io.BytesIO(), "JPEG", quality=92, subsampling=0)
-    picture = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
-    count = len(pages_in(pages[0].source))
-    return {"picture": picture, "width": width, "height": height, "pages": count}

@@ -55,7 +55,8 @@ def _page(photo: Photo, number: int) -> Iterator[str]:
             yield "   " + opening("span", "ocr_line", _line_title(run))
             for word in run.words:
                 poly = " ".join(str(round(value)) for corner in word.polygon for value in corner)
-                title = f"{_bbox(ink_polygon(word))}; poly {poly}; x_wconf {round(100 * word.confidence)}"
+                percent = round(100 * word.confidence)
+                title = f"{_bbox(ink_polygon(word))}; poly {poly}; x_wconf {percent}"
                 yield f"    {opening('span', 'ocrx_word', title)}{_escaped(word.text)}</span>"
             yield "   </span>"
         yield "  </p>\n </div>"

@@ -11,6 +11,7 @@ function typeOf(schema) {
   if (schema.anyOf) return schema.anyOf.map(typeOf).filter((name) => name !== "null").join(" or ");
   if (schema.contentMediaType || schema.format === "binary") return "file";
   if (schema.type === "array") return `list of ${typeOf(schema.items ?? schema.prefixItems[0])}`;
+  if (schema.additionalProperties) return `map of ${typeOf(schema.additionalProperties)}`;
   return schema.enum?.join(" or ") ?? schema.type;
 }
 
@@ -27,7 +28,8 @@ function cardOf(path, method, { description = "", requestBody, responses }) {
   const card = element("section", "card", element("h2", "", `${method.toUpperCase()} ${path}`), element("p", "", description));
   const form = requestBody && resolved(requestBody.content["multipart/form-data"].schema);
   if (form) {
-    const fields = form.required.map((name) => `-F ${name}=${name === "image" ? "@sign.jpg" : "…"}`);
+    const shown = Object.entries(form.properties).filter(([, field]) => field.examples);
+    const fields = ["-F image=@sign.jpg", ...shown.map(([name, field]) => `-F '${name}=${field.examples[0]}'`)];
     card.append(element("pre", "", ["curl", ...fields, new URL(`.${path}`, location)].join(" ")), fieldsOf(form, true));
   }
   const answers = Object.entries(responses).map(([status, { description, content }]) =>

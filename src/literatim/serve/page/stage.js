@@ -2,17 +2,17 @@
 // All places are in pixels of the image.
 
 import { shape } from "./dom.js";
+import { boundsOf, centreOf, clamp, nearest } from "./geometry.js";
+import { Zoom } from "./zoom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CLICK = 3; // screen pixels that a click may move by
+const REACH = { mouse: 6, finger: 28 }; // screen pixels from which a place is pointed at
 const STEP = 0.02; // of the image, for each key press
-
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const centreOf = (polygon) => [0, 1].map((axis) => polygon.reduce((sum, corner) => sum + corner[axis], 0) / 4);
-const boundsOf = (points) => [Math.min, Math.max].flatMap((pick) => [0, 1].map((axis) => pick(...points.map((p) => p[axis]))));
 
 export class Stage {
   box = null; // left, top, right and bottom
+  zoom;
   #svg;
   #listener;
   #size = [1, 1];
@@ -24,6 +24,8 @@ export class Stage {
   // The listener has point(number) and box().
   constructor(svg, listener) {
     [this.#svg, this.#listener] = [svg, listener];
+    this.zoom = new Zoom(svg);
+    svg.addEventListener("pointermove", (event) => this.#hover(event));
     svg.addEventListener("pointerdown", (event) => this.#drag(event));
     svg.addEventListener("keydown", (event) => this.#press(event));
     svg.addEventListener("blur", () => this.#moveTo(null));
@@ -41,30 +43,34 @@ export class Stage {
   show(image) {
     this.#svg.toggleAttribute("hidden", !image);
     this.setBox(null);
-    this.mark([]);
+    this.mark([], 0);
     if (!image) return;
     const { picture, width, height } = image;
     this.#size = [width, height];
     this.#svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.#svg.replaceChildren(shape("image", { href: picture, width, height, preserveAspectRatio: "none" }), ...Object.values(this.#layers));
+    this.zoom.start(this.#size);
   }
 
-  mark(items, words) {
-    const [x, y] = this.box ?? [0, 0];
-    const moved = (polygon) => polygon?.map((corner) => [corner[0] + x, corner[1] + y]);
-    this.#places = items.map(({ polygon, kind }, number) => {
-      const place = shape("polygon", { points: moved(polygon) ?? "", class: `place ${kind}` });
-      place.onpointerenter = (event) => event.pointerType === "mouse" && !event.buttons && this.#listener.point(number);
-      return Object.assign(place, { number });
+  // Outlines the items that lie on this page. A dark casing keeps each visible on any ground.
+  mark(items, page, words) {
+    const own = items.map((item, number) => ({ ...item, number })).filter((item) => item.polygon && item.page === page);
+    this.#places = own.map(({ polygon, kind, number }) => {
+      const lines = ["casing", "outline"].map((name) => shape("polygon", { points: polygon, class: name }));
+      const node = shape("g", { class: `place ${kind}` });
+      node.append(...lines);
+      return { polygon, number, node };
     });
-    this.#layers.places.replaceChildren(...this.#places);
-    const stops = words ?? items.map(({ polygon }, line) => ({ polygon, line }));
-    this.#stops = stops.filter((stop) => stop.polygon).map(({ polygon, line }) => ({ polygon: moved(polygon), line }));
+    this.#layers.places.replaceChildren(...this.#places.map(({ node }) => node));
+    this.#stops = words ?? own.map(({ polygon, number }) => ({ polygon, line: number }));
     this.#moveTo(null);
   }
 
-  highlight(number) {
-    this.#places.forEach((place) => place.classList.toggle("active", place.number === number));
+  highlight(number, reveals) {
+    for (const place of this.#places) {
+      place.node.classList.toggle("active", place.number === number);
+      if (reveals && place.number === number) this.zoom.reveal(place.polygon);
+    }
   }
 
   setBox(box) {
@@ -78,6 +84,16 @@ export class Stage {
   #at(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.#svg.getScreenCTM().inverse());
     return [x, y];
+  }
+
+  #placeAt(event) {
+    const reach = REACH[event.pointerType === "mouse" ? "mouse" : "finger"] / this.zoom.scale;
+    return nearest(this.#places, this.#at(event), reach);
+  }
+
+  #hover(event) {
+    const place = event.pointerType === "mouse" && !event.buttons && this.#placeAt(event);
+    if (place && !place.node.classList.contains("active")) this.#listener.point(place.number);
   }
 
   // The whole pixels around some points: inside the image, and at least one.
@@ -98,7 +114,7 @@ export class Stage {
     on("pointerup", (event) => {
       done.abort();
       if (this.box !== before) this.#listener.box();
-      else if (!hasMoved(event)) this.#listener.point(down.target.number);
+      else if (!hasMoved(event)) this.#listener.point(this.#placeAt(down)?.number);
     });
   }
 
@@ -133,6 +149,8 @@ export class Stage {
   #moveTo(stop) {
     this.#stop = stop;
     this.#layers.cursor.setAttribute("points", stop?.polygon ?? "");
-    if (stop) this.#listener.point(stop.line);
+    if (!stop) return;
+    this.zoom.reveal(stop.polygon);
+    this.#listener.point(stop.line);
   }
 }

@@ -3,9 +3,11 @@
 import { element } from "./dom.js";
 
 const percent = (share) => `${Math.floor(100 * share)}%`;
-const counted = (count, one, many) => (count === 1 ? `One ${one}.` : `${count} ${many}.`);
-const item = (polygon, text, note, kind = "") => ({
+const counted = (count, one, many) => (count === 1 ? `One ${one}` : `${count} ${many}`);
+const noteOf = (...parts) => parts.filter(Boolean).join("; ");
+const item = ({ polygon, page }, text, note, kind = "") => ({
   polygon,
+  page,
   kind,
   node: element("li", kind, element("p", "text", ...text), element("p", "note", note)),
 });
@@ -26,52 +28,65 @@ function marked(line) {
   return nodes;
 }
 
-export function readingView(answer) {
-  const note = (line) =>
-    [`${percent(line.confidence)} sure`, line.literal !== line.text && `by sight: ${line.literal}`, line.warning]
-      .filter(Boolean)
-      .join("; ");
+export const linesTable = (pages) => [
+  ["text", "confidence", "literal"],
+  pages.flatMap(({ lines, page }) => lines.map((line) => ({ ...line, page }))),
+];
+
+// `where` says what was worked on, as in " on page 2".
+export function readingView(answer, where) {
+  const { lines, unread, page } = answer;
+  const note = (line) => noteOf(`${percent(line.confidence)} sure`, line.literal !== line.text && `by sight: ${line.literal}`, line.warning);
   return {
-    message: answer.lines.length ? counted(answer.lines.length, "line", "lines") : "No text was read.",
-    items: answer.lines.map((line) => item(line.polygon, marked(line), note(line))),
+    message: lines.length ? `${counted(lines.length, "line", "lines")}${where}.` : `No text was read${where}.`,
+    items: [
+      ...lines.map((line) => item({ ...line, page }, marked(line), note(line))),
+      ...unread.map((polygon) => item({ polygon, page }, ["�"], "text that could not be read", "unsure")),
+    ],
     words: answer.words,
     text: answer.text,
-    table: [["text", "confidence", "literal"], answer.lines],
+    table: linesTable([answer]),
   };
 }
 
-export function verificationView(answer) {
-  const claim = [...answer.claim]; // places count code points
-  const before = (at) => claim.slice(0, at).join("").match(/\S*$/)[0];
-  const after = (at) => claim.slice(at).join("").match(/^\S*/)[0];
-  const itemOf = ({ claimed, seen, start, end, verdict, polygon, counts }) => {
-    if (!counts) return item(polygon, [seen], "in the image, and not in your text", "aside");
+export function verificationView({ excerpts, remarks, ...answer }, where, hasPages) {
+  const itemOf = (excerpt) => {
+    const { before, claimed, seen, after, verdict, page, polygon } = excerpt;
     const change = claimed === seen ? [element("mark", "", seen)] : [element("s", "", claimed), element("ins", "", seen)];
     const shows = seen ? `the image shows “${seen}”` : "the image does not show this";
-    const note = claimed === seen ? "too unclear to confirm" : verdict === "unsure" ? `unsure; it seems that ${shows}` : shows;
-    return item(polygon, [before(start), ...change, after(end)], note, verdict);
+    const same = verdict === "unsure" ? "too unclear to confirm" : "the image has this in another place";
+    const note = claimed === seen ? same : verdict === "unsure" ? `unsure; it seems that ${shows}` : shows;
+    return item(excerpt, [before, ...change, after], noteOf(hasPages && polygon && `page ${page}`, note), verdict);
   };
-  const messages = {
-    confirmed: "Confirmed: the image shows this text.",
-    contradicted: "Contradicted: the image says something else.",
-    unsure: "Unsure: the image is too unclear to tell.",
-  };
-  const lines = answer.differences.filter((each) => each.counts).map((each) => `${each.claimed} → ${each.seen}`);
+  const source = where.replace(/^ (in|on) /, "") || "the image";
+  const message = {
+    confirmed: `Confirmed by ${source}.`,
+    contradicted: `Contradicted by ${source}.`,
+    unsure: `Unsure: the text in ${source} is too unclear to tell.`,
+  }[answer.verdict];
+  const { claim, verdict, corrected } = answer;
   return {
-    message: messages[answer.verdict],
-    tone: answer.verdict,
-    items: answer.differences.toSorted((one, other) => other.counts - one.counts).map(itemOf),
-    text: [answer.verdict, ...lines].join("\n"),
-    table: [["claimed", "seen", "start", "end", "verdict", "counts"], answer.differences],
+    answer,
+    message,
+    tone: verdict,
+    items: excerpts.map(itemOf),
+    remarks: remarks.join("; "),
+    corrected: corrected !== claim && verdict === "contradicted" ? corrected : null,
+    text: [verdict, ...excerpts.map(({ before, claimed, seen, after }) => `${before}[${claimed} → ${seen}]${after}`)].join("\n"),
+    table: [
+      ["part", "verdict", "claimed", "seen", "start", "end"],
+      [{ part: "whole text", verdict, claimed: claim }, ...excerpts.map((each) => ({ ...each, part: "difference" }))],
+    ],
   };
 }
 
-export function matchesView({ matches }) {
-  const note = (match) => `${percent(match.confidence)} sure${match.literal === match.text ? "" : `; by sight: ${match.literal}`}`;
+export function matchesView({ matches }, where, hasPages) {
+  const note = ({ page, confidence, literal, text }) =>
+    noteOf(hasPages && `page ${page}`, `${percent(confidence)} sure`, literal !== text && `by sight: ${literal}`);
   return {
-    message: matches.length ? counted(matches.length, "match", "matches") : "Nothing in the image matches.",
-    items: matches.map((match) => item(match.polygon, [match.text], note(match), "match")),
+    message: matches.length ? `${counted(matches.length, "match", "matches")}${where}.` : `Nothing matches${where}.`,
+    items: matches.map((match) => item(match, [match.text], note(match), "match")),
     text: matches.map((match) => match.text).join("\n"),
-    table: [["text", "confidence", "literal", "page"], matches],
+    table: [["text", "confidence", "literal"], matches],
   };
 }

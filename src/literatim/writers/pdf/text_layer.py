@@ -45,7 +45,7 @@ def _shown(run: Run, to_page: Matrix, font: InvisibleFont) -> str:
     words = [(start / size, end / size, word.text) for (start, end), word in extents]
     if is_right_to_left(run.text):  # a PDF holds text of either direction from the left
         words = sorted((start, end, get_display(text)) for start, end, text in words)
-    parts, at = [], 0.0
+    parts, at = list[str](), 0.0
     following = [start for start, *_ in words[1:]] + [words[-1][1] + _LEAST_SPACE]
     for (start, end, text), next_start in zip(words, following, strict=True):
         skip = max(start - at, 0)
