@@ -43,6 +43,9 @@ def check_options(options: Any) -> None:
     if _is_chosen(options):
         if options.pdf_renderer == "auto":
             options.pdf_renderer = "sandwich"  # our own text layer, which needs no fonts
+        if options.rotate_pages and options.rasterizer == "auto":
+            # With PDFium, OCRmyPDF 17 misplaces any engine's text when it corrects a /Rotate.
+            options.rasterizer = "ghostscript"
         try:
             _reader(options).engine.pipeline(resolve(**_keywords(options)), Mode.PAGE)
         except LiteratimError as error:

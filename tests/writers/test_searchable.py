@@ -51,12 +51,12 @@ def changed(pdf, change, **saving):
     return out.getvalue()
 
 
-def with_text(text, size=8):
+def with_text(text, size=8, at="9 9"):
     def add(document):
         font = pikepdf.Dictionary(Type="/Font", Subtype=pikepdf.Name.Type1)
         font.BaseFont = pikepdf.Name.Helvetica
         name = document.pages[0].add_resource(font, pikepdf.Name.Font)
-        document.pages[0].contents_add(f"BT {name} {size} Tf 9 9 Td ({text}) Tj ET".encode())
+        document.pages[0].contents_add(f"BT {name} {size} Tf {at} Td ({text}) Tj ET".encode())
 
     return add
 
@@ -119,14 +119,40 @@ def test_a_jpeg_is_shown_upright_is_not_encoded_again_and_loses_its_metadata(mad
     assert np.corrcoef(np.ravel(drawn(pdf).resize(upright.size)), np.ravel(upright))[0, 1] > 0.8
 
 
-def test_a_page_with_text_gets_no_second_layer_but_a_stamped_scan_gets_its_own(made):
+def test_a_page_with_text_gets_no_second_layer(made):
     once = made(SCAN)
     assert words_in(made(once)) == words_in(once)
-    digital = changed(SCAN, with_text("word " * 60, 1))
+    digital = changed(SCAN, with_text("word" * 400, 0.1))
     assert words_in(made(digital)) == words_in(digital)
-    assert sorted(*words_in(made(changed(SCAN, with_text("EXHIBIT"))))) == sorted(
-        [*WORDS, "EXHIBIT"]
-    )
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "at"),
+    [("EXHIBIT", 8, "9 9"), ("DRAFT", 48, "3 Tr 9 40"), ("terms " * 60, 1, "2 2")],
+)
+def test_a_scan_with_a_stamp_a_watermark_or_a_notice_gets_its_words(made, text, size, at):
+    [words] = words_in(made(changed(SCAN, with_text(text, size, at))))
+    assert sorted(words) == sorted([*WORDS, *text.split()])
+
+
+def test_what_a_note_says_is_not_written_into_the_page(made):
+    def add_note(document):
+        note = pikepdf.Dictionary(Subtype=pikepdf.Name.FreeText, Rect=[0, 0, 180, 50])
+        document.pages[0].Annots = [document.make_indirect(note)]
+
+    assert words_in(made(changed(SCAN, add_note))) == [WORDS[:3]]
+
+
+def test_an_attachment_is_never_lost_by_joining(made):
+    attached = changed(SCAN, lambda document: document.attachments.update({"a.xml": b"<a/>"}))
+    assert "attachments" in made(SCAN, attached, status=1)
+
+
+def test_a_turned_tiff_keeps_its_pixels_and_its_two_resolutions(made):
+    lying = SIGN.convert("L").rotate(90, expand=True)
+    pdf = made(encoded(lying, "TIFF", tiffinfo={ExifTags.Base.Orientation: 6}, dpi=(100, 200)))
+    assert words_in(pdf) == [WORDS]
+    assert pypdfium2.PdfDocument(pdf)[0].get_size() == pytest.approx((180, 172.8))
 
 
 def test_inputs_are_joined_in_order_from_parts_on_the_disk(made, monkeypatch):

@@ -66,8 +66,15 @@ def test_lists_nest_and_keep_their_numbers():
     assert (len(first), second.get("start")) == (2, "7")
 
 
-def test_a_dash_before_an_amount_is_no_bullet():
-    assert "".join(rendered(page([line("- 45.00")]).to_markdown()).itertext()).strip() == "- 45.00"
+@pytest.mark.parametrize("text", ["- 45.00", "- EUR 250", "* Not audited"])
+def test_a_minus_or_a_footnote_mark_is_no_bullet(text):
+    assert "".join(rendered(page([line(text)]).to_markdown()).itertext()).strip() == text
+
+
+def test_the_ending_of_out_chooses_the_format(run, tmp_path, read_invoice):
+    invoice().save(path := tmp_path / "a.png")
+    run("read", path, "--out", out := tmp_path / "a.MD")
+    assert out.read_text() == read_invoice.to_markdown() + "\n"
 
 
 def test_markdown_has_the_table_and_is_confirmed_by_its_own_page(reader, read_invoice):

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from literatim.cli.console import printable
 from literatim.errors import ImageError
@@ -35,6 +36,11 @@ class ReadFormat(StrEnum):
     LAYOUT = "layout"
     HOCR = "hocr"
     PDF = "pdf"
+
+    @classmethod
+    def of_file(cls, path: Path | None) -> "ReadFormat":
+        endings = {f".{each}": each for each in cls} | {".md": cls.MARKDOWN, ".json": cls.JSONL}
+        return endings.get(path.suffix.lower(), cls.TEXT) if path else cls.TEXT
 
     @property
     def is_of_pages(self) -> bool:

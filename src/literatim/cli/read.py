@@ -33,7 +33,10 @@ from literatim.writers.drawing import Drawings
 def command(
     models: Models,
     paths: options.Paths,
-    output: Annotated[ReadFormat, typer.Option("--format", case_sensitive=False)] = ReadFormat.TEXT,
+    output: Annotated[
+        ReadFormat | None,
+        typer.Option("--format", case_sensitive=False, help="Default: by --out's ending, or text."),
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A new file, in place of printing.")] = None,
     min_confidence: Annotated[
         float | None,
@@ -56,6 +59,7 @@ def command(
     **reading: Unpack[Options],
 ) -> None:
     """Read crops, photos and PDFs. A terminal underlines what was inferred, not seen."""
+    output = output or ReadFormat.of_file(out)
     inputs, detect = Inputs(paths), detect or bool(draw) or output.is_of_pages
     has_alternatives = bool(reading["alternatives"])
     if has_alternatives and output is not ReadFormat.JSONL and (detect or output is ReadFormat.CSV):

@@ -59,7 +59,10 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
             if image.format == "TIFF":
                 raise ValueError("it has several pages, which read_pages reads")
             raise ValueError("it has several pages or frames; save each as an image of its own")
-        image.load()
+        is_on_its_side = image.format == "TIFF" and _orientation(image, Image.Image) >= 5
+        image.load()  # which turns a TIFF
+        if is_on_its_side and "dpi" in image.info:
+            image.info["dpi"] = image.info["dpi"][::-1]
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
             image = image.transpose(turn)
             image.info = {k: v for k, v in image.info.items() if k in _KEPT_WHEN_TURNED}
@@ -84,7 +87,10 @@ def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:
         except ModuleNotFoundError as error:
             raise missing_extra("reading HEIC", "heic", error) from None
         return HeifImageFile(file)
-    return Image.open(file)
+    image = Image.open(file)
+    if image.format == "TIFF":
+        image.filename = ""  # or Pillow maps the file, and scrambles one that is to be turned
+    return image
 
 
 def is_pdf(head: bytes) -> bool:

@@ -28,6 +28,7 @@ _SMALL_PAGE, _LARGE_PAGE = 4_000_000, 16_000_000  # pixels, between which a scan
 _SCAN_SHARE = 0.2  # of the page, that an image must cover to be taken for a scan
 _IMAGE_SHARE = 0.02  # from which an image must not be damaged
 _MIN_EM = 14  # pixels, that the page's small type should have
+_STAMP, _FULL_PAGE = 200, 1500  # characters of a page's own text
 _MAX_OBJECTS = 2000  # that are looked at
 _PDFIUM = threading.RLock()  # it can't be used from two threads at once
 
@@ -60,21 +61,24 @@ def render(
 class OwnText(NamedTuple):
     """The text that a page holds already, and how the page is shown."""
 
-    is_long: bool
-    places: list[tuple[float, float, float, float]]  # of its characters, unless it is long
+    is_whole: bool  # it surely stands for all the ink, so the page needs no reading
+    places: list[tuple[float, float, float, float]]  # of its characters, unless it is whole
     box: tuple[float, float, float, float]  # left, bottom, right and top
     rotation: int  # clockwise
 
 
-def own_text(file: File, index: int, name: str, password: str | None, long: int) -> OwnText:
-    """`long` is the number of characters from which their places are of no interest."""
+def own_text(file: File, index: int, name: str, password: str | None) -> OwnText:
+    """A scan may bear text of its own, such as a watermark or an archive's notice."""
     with _opened(file, name, password) as document:
         page = document[index]
-        text = page.get_textpage()
-        characters = ((at, text.get_text_range(at, 1)) for at in range(text.count_chars()))
-        first = list(itertools.islice((at for at, each in characters if each.strip()), long))
-        places = [] if len(first) == long else list(map(text.get_charbox, first))
-        return OwnText(len(first) == long, places, page.get_bbox(), page.get_rotation())
+        text, box = page.get_textpage(), page.get_bbox()
+        count = len("".join(text.get_text_bounded().split()))
+        things = itertools.islice(page.get_objects(), _MAX_OBJECTS)
+        has_pictures = any(_is_a_large_image(thing, page) for thing in things)
+        is_whole = count >= (_FULL_PAGE if has_pictures else _STAMP)
+        characters = range(0 if is_whole else min(text.count_chars(), 4 * _FULL_PAGE))
+        places = [text.get_charbox(at) for at in characters if text.get_text_range(at, 1).strip()]
+        return OwnText(is_whole, places, box, page.get_rotation())
 
 
 def _is_a_large_image(thing: Any, page: Any) -> bool:

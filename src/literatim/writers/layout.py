@@ -4,7 +4,7 @@ import itertools
 import statistics
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from literatim.writers.runs import (
     direction_of,
     ink_extent,
     is_right_to_left,
+    rows_of,
     runs_of,
 )
 
@@ -28,7 +29,7 @@ _MONOSPACED = 0.6  # the agreement of the words with one grid, from 0 to 1
 # In characters:
 _BEARING = 0.1  # from a cell's edge to its letter's ink, unless that is one of these:
 _BEARINGS = dict.fromkeys("'.,:;|!`", 0.35) | dict.fromkeys('"()[]-', 0.22)
-_ALIGNED = 0.6
+_ALIGNED = 0.45
 
 
 @dataclass(eq=False)
@@ -36,8 +37,8 @@ class _Phrase:
     text: str
     left: float
     right: float
-    y: float
     height: float
+    y: float = 0
     column: int = 0
 
     def cells(self, pitch: Any) -> tuple[Any, Any]:
@@ -55,20 +56,29 @@ def layout_of(photo: Photo) -> str:
         return ""
     direction = direction_of(photo.words)
     pitch = _mean_pitch(runs, direction)
-    words = [_phrase(run, [word], direction) for run in runs for word in run.words]
+    # The cells of a table's row share one height, so that nothing beside them parts them.
+    ys = {id(word): _y_of(row, direction) for row in rows_of(photo.blocks) for word in row.words}
+
+    def phrase(words: Sequence[Word], run: Run) -> _Phrase:
+        return replace(_phrase(run, words, direction), y=ys[id(words[0])])
+
+    words = [phrase([word], run) for run in runs for word in run.words]
     if grid := _grid(words, pitch):
         _place_on_grid(rows := _rows(words), *grid)
     else:
-        rows = _rows([_phrase(run, run.words, direction) for run in runs])
+        rows = _rows([phrase(run.words, run) for run in runs])
         _place_in_columns(rows, pitch)
     return "\n".join(_written(rows))
 
 
 def _phrase(run: Run, words: Sequence[Word], direction: Point) -> _Phrase:
     edges = [edge for word in words for edge in ink_extent(word, direction)]
+    return _Phrase(" ".join(word.text for word in words), min(edges), max(edges), run.height)
+
+
+def _y_of(run: Run, direction: Point) -> float:
     middle = sum(run.extent_of(run.words[len(run.words) // 2])) / 2
-    y = below(run.origin, direction) + middle * below(run.direction, direction)
-    return _Phrase(" ".join(word.text for word in words), min(edges), max(edges), y, run.height)
+    return below(run.origin, direction) + middle * below(run.direction, direction)
 
 
 def _mean_pitch(runs: Sequence[Run], direction: Point) -> float:
@@ -141,7 +151,8 @@ def _aligned(
 ) -> list[list[_Phrase]]:
     groups: list[list[_Phrase]] = []
     for phrase in sorted(phrases, key=edge):
-        if groups and edge(phrase) - edge(groups[-1][0]) < _ALIGNED * pitch:
+        steps = [edge(phrase) - edge(groups[-1][at]) for at in (-1, 0)] if groups else []
+        if steps and steps[0] < _ALIGNED * pitch and steps[1] < 2.5 * _ALIGNED * pitch:
             groups[-1].append(phrase)
         else:
             groups.append([phrase])

@@ -11,8 +11,8 @@ from literatim.writers.runs import Run, direction_of, ink_extent
 
 _INLINE = re.compile(r"[\\`*\[<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_MARK = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>=]|[+-](?: |$)|[-: ]*-[-: ]*$))")
-# A dash before a figure may be its sign, so only a letter makes it a bullet.
-_ITEM = re.compile(r"(?:[•·▪■●◦○]|[*-](?= [^\W\d]{2})|([1-9]\d{0,2})([.)])) (?=\S)")
+# A dash before a figure may be its sign, as in "- EUR 250". An asterisk may mark a footnote.
+_ITEM = re.compile(r"(?:[•·▪■●◦○]|-(?= [^\W\d]{2}\D*(?:$| \D+ ))|([1-9]\d{0,2})([.)])) (?=\S)")
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Writes the pages of PDFs and images as one PDF, with their text laid over them."""
 
 import contextlib
-import dataclasses
 import io
 import itertools
 import os
@@ -20,15 +19,15 @@ from literatim.errors import ImageError
 from literatim.imaging import pdf as pdfs
 from literatim.imaging.load import explained
 from literatim.imaging.pages import PageSource
-from literatim.results import Photo, Word
+from literatim.results import Photo
 from literatim.writers.pdf.font import InvisibleFont
+from literatim.writers.pdf.own_text import not_held
 from literatim.writers.pdf.pictures import add_picture
-from literatim.writers.pdf.text_layer import Box, add_text, pixels_to_page
-from literatim.writers.runs import Run, rows_of
+from literatim.writers.pdf.text_layer import add_text, pixels_to_page
+from literatim.writers.runs import rows_of
 
 Read: TypeAlias = Callable[[Iterable[PageSource]], Iterator[Photo]]
 
-_STAMP = 200  # characters; a scan may bear so many, as a page number or an archive's stamp
 _PART_BYTES = 8_000_000  # of images, that are held before they go to the disk
 
 
@@ -95,13 +94,13 @@ def _listed(pages: Sequence[PageSource]) -> Iterator[_Sheet]:
         if page.is_pdf:
             assert isinstance(page.source, str | bytes | os.PathLike)
             where = page.source, page.number - 1, page.name, page.paging.password
-            yield _Sheet(page, pdfs.own_text(*where, _STAMP))
+            yield _Sheet(page, pdfs.own_text(*where))
         else:
             yield _Sheet(page, None)
 
 
 def _needs_text(sheet: _Sheet) -> bool:
-    has_text = sheet.own and sheet.own.is_long
+    has_text = sheet.own and sheet.own.is_whole
     return sheet.source.paging.wants(sheet.source.number) and not has_text
 
 
@@ -119,9 +118,10 @@ def _write_document(source: PageSource, sheets: Iterable[_Sheet], out: Path) -> 
             runs = []
             if sheet.photo:
                 to_page = pixels_to_page(sheet.photo, sheet.own.box, sheet.own.rotation)
-                runs = _not_covered(rows_of(sheet.photo.blocks), sheet.own.places, to_page)
-                add_text(pdf.pages[sheet.source.number - 1], runs, to_page, font)
-            had_text += not runs and bool(sheet.own.places or sheet.own.is_long)
+                page = pdf.pages[sheet.source.number - 1]
+                runs = not_held(rows_of(sheet.photo.blocks), sheet.own, page, to_page)
+                add_text(page, runs, to_page, font)
+            had_text += not runs and bool(sheet.own.places or sheet.own.is_whole)
         if had_text:
             log.info(
                 "%s: left %d of its pages as they are, since they have text", source.name, had_text
@@ -131,7 +131,11 @@ def _write_document(source: PageSource, sheets: Iterable[_Sheet], out: Path) -> 
         font.finish()
         with explained(out, source.name):
             pdf.save(out, encryption=pdf.is_encrypted, fix_metadata_version=False)
-        kinds = {"a lock": pdf.is_encrypted, "layers": "/OCProperties" in pdf.Root}
+        kinds = {
+            "a lock": pdf.is_encrypted,
+            "layers": "/OCProperties" in pdf.Root,
+            "attachments": bool(pdf.attachments),
+        }
     return [f"{source.name}: it has {kind}" for kind, has_it in kinds.items() if has_it]
 
 
@@ -143,23 +147,6 @@ def _opened(page: PageSource) -> Pdf:
         with contextlib.suppress(pikepdf.PasswordError):
             return Pdf.open(given)
         return Pdf.open(given, password=page.paging.password or "")
-
-
-def _not_covered(runs: Sequence[Run], places: Sequence[Box], to_page: pikepdf.Matrix) -> list[Run]:
-    """Leave out the words that the page has as text already; or all, if it has most of them."""
-
-    def is_new(word: Word) -> bool:
-        xs, ys = zip(*map(to_page.transform, word.polygon), strict=True)
-        return not any(
-            min(xs) < (left + right) / 2 < max(xs) and min(ys) < (bottom + top) / 2 < max(ys)
-            for left, bottom, right, top in places
-        )
-
-    if not places:
-        return list(runs)
-    new = [dataclasses.replace(run, words=tuple(filter(is_new, run.words))) for run in runs]
-    counts = (sum(len(run.words) for run in each) for each in (new, runs))
-    return [run for run in new if run.words] if 2 * next(counts) > next(counts) else []
 
 
 def _write_pictures(sheets: Iterator[_Sheet], paths: Iterator[Path]) -> Iterator[Path]:
