@@ -15,6 +15,7 @@ from literatim.errors import (
     TooLongWarning,
     TrainingError,
     UnknownCharacterWarning,
+    WorkerError,
     missing_extra,
 )
 from literatim.reader.reader import Reader
@@ -66,6 +67,7 @@ __all__ = [
     "UnknownCharacterWarning",
     "Verification",
     "Word",
+    "WorkerError",
 ]
 
 # Names that need an extra, each with its module and that extra. `import *` leaves them out.

@@ -29,6 +29,10 @@ class TrainingError(LiteratimError):
     """A run stopped before its end. Its last checkpoint is intact."""
 
 
+class WorkerError(LiteratimError):
+    """One of the processes that were reading has died. The next call starts new ones."""
+
+
 class DeadlineError(LiteratimError):
     """The server stopped a request's work, since it took too long or its client had gone."""
 

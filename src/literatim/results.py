@@ -29,6 +29,10 @@ class Char:
     row: int = 0
     """0, or 1 in the lower row of a crop of two. In a whole image, the number of its line."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A page has thousands, which come back from a worker far quicker this way."""
+        return Char, (self.text, self.confidence, self.inferred, self.span, self.row)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,

@@ -43,7 +43,7 @@ def test_pieces_of_a_long_line_lose_and_repeat_nothing(fake, length):
     text = "".join(random.Random(length).choices("aab", k=length))
     reading = Reader().read(striped(text))
     assert reading.text == text
-    assert max(shape[2] for shape in fake.shapes) <= 320
+    assert max(shape[2] for shape in fake.shapes) <= 640
     for place, char in enumerate(reading.chars):
         assert char.span[0] < 16 * place + 16 < char.span[1]
 

@@ -17,7 +17,7 @@ from literatim.models.locate import model_folder
 from literatim.options import Options, resolve
 
 
-@with_model_flags("threads")
+@with_model_flags("threads", "processes")
 @options.with_reading_flags("alternatives")
 def command(
     models: Models,

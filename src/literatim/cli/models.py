@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from literatim._util.processes import usable_cores
 from literatim.cli.options import PHOTOS, Device, Model, SecondModel
 from literatim.errors import ModelError, OptionError
 from literatim.models.config import ModelConfig
@@ -16,6 +17,8 @@ from literatim.options import keyword, with_parameters
 from literatim.reader.reader import Reader
 
 _Command = Callable[..., None]
+
+_MAX_PROCESSES = 8
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Models:
     device: Device = "cpu"
     threads: Annotated[
         int | None, Option(min=1, help="Threads to read on. Default: cores, up to 4.")
+    ] = None
+    processes: Annotated[
+        int | None, Option(min=1, help="Processes for much work. Default: cores, up to 8.")
     ] = None
     decode: Annotated[
         str | None,
@@ -43,10 +49,16 @@ class Models:
         ),
     ] = None
 
-    def open(self) -> Reader:
-        keywords = asdict(replace(self, decode=self.decode and self.decode.lower()))
+    def open(self, may_fork: bool = True) -> Reader:
+        """A program that runs threads of its own, as a server does, must not fork."""
+        is_free = not self.threads and self.device.lower() == "cpu"
+        processes = self.processes or (min(usable_cores(), _MAX_PROCESSES) if is_free else 1)
+        chosen = replace(self, processes=processes, decode=self.decode and self.decode.lower())
         with model_errors():
-            return Reader(**keywords)
+            reader = Reader(**asdict(chosen))
+        if may_fork and self.device.lower() == "cpu":
+            reader.engine.fork_workers()
+        return reader
 
 
 def with_model_flags(*but: str) -> Callable[[_Command], _Command]:

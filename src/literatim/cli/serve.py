@@ -27,7 +27,7 @@ def command(
     # No request may start a download, so only a model that is here already is taken unasked.
     if not models.second_model and PUBLISHED[SECOND_MODEL_NAME].is_here:
         models = replace(models, second_model=SECOND_MODEL_NAME)
-    reader = models.open()
+    reader = models.open(may_fork=False)
     config = reader.engine.config
     default = config.context.default if config.capabilities.is_ctc else None
     app = build_app(reader, default, bool(models.second_model))

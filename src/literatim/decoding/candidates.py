@@ -79,6 +79,24 @@ def extended(candidates: Candidates, views: Views, *searches: list[Hypothesis]) 
     return replace(candidates, probs=probs)
 
 
+def of_a_line(parts: Sequence[Candidates], best: Sequence[str], views: Views) -> Candidates:
+    """Join the parts' candidates: the literal texts, the `best`, and each change to one of those."""
+    literal = [part.literal for part in parts]
+    changes = (
+        [*best[:at], text, *best[at + 1 :]]
+        for at, part in enumerate(parts)
+        for text in part.probs
+        if text != best[at]
+    )
+    probs: dict[str, float] = {}
+    for texts in (literal, best, *changes):
+        prob = math.prod(part.probs.get(text, 0) for part, text in zip(parts, texts, strict=True))
+        probs.setdefault(" ".join(filter(None, texts)), views[0].greedy.spaces * prob)
+    text = next(iter(probs))
+    agreement = sum(view.greedy.text == text for view in views) / len(views)
+    return Candidates(text, probs, agreement if len(views) > 1 else None)
+
+
 def allowed_by(
     constraint: Constraint,
     candidates: Candidates,

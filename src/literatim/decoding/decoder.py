@@ -9,11 +9,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
 
 from literatim.decoding import beam
 from literatim.decoding.alignment import align
 from literatim.decoding.beam import BEAM_WIDTH, CLEAR_TOKEN_PROB, Hypothesis
 from literatim.decoding.candidates import (
+    MIN_GREEDY_PROB,
     Candidates,
     NBest,
     allowed_by,
@@ -21,11 +23,12 @@ from literatim.decoding.candidates import (
     extended,
     greedily,
     log_probs,
+    of_a_line,
 )
 from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, constraint_for, unconstrained
 from literatim.decoding.contradiction import contradicts
-from literatim.decoding.emissions import Emissions, Views
+from literatim.decoding.emissions import Emissions, Views, decode_ahead
 from literatim.decoding.forward import log_probabilities
 from literatim.decoding.notices import no_match
 from literatim.models.config import Calibration, ModelConfig
@@ -84,6 +87,7 @@ class CtcDecoder:
     is_greedy: bool = False
 
     def decode(self, batch: Sequence[Views]) -> list[NBest]:
+        decode_ahead([view for views in batch for view in views])
         found = zip(batch, map(self.candidates, batch), strict=True)
         return [NBest(self.read(views, each), each.probs) for views, each in found]
 
@@ -124,6 +128,8 @@ class CtcDecoder:
         """Search for every text that could come first."""
         if self.is_greedy:
             return greedily(views[0])
+        if not self.constraint and _share_their_parts(views):
+            return self._by_parts(views)
         found, constraint = by_sight(views), self._constraint_for(views)
         # The exact search would drown in a long line's doubts, and one that fits has no need of it.
         if constraint and not (
@@ -144,6 +150,19 @@ class CtcDecoder:
                 found, probs={t: p for t, p in found.probs.items() if constraint.allows(t)}
             )
         return found
+
+    def _by_parts(self, views: Views) -> Candidates:
+        """Search only those parts of a long line that are in doubt."""
+        found, best = [], []
+        for number, parts in enumerate(zip(*(view.greedy.parts for view in views), strict=True)):
+            text, prob = parts[0].text, sum(part.prob for part in parts) / len(parts)
+            if all(part.text == text for part in parts) and not self._is_in_doubt(prob):
+                found.append(Candidates(text, {text: prob}))
+            else:
+                found.append(self.candidates([view.part(number) for view in views]))
+                text = self.ranked(found[-1]).text
+            best.append(text)
+        return of_a_line(found, best, views)
 
     def ranked(self, candidates: Candidates) -> BestTexts:
         """Order the candidates by sight and the language model together."""
@@ -192,11 +211,15 @@ class CtcDecoder:
 
     def _lm_may_matter(self, found: Candidates) -> bool:
         """Whether a rival may be near enough for the language model to put it first."""
-        if self._lm_for(found.literal) is None:
-            return False
-        best = found.probs[found.literal]
+        is_near = self._is_within_reach(found.probs[found.literal])
+        return is_near and self._lm_for(found.literal) is not None
+
+    def _is_within_reach(self, best: float) -> bool:
         reach = max(math.exp(-_MAX_LM_SWING * self.lm_weight), 1 - CLEAR_TOKEN_PROB)
         return 1 - best > reach * best
+
+    def _is_in_doubt(self, prob: float) -> bool:
+        return prob < MIN_GREEDY_PROB or self._is_within_reach(prob)
 
     def _chars(self, views: Views, text: str, literal: str) -> tuple[Char, ...]:
         """Align the text in the view that shows it best."""
@@ -206,6 +229,8 @@ class CtcDecoder:
         if constraint := self._constraint_for(views):
             classes = constraint.encode(text)
             views = [replace(view, probs=constraint.merge(view.probs)) for view in views]
+        if len(views) > 1 and not constraint and _share_their_parts(views):
+            views = [min(views, key=lambda view: Levenshtein.distance(view.greedy.text, text))]
         if len(views) > 1:
             scores = log_probabilities([view.probs for view in views], [classes])
             views = [views[int(scores.argmax())]]
@@ -243,6 +268,11 @@ def build_decoder(config: ModelConfig, options: Options) -> CtcDecoder:
         config.second_look,
         charset,
     )
+
+
+def _share_their_parts(views: Views) -> bool:
+    """Whether a long line was cut into as many parts in each of its views."""
+    return len(counts := {len(view.greedy.parts) for view in views}) == 1 and counts != {0}
 
 
 def _clearest(views: Views, text: str) -> Emissions:

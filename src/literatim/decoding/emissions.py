@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from literatim.decoding import beam
 from literatim.decoding.beam import Probs, Steps
-from literatim.decoding.greedy import Greedy, decode_greedily
+from literatim.decoding.greedy import Greedy, decode_greedily, without_outer_spaces
+from literatim.results import Char
 from literatim.text.charset import Charset
 
 
 @dataclass
-class _Known:
+class Known:
     """What has been worked out from the emissions so far."""
 
     greedy: Greedy | None = None
     steps: Steps | None = None
+    chars: tuple[Char, ...] | None = None  # of the greedy text
 
 
 @dataclass(frozen=True)
@@ -32,21 +34,34 @@ class Emissions:
     right: float
     knots: tuple[tuple[float, float], ...] = ()  # frames with their x, where they are not even
     order: NDArray[np.intp] | None = None  # where each frame was, if they are put in logical order
-    _known: _Known = field(default_factory=_Known, init=False, compare=False, repr=False)
+    known: Known = field(default_factory=Known, init=False, compare=False, repr=False)
 
     @property
     def greedy(self) -> Greedy:
-        if self._known.greedy is None:
+        if self.known.greedy is None:
             decode_ahead([self])
-        assert self._known.greedy
-        return self._known.greedy
+        assert self.known.greedy
+        return self.known.greedy
 
     @property
     def steps(self) -> Steps:
         """The tokens that a beam search tries."""
-        if self._known.steps is None:
-            self._known.steps = beam.steps_of(self.probs, self.charset)
-        return self._known.steps
+        if self.known.steps is None:
+            self.known.steps = beam.steps_of(self.probs, self.charset)
+        return self.known.steps
+
+    def sliced(self, start: int, end: int) -> "Emissions":
+        """Take some frames of a row, with the spaces at their ends as blanks."""
+        probs = without_outer_spaces(self.probs[start:end], self.charset.index.get(" "))
+        left, right = self.x_of((start, end))
+        return Emissions(probs, self.charset, len(probs), left, right)
+
+    def part(self, number: int) -> "Emissions":
+        """Take one of `greedy.parts`."""
+        start, end, text, prob = self.greedy.parts[number]
+        own = self.sliced(start, end)
+        own.known.greedy = Greedy(text, prob, own.probs.argmax(axis=1))
+        return own
 
     def moved(self, offset: float, scale: float) -> "Emissions":
         """The same emissions, in an image where each x is `offset + scale * x`."""
@@ -60,7 +75,7 @@ class Emissions:
             known = ((0, self.left), *self.knots, (self.row_length, self.right))
             return np.interp(frames, *np.transpose(known)).tolist()
         scale = (self.right - self.left) / self.row_length
-        return [self.left + min(max(frame, 0), self.row_length) * scale for frame in frames]
+        return (self.left + np.minimum(np.maximum(frames, 0), self.row_length) * scale).tolist()
 
 
 Views: TypeAlias = Sequence[Emissions]  # of one crop; the first is the crop as it was given
@@ -68,7 +83,7 @@ Views: TypeAlias = Sequence[Emissions]  # of one crop; the first is the crop as 
 
 def decode_ahead(batch: Sequence[Emissions]) -> None:
     """Work out `greedy` for many emissions together, which is far quicker than one by one."""
-    if batch:
+    if batch := [each for each in batch if each.known.greedy is None]:
         found = decode_greedily([each.probs for each in batch], batch[0].charset)
         for each, greedy in zip(batch, found, strict=True):
-            each._known.greedy = greedy
+            each.known.greedy = greedy

@@ -1,5 +1,6 @@
 """The CTC forward algorithm: the exact probability of a text, summed over all its alignments."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -34,8 +35,8 @@ def _with_blanks(texts: Sequence[Sequence[int]]) -> tuple[NDArray[np.intp], NDAr
     """Each text's states, (states, texts): a blank before, between and after its characters."""
     lengths = np.array([len(text) for text in texts], np.intp)
     labels = np.full((2 * lengths.max(initial=0) + 1, len(texts)), BLANK)
-    for column, text in zip(labels.T, texts, strict=True):
-        column[1 : 2 * len(text) : 2] = text
+    is_character = np.arange(len(labels) // 2) < lengths[:, None]
+    labels.T[:, 1::2][is_character] = list(itertools.chain.from_iterable(texts))
     return labels, lengths
 
 
@@ -43,16 +44,19 @@ def _forward(
     views: Sequence[Probs], labels: NDArray[np.intp], lengths: NDArray[np.intp]
 ) -> NDArray[np.float64]:
     """`labels` is (states, views or 1, texts), and `lengths` (views or 1, texts)."""
-    can_skip = ((labels[2:] != labels[:-2]) & (labels[2:] != BLANK)).astype(np.float64)
     is_used = np.arange(len(labels))[:, None, None] <= 2 * lengths
-    alpha = np.zeros((len(labels), len(views), labels.shape[2]))
+    # Two states of padding let every state look two back.
+    padded = np.zeros((len(labels) + 2, len(views), labels.shape[2]))
+    alpha, one_back, two_back = padded[2:], padded[1:-1], padded[:-2]
+    reached, skipping, can_skip = np.zeros((3, *alpha.shape))
+    can_skip[2:] = (labels[2:] != labels[:-2]) & (labels[2:] != BLANK)
     alpha[0], exponents = 1, np.zeros(alpha.shape[1:], np.intp)
     for start in range(0, max(map(len, views)), _BLOCK):
         for time, probs in enumerate(_gathered(views, labels, start) * is_used, 1):
-            skipping = alpha[:-2] * can_skip
-            alpha[1:] += alpha[:-1]  # NumPy reads overlapping operands before it writes
-            alpha[2:] += skipping
-            alpha *= probs
+            np.add(alpha, one_back, out=reached)
+            np.multiply(two_back, can_skip, out=skipping)
+            reached += skipping
+            np.multiply(reached, probs, out=alpha)
             if time % _RESCALE_EVERY == 0:  # by a power of two, which rounds nothing
                 _, exponent = np.frexp(alpha.max(axis=0))
                 alpha *= np.ldexp(1.0, -exponent)
@@ -70,9 +74,11 @@ def _gathered(views: Sequence[Probs], labels: NDArray[np.intp], start: int) -> N
     A view that has ended goes on with blanks.
     """
     count = min(max(map(len, views)) - start, _BLOCK)
-    block = np.empty((count, len(labels), len(views), labels.shape[2]))
+    block = np.zeros((len(views), count, len(labels), labels.shape[2]), np.float32)
     for number, probs in enumerate(views):
-        frames, own = probs[start : start + count], labels[:, number % labels.shape[1]]
-        block[: len(frames), :, number] = np.maximum(frames[:, own], _MIN_PROB)
-        block[len(frames) :, :, number] = own == BLANK
-    return block
+        frames = probs[start : start + count]
+        block[number, : len(frames)] = frames.take(labels[:, number % labels.shape[1]], axis=1)
+    ended = np.arange(start, start + count) >= np.array(list(map(len, views)))[:, None]
+    np.maximum(block, _MIN_PROB, out=block)
+    np.copyto(block, (labels == BLANK).swapaxes(0, 1)[:, None], where=ended[:, :, None, None])
+    return np.ascontiguousarray(block.transpose(1, 2, 0, 3), np.float64)

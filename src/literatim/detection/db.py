@@ -58,7 +58,8 @@ class DbDetector:
     def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
         zoom = min(max(_SHORT_SIDE / min(image.size), 1), _MAX_ZOOM, _LONG_SIDE / max(image.size))
         width, height = (max(int(side * zoom / _GRID + 0.5), 1) * _GRID for side in image.size)
-        rgb = np.asarray(image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2))
+        resized = image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
+        rgb = np.asarray(resized.convert("RGB"))
         bgr = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 255
         mean, std = np.array((self._settings.mean, self._settings.std), np.float32)[..., None, None]
         given = {self._session.get_inputs()[0].name: (bgr - mean) / std}

@@ -25,7 +25,7 @@ _STEP = 3  # from one level of the pyramid to the next
 _HANDOVER = (9.0, 12.0)  # thicknesses in a coarser level's pixels, over which it takes over
 _SURE, _MANY = 0.6, 8  # a region's score; and how many such make a page of text
 _LARGE, _BEST = 62, 30  # thicknesses of regions: from which they are found again, and at which
-_PLAIN = 6  # grey levels, within which a tile is blank
+_PLAIN = 6  # grey levels, within which a cell of the grid is blank
 
 _Tile: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom
 
@@ -38,6 +38,26 @@ class _PyramidLevel:
         self._width, self._height = (-(-side // GRID) * GRID for side in image.size)
         size = (self._height // STRIDE, self._width // STRIDE)
         self.cores, self.thickness = np.zeros(size, np.float32), np.ones(size, np.float32)
+        pixels = np.asarray(image)
+        padding = (0, self._height - image.height), (0, self._width - image.width), (0, 0)
+        self.pixels = np.pad(pixels, padding[: pixels.ndim], "edge")
+
+    def inked_part(self, tile: _Tile) -> _Tile | None:
+        """A tile less its blank margins, or None if all of it is blank."""
+        left, top, right, bottom = tile
+        pixels = self.pixels[top:bottom, left:right]
+        bands = pixels.reshape(len(pixels) // GRID, GRID, -1)
+        lightest, darkest = (
+            each.reshape(len(bands), (right - left) // GRID, -1)
+            for each in (bands.max(axis=1), bands.min(axis=1))
+        )
+        rows, columns = np.nonzero(lightest.max(axis=2) - darkest.min(axis=2) >= _PLAIN)
+        if not len(rows):
+            return None
+        # A core reaches beyond its letters' edges, as in the middle of a very bold one.
+        x, y = (GRID * max(int(each.min()) - 1, 0) for each in (columns, rows))
+        width, height = (GRID * (int(each.max()) + 2) for each in (columns, rows))
+        return left + x, top + y, min(left + width, right), min(top + height, bottom)
 
     def tiles(self) -> list[_Tile]:
         return _tiles(self._width, self._height)
@@ -82,29 +102,28 @@ class CoreDetector:
         return maps
 
     def _fill(self, level: _PyramidLevel, tile: _Tile) -> None:
-        left, top, right, bottom = (edge // STRIDE for edge in tile)
-        if maps := self._maps_of(level.image, tile):
-            level.cores[top:bottom, left:right], level.thickness[top:bottom, left:right] = maps
-
-    def _maps_of(self, image: Image.Image, tile: _Tile) -> tuple[Plane, Plane] | None:
-        """Run the network on a tile and what lies around it, unless that is blank."""
+        """Run the network on a tile and what lies around it, less what is blank."""
         check_deadline()
-        left, top, right, bottom = tile
+        if not (inked := level.inked_part(tile)):
+            return
+        left, top, right, bottom = inked
         x, y = max(left - _OVERLAP, 0), max(top - _OVERLAP, 0)
-        ends = min(right + _OVERLAP, image.width), min(bottom + _OVERLAP, image.height)
-        pixels = np.asarray(image.crop((x, y, *ends)))
-        if pixels.max() - pixels.min() < _PLAIN:
-            return None
-        padded = np.pad(pixels, (*((0, -side % GRID) for side in pixels.shape[:2]), (0, 0)), "edge")
-        logits, logs = self._session.run(None, {"pixels": padded[None]})[0][
-            0,
-            :,
-            (top - y) // STRIDE : (bottom - y) // STRIDE,
-            (left - x) // STRIDE : (right - x) // STRIDE,
-        ]
+        pixels = level.pixels[y : bottom + _OVERLAP, x : right + _OVERLAP]
+        if pixels.ndim == 2:
+            pixels = np.asarray(Image.fromarray(pixels).convert("RGB"))
+        outputs = self._session.run(None, {"pixels": np.ascontiguousarray(pixels[None])})[0][0]
+        logits, logs = outputs[:, _cells(top - y, bottom - y), _cells(left - x, right - x)]
         thickness = UNIT_THICKNESS * np.exp(logs.clip(-2, 2))
         fading = ((1.25 * THICKEST - thickness) / (0.25 * THICKEST)).clip(0, 1)
-        return (0.5 + 0.5 * np.tanh(logits / 2)) * fading, thickness
+        place = _cells(top, bottom), _cells(left, right)
+        level.cores[place], level.thickness[place] = (
+            (0.5 + 0.5 * np.tanh(logits / 2)) * fading,
+            thickness,
+        )
+
+
+def _cells(start: int, end: int) -> slice:
+    return slice(start // STRIDE, end // STRIDE)
 
 
 def _with_small_lines(

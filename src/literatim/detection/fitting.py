@@ -1,5 +1,6 @@
 """Fits a line's ribbon to the cells of its core: straight, gently curved, or on an arc."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -63,9 +64,11 @@ def _along_axis(points: Points, weights: Values, thickness: float, cell: float) 
 
 def _polynomial(x: Values, y: Values, weights: Values, degree: int) -> Values:
     """Fit by the normal equations. On so few cells, `polyfit` spends its time on checks."""
-    powers = np.vander(x, degree + 1, increasing=True)
-    weighted = powers.T * weights
-    squares = weighted @ powers + 1e-12 * np.eye(degree + 1)
+    powers = np.ones((degree + 1, len(x)))
+    for lower, higher in itertools.pairwise(powers):
+        np.multiply(lower, x, out=higher)
+    weighted = powers * weights
+    squares = weighted @ powers.T + 1e-12 * np.eye(degree + 1)
     return np.asarray(np.linalg.solve(squares, weighted @ y), np.float64)
 
 

@@ -32,6 +32,7 @@ class _Core(NamedTuple):
     cells: Cells
     line: Ribbon
     spread: float
+    score: float
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,9 @@ class CoreMaps:
         cores = self._joined(
             [core for cells in parts for core in self._untangled(cells, THRESHOLD)]
         )
-        weights = (self._at(self.cores, core.cells) for core in cores)
         return [
-            Detection(
-                core.line.grown(END_INSET + END_MARGIN, SIDE_MARGIN), float(own @ own / own.sum())
-            )
-            for core, own in zip(cores, weights, strict=True)
+            Detection(core.line.grown(END_INSET + END_MARGIN, SIDE_MARGIN), core.score)
+            for core in cores
         ]
 
     def _untangled(self, cells: Cells, threshold: float) -> Iterator[_Core]:
@@ -108,7 +106,9 @@ class CoreMaps:
 
     def _fitted(self, cells: Cells) -> _Core:
         weights, sizes = self._at(self.cores, cells), self._at(self.thickness, cells)
-        return _Core(cells, *fit_core((cells + 0.5) * STRIDE, weights, sizes, STRIDE))
+        points = np.asfortranarray((cells + 0.5) * STRIDE)  # each axis is then worked on at once
+        line, spread = fit_core(points, weights, sizes, STRIDE)
+        return _Core(cells, line, spread, float(weights @ weights / weights.sum()))
 
     @staticmethod
     def _at(plane: Plane, cells: Cells) -> NDArray[np.float64]:

@@ -17,6 +17,20 @@ def to_rgb(image: Image.Image) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def to_grey_or_rgb(image: Image.Image) -> Image.Image:
+    if image.mode in ("1", "L") and not image.has_transparency_data:
+        return image if image.mode == "L" else image.convert("L")
+    image = to_rgb(image)
+    sample = image.resize((64, 64), Image.Resampling.NEAREST)
+    for each in (sample, image):
+        red, green, blue = (band.tobytes() for band in each.split())
+        if not red == green == blue:
+            return image
+    grey = Image.frombytes("L", image.size, green)
+    grey.info = image.info
+    return grey
+
+
 def _to_eight_bits(image: Image.Image) -> Image.Image:
     """Scale deep pixels by the range in use, since cameras fill only 10 or 12 of their 16 bits."""
     deep = np.nan_to_num(np.array(image, np.float32), copy=False)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from literatim.errors import ImageError, missing_extra
-from literatim.imaging.colour import to_rgb
+from literatim.imaging.colour import to_grey_or_rgb, to_rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]
 ImageSource: TypeAlias = (
@@ -45,8 +45,13 @@ _UPRIGHT_BY = {  # for each EXIF orientation
 }
 
 
-def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
-    """Decode any source. Raises `ImageError`, with its name (or `name`) and the cause."""
+def load_image(
+    source: ImageSource, name: str | None = None, keep_grey: bool = False
+) -> Image.Image:
+    """Decode any source. Raises `ImageError`, with its name (or `name`) and the cause.
+
+    With `keep_grey`, an image with no colour has one channel, which is a third of the work.
+    """
     with explained(source, name):
         image = _open(source)
         if image.format == "EPS":  # Pillow would run it in Ghostscript
@@ -66,7 +71,7 @@ def load_image(source: ImageSource, name: str | None = None) -> Image.Image:
         if (turn := _UPRIGHT_BY.get(_orientation(image, type(image)))) is not None:
             image = image.transpose(turn)
             image.info = {k: v for k, v in image.info.items() if k in _KEPT_WHEN_TURNED}
-        return to_rgb(image)
+        return to_grey_or_rgb(image) if keep_grey else to_rgb(image)
 
 
 def open_file(source: str | os.PathLike[str] | bytes) -> Image.Image:

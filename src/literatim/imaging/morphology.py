@@ -47,9 +47,13 @@ def components(mask: Mask) -> list[Cells]:
     starts, ends, labels = _labelled_runs(mask)
     if not len(starts):
         return []
-    labels = np.repeat(labels, ends - starts)
     order = np.argsort(labels, kind="stable")
-    return np.split(np.argwhere(mask)[order, ::-1], np.flatnonzero(np.diff(labels[order])) + 1)
+    rows, lefts = np.divmod(starts[order], mask.shape[1] + 2)
+    lengths = (ends - starts)[order]
+    before = lengths.cumsum() - lengths
+    columns = np.repeat(lefts - 1 - before, lengths) + np.arange(lengths.sum())
+    cells = np.stack((columns, np.repeat(rows, lengths))).T
+    return np.split(cells, before[np.flatnonzero(np.diff(labels[order])) + 1])
 
 
 def component_boxes(mask: Mask) -> NDArray[np.intp]:

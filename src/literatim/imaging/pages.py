@@ -16,7 +16,6 @@ from literatim.imaging.load import (
     HEAD,
     MAX_PIXELS,
     ImageSource,
-    check_aspect,
     describe,
     explained,
     is_pdf,
@@ -153,26 +152,25 @@ def is_document(source: str | bytes) -> bool:
     return False
 
 
-def load_page(page: PageSource) -> PageImage:
+def load_page(page: PageSource, keep_grey: bool = False) -> PageImage:
     """Decode a page, or raise `ImageError`."""
     source, name = page.source, f"{page.name}: page {page.number}"
     if isinstance(source, ImageError):
         raise source
     if page.frame is None:
-        image = load_image(source, page.name)
+        image = load_image(source, page.name, keep_grey)
         return PageImage(image, page.name, page.number, page.paging.dpi or _dpi_of(image))
     assert isinstance(source, str | bytes | os.PathLike)
     if page.is_pdf:
         image, drawn = pdf.render(source, page.frame, name, page.paging, page.unit)
         dpi = page.paging.dpi or pdf.DPI
-        with explained(source, name):
-            check_aspect(image)
+        image = load_image(image, name, keep_grey)
         return PageImage(image, page.name, page.number, dpi, True, drawn / dpi)
     with explained(source, name), open_file(source) as file:
         file.seek(page.frame)
         frame = file.copy()
         frame.getexif().update(file.getexif())
-    image = load_image(frame, name)
+    image = load_image(frame, name, keep_grey)
     return PageImage(image, page.name, page.number, page.paging.dpi or _dpi_of(frame), True)
 
 

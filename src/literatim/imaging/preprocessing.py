@@ -59,6 +59,8 @@ class Preprocessing:
         """Choose the input's width for a crop of this shape, and `stretch` times the usual."""
         natural = self.height * aspect
         wanted = stretch * max(natural + self.extra_width, natural * self.stretch)
+        if wanted > 1.1 * self.widths[-1]:  # a long line, whose time goes by its width
+            wanted = max(wanted * _LONG_LINE_SHARE, self.widths[-1])
         if wanted > 1.1 * self.widths[-1]:
             return self.height * math.ceil(min(wanted / self.height, _MAX_HEIGHTS))
         return min(self.widths, key=lambda width: abs(width - wanted))
@@ -69,4 +71,5 @@ class Preprocessing:
         return np.asarray(image.resize(size, Image.Resampling.BILINEAR, box, reducing_gap=2.0))
 
 
+_LONG_LINE_SHARE = 0.8  # of the width that a word would get; narrower lines lose letters
 _MAX_HEIGHTS = 400  # bounds the work when trimming leaves a sliver

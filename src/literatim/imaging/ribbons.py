@@ -1,5 +1,6 @@
 """The strip of an image that a line of text lies in, straight or bent."""
 
+import bisect
 import itertools
 import math
 from collections.abc import Sequence
@@ -15,6 +16,9 @@ Point: TypeAlias = tuple[float, float]
 Quad: TypeAlias = tuple[Point, Point, Point, Point]  # clockwise from the text's top left
 Points: TypeAlias = NDArray[np.float64]  # (count, 2)
 
+_AS_GOOD_AS_LEVEL = 0.12  # thicknesses, by which an edge may rise or fall
+_REDUCED_LATER = 56  # pixels of thickness, from which the finer interpolation is lost again
+_LONG = 6  # thicknesses; a shorter ribbon is cut exactly, which costs little
 _UNEVEN = 2.5  # the most by which a labelled ribbon's thickness varies
 
 
@@ -36,7 +40,8 @@ class Ribbon:
 
     @classmethod
     def along(cls, centre: Points, thickness: ArrayLike) -> "Ribbon":
-        down = _unit(np.gradient(centre, axis=0))[:, ::-1] * (-1, 1)
+        beside = np.concatenate((centre[:1], centre, centre[-1:]))
+        down = _unit(beside[2:] - beside[:-2])[:, ::-1] * (-1, 1)
         half = down * np.reshape(thickness, (-1, 1)) / 2
         return cls(centre - half, centre + half)
 
@@ -76,16 +81,17 @@ class Ribbon:
         return (self.top + self.bottom) / 2
 
     @cached_property
-    def _distances(self) -> NDArray[np.float64]:
-        return np.concatenate(((0,), np.hypot(*np.diff(self.centre, axis=0).T).cumsum()))
+    def _distances(self) -> list[float]:
+        steps = itertools.starmap(math.dist, itertools.pairwise(self.centre.tolist()))
+        return list(itertools.accumulate(steps, initial=0.0))
 
     @property
     def length(self) -> float:
-        return float(self._distances[-1])
+        return self._distances[-1]
 
     @cached_property
     def thickness(self) -> float:
-        return float(np.hypot(*(self.top - self.bottom).T).mean())
+        return sum(map(math.dist, self.top.tolist(), self.bottom.tolist())) / len(self.top)
 
     @cached_property
     def direction(self) -> Points:
@@ -110,12 +116,19 @@ class Ribbon:
 
     def part(self, left: float, top: float, right: float, bottom: float) -> "Ribbon":
         """Take a part, by edges that run from 0 to 1. Beyond those, the ribbon goes straight on."""
-        known = self._distances / max(self.length, 1e-9)
-        places = np.array((left, *known[1:-1][(known[1:-1] > left) & (known[1:-1] < right)], right))
-        at = np.searchsorted(known, places).clip(1, len(known) - 1)
-        share = ((places - known[at - 1]) / np.maximum(known[at] - known[at - 1], 1e-9))[:, None]
-        upper, lower = (e[at - 1] + share * (e[at] - e[at - 1]) for e in (self.top, self.bottom))
-        return Ribbon(upper + top * (lower - upper), upper + bottom * (lower - upper))
+        # A ribbon has so few points that plain floats are several times as quick as arrays.
+        known = [each / max(self.length, 1e-9) for each in self._distances]
+        rungs = np.concatenate((self.top, self.bottom), axis=1).tolist()
+        upper, lower = [], []
+        for place in (left, *(each for each in known[1:-1] if left < each < right), right):
+            at = bisect.bisect_left(known, place, 1, len(known) - 1)
+            share = (place - known[at - 1]) / max(known[at] - known[at - 1], 1e-9)
+            x, y, u, v = (
+                a + share * (b - a) for a, b in zip(rungs[at - 1], rungs[at], strict=True)
+            )
+            upper.append((x + top * (u - x), y + top * (v - y)))
+            lower.append((x + bottom * (u - x), y + bottom * (v - y)))
+        return Ribbon(np.array(upper), np.array(lower))
 
     def grown(self, ends: float, sides: float) -> "Ribbon":
         """Add margins, given in thicknesses. Negative ones shrink it."""
@@ -134,8 +147,13 @@ class Ribbon:
         return Ribbon(self.centre - half, self.centre + half)
 
     def cut_from(self, image: Image.Image) -> Image.Image:
-        """Cut it out and straighten it, at the image's own scale."""
-        edges, height = self._distances.round().astype(int).tolist(), max(round(self.thickness), 1)
+        """Cut it out and straighten it, at the image's own scale. The cut is always RGB."""
+        box = self._as_level_box(image.size)
+        cut = image.crop(box) if box else self._straightened(image)
+        return cut if cut.mode == "RGB" else cut.convert("RGB")
+
+    def _straightened(self, image: Image.Image) -> Image.Image:
+        edges, height = list(map(round, self._distances)), max(round(self.thickness), 1)
         edges[-1] = max(edges[-1], 1)
         source, origin = _patch_around(self.outline, image)
         top, bottom = (self.top - origin).tolist(), (self.bottom - origin).tolist()
@@ -145,7 +163,20 @@ class Ribbon:
             if end > start
         ]
         size = (edges[-1], height)
-        return source.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
+        blend = Image.Resampling.BICUBIC if height < _REDUCED_LATER else Image.Resampling.BILINEAR
+        return source.transform(size, Image.Transform.MESH, mesh, blend)
+
+    def _as_level_box(self, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
+        """The whole pixels that it covers, if it is as good as a level rectangle inside an image."""
+        if len(self.top) > 2 or self.length < _LONG * self.thickness:
+            return None
+        (a, b), (d, c) = self.top.tolist(), self.bottom.tolist()
+        slack = _AS_GOOD_AS_LEVEL * (d[1] - a[1])
+        slants = a[1] - b[1], d[1] - c[1], a[0] - d[0], b[0] - c[0]
+        edges = a[0] + d[0], a[1] + b[1], b[0] + c[0], c[1] + d[1]
+        left, top, right, bottom = (round(edge / 2) for edge in edges)
+        is_inside = 0 <= left < right <= size[0] and 0 <= top < bottom <= size[1]
+        return (left, top, right, bottom) if is_inside and max(map(abs, slants)) < slack else None
 
 
 def _patch_around(points: Points, image: Image.Image) -> tuple[Image.Image, NDArray[np.intp]]:
@@ -160,7 +191,8 @@ def _patch_around(points: Points, image: Image.Image) -> tuple[Image.Image, NDAr
     end = high.clip(start + 1, image.size)
     padding = np.transpose((start - low, high - end)).clip(0)
     patch = np.asarray(image.crop((*start.tolist(), *end.tolist())))
-    return Image.fromarray(np.pad(patch, (*padding[::-1], (0, 0)), "edge")), start - padding[:, 0]
+    padded = np.pad(patch, (*padding[::-1], (0, 0))[: patch.ndim], "edge")
+    return Image.fromarray(padded), start - padding[:, 0]
 
 
 def axes_of(direction: Points) -> Points:

@@ -40,4 +40,4 @@ def without_bleed_through(
     for (region, *_), lead in zip(faint, leads, strict=True):
         if lead < -_CLEARER:
             ImageDraw.Draw(kept).polygon(region.ribbon.outline.ravel().tolist(), 1)
-    return Image.composite(image, Image.fromarray(paper).convert("RGB"), kept)
+    return Image.composite(image, Image.fromarray(paper).convert(image.mode), kept)

@@ -42,7 +42,7 @@ def erased(image: Image.Image, clutter: Sequence[Clutter], ink: Ink) -> Image.Im
         )
         paper = np.median(around[::2, ::2].reshape(-1, 3), axis=0).astype(int).tolist()
         outline = box.grown(ink.scale, ink.scale).as_ribbon(ink.axes).outline
-        ImageDraw.Draw(clean).polygon(outline.ravel().tolist(), tuple(paper))
+        ImageDraw.Draw(clean).polygon(outline.ravel().tolist(), tuple(paper[: len(image.mode)]))
     return clean
 
 

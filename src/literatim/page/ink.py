@@ -158,7 +158,8 @@ def _is_a_photo(
 
 
 def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tuple[float, float]]:
-    grey = image.convert("L").reduce(scale)
+    grey = image if image.mode == "L" else image.convert("L")
+    grey = grey.reduce(scale) if scale > 1 else grey
     if axes[0, 1] == 0:
         return np.asarray(grey), (0, 0)
     box = Box.around(Ribbon.of_box(0, 0, *grey.size), axes)
@@ -172,10 +173,11 @@ def _levelled(image: Image.Image, axes: Points, scale: int) -> tuple[Pixels, tup
 
 
 def _window(box: Box, origin: tuple[float, float], scale: int) -> tuple[slice, slice]:
-    left, top, right, bottom = (
-        max(round((edge - start) / scale), 0) for edge, start in zip(box, origin * 2, strict=True)
+    (left, top, right, bottom), (x, y) = box, origin
+    return (
+        slice(max(round((top - y) / scale), 0), max(round((bottom - y) / scale), 0)),
+        slice(max(round((left - x) / scale), 0), max(round((right - x) / scale), 0)),
     )
-    return slice(top, bottom), slice(left, right)
 
 
 def _placed(box: Box, origin: tuple[float, float], scale: int) -> Box:

@@ -29,7 +29,10 @@ class Frame(NamedTuple):
     def placed(self, quad: Iterable[Point]) -> Quad:
         """Bring four corners into the given image, and keep them inside it."""
         width, height = self.size
-        corners = [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in quad]
+        corners = [
+            (x if 0 <= x <= width else width * (x > 0), y if 0 <= y <= height else height * (y > 0))
+            for x, y in quad
+        ]
         for turn in range(self.rotation // 90):
             corners = [(self.size[1 - turn % 2] - y, x) for x, y in corners]
         a, b, c, d = ((round(x / self.zoom, 1), round(y / self.zoom, 1)) for x, y in corners)

@@ -29,15 +29,16 @@ def page_axes(regions: Sequence[Ribbon]) -> Points:
     centres = np.array([region.centre.mean(axis=0) for region in regions])
     size = np.median([region.thickness for region in regions])
 
-    def alignment(turn: float) -> float:
-        gaps = np.diff(np.sort(centres @ _turned_by(angle + turn)[1])) / size
-        return float(np.exp(-((gaps / _LINED_UP) ** 2)).sum() - (2 * turn / _SEARCHED) ** 2)
-
     # Long lines tell it so well that the search could only be misled, by columns out of step.
     reach = min(_SEARCHED, 2 / shares[-1] ** 0.75)
-    best = max(np.linspace(-reach, reach, 21 if reach < 0.04 else 75), key=alignment)
-    is_level = abs(angle) < reach and alignment(-angle) > 0.93 * alignment(best)
-    return _turned_by(0 if is_level or abs(angle + best) < _LEVEL else angle + best)
+    turns = np.append(np.linspace(-reach, reach, 21 if reach < 0.04 else 75), -angle)
+    downs = np.stack((-np.sin(angle + turns), np.cos(angle + turns)), axis=1)
+    gaps = np.diff(np.sort(downs @ centres.T)) / size
+    alignments = np.exp(-((gaps / _LINED_UP) ** 2)).sum(axis=1) - (2 * turns / _SEARCHED) ** 2
+    best = alignments[:-1].argmax()
+    is_level = abs(angle) < reach and alignments[-1] > 0.93 * alignments[best]
+    angle += turns[best]
+    return _turned_by(0 if is_level or abs(angle) < _LEVEL else angle)
 
 
 def _turned_by(angle: float) -> Points:

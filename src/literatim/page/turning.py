@@ -31,12 +31,25 @@ def is_clear(readings: Sequence[Reading]) -> bool:
     return bool(readings) and sum(map(_clarity, readings)) / len(readings) > _CLEAR
 
 
-def samples_by_turn(image: Image.Image, regions: Sequence[Ribbon]) -> dict[int, list[Image.Image]]:
+def sample_counts(regions: Sequence[Ribbon]) -> tuple[int, ...]:
+    """A few samples settle most photos, in which no line is clear enough to do so alone."""
+    is_level = 4 * sum(map(is_vertical, regions)) <= len(regions)
+    return (_FIRST_SAMPLES, _SAMPLES) if is_level and len(regions) > _FIRST_SAMPLES else (_SAMPLES,)
+
+
+def is_surely_upright(readings: Mapping[int, Sequence[Reading]]) -> bool:
+    upright, *turned = (sum(max(legibility(r), 0) for r in own) for own in readings.values())
+    return upright > max(turned) + 1
+
+
+def samples_by_turn(
+    image: Image.Image, regions: Sequence[Ribbon], count: int
+) -> dict[int, list[Image.Image]]:
     """Cut samples of all the regions. Each turn gets those that it would make level."""
     ordered = sorted(regions, key=_letters, reverse=True)
     samples: dict[int, list[Image.Image]] = {0: [], 90: [], 180: [], 270: []}
     may_be_on_its_side = any(map(is_vertical, regions)) or _letters(ordered[0]) < 3
-    for region in ordered[:: math.ceil(len(ordered) / _SAMPLES)]:
+    for region in ordered[:: math.ceil(len(ordered) / _SAMPLES)][:count]:
         turn = 90 * is_vertical(region)
         cut = _cut(image, downwards(region) if turn else region)
         for more in (

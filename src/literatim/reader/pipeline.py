@@ -1,12 +1,11 @@
 """Composes the stages: a source becomes an image, then regions, recognised crops, and a page."""
 
-import itertools
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PIL import Image
 
@@ -30,16 +29,16 @@ from literatim.page.quotes import with_triple_quotes
 from literatim.page.skew import page_axes
 from literatim.page.trimming import trimmed
 from literatim.page.vertical import with_whole_columns
+from literatim.reader.chunks import LARGE_PIXELS, chunks_of
 from literatim.reader.regions import RegionReader
+from literatim.reader.sharing import Sharing
 from literatim.recognition.crop_reader import CropReader
 from literatim.recognition.crops import RecognisedCrop
 
 T = TypeVar("T")
 
-_FIRST_CHUNKS, _CHUNK = (8, 8, 16, 32), 64  # a short list is shared too, and answers come early
+_CHUNK = 64
 _CHUNK_WITH_VIEWS = 32  # since the emissions of every view are held until a chunk is done
-# From these sizes on, an image is a batch by itself, and is not held until others have come.
-_LARGE_PIXELS, _LARGE_BYTES = 150_000, 60_000
 
 
 class Mode(Enum):
@@ -59,6 +58,7 @@ class Pipeline:
     options: Options
     executor: Executor
     mode: Mode
+    sharing: Sharing | None = None  # if there are worker processes
 
     def read_page(self, page: PageImage, regions: Sequence[Detection] | None = None) -> Page:
         """Read a whole image. `regions` are its lines, if they have been detected already."""
@@ -80,8 +80,17 @@ class Pipeline:
         self, sources: Iterable[PageSource], finish: Callable[[Page], T]
     ) -> Iterator[tuple[PageSource, T | ImageError]]:
         """Read lazily and in order. Each page is finished at once, which frees its evidence."""
-        for results in self.executor.map(partial(self._read_chunk, finish), self._chunks(sources)):
-            yield from results
+        usual = _CHUNK_WITH_VIEWS if self.crops.looks_again else _CHUNK
+        chunks, sharing = chunks_of(sources, usual, self._is_page), self.sharing
+        with (
+            sharing.stream(chunks) if sharing else nullcontext((False, chunks)) as (repays, chunks)
+        ):
+            if sharing and repays:
+                yield from sharing.map(partial(_work, self.options, self.mode, finish), chunks)
+                return
+            jobs = (chunk.sources for chunk in chunks)
+            for own, results in self.executor.map(lambda j: (j, self._read_chunk(finish, j)), jobs):
+                yield from zip(own, results, strict=True)
 
     def _upright(
         self, image: Image.Image, regions: Sequence[Detection] | None
@@ -131,38 +140,26 @@ class Pipeline:
         }
         return tuple(Block.of_text([(piece,)]) for piece in whole.values())
 
-    def _chunks(self, sources: Iterable[PageSource]) -> Iterator[list[PageSource]]:
-        usual = _CHUNK_WITH_VIEWS if self.crops.looks_again else _CHUNK
-        sizes = itertools.chain(_FIRST_CHUNKS, itertools.repeat(usual))
-        chunk, size = list[PageSource](), next(sizes)
-        for source in sources:
-            chunk.append(source)
-            if len(chunk) == size or self._is_page(source) or _is_large(source):
-                yield chunk
-                chunk, size = [], next(sizes)
-        if chunk:
-            yield chunk
-
     def _read_chunk(
         self, finish: Callable[[Page], T], sources: Sequence[PageSource]
-    ) -> list[tuple[PageSource, T | ImageError]]:
+    ) -> list[T | ImageError]:
         check_deadline()
         results: dict[int, T | ImageError] = {}
         small: dict[int, PageImage] = {}
         for at, source in enumerate(sources):
             try:
-                page = load_page(source)
+                page = load_page(source, keep_grey=self._is_page(source))
             except ImageError as error:
                 results[at] = error
                 continue
             if self._is_page(source):
                 results[at] = finish(self.read_page(page))
-            elif page.image.width * page.image.height > _LARGE_PIXELS:
+            elif page.image.width * page.image.height > LARGE_PIXELS:
                 [results[at]] = map(finish, self._read_as_crops([page]))
             else:
                 small[at] = page
         results |= zip(small, map(finish, self._read_as_crops(list(small.values()))), strict=True)
-        return [(source, results[at]) for at, source in enumerate(sources)]
+        return [results[at] for at in range(len(sources))]
 
     def _read_as_crops(self, images: Sequence[PageImage]) -> Iterator[Page]:
         prepared = [self.crops.prepare(each.image) for each in images]
@@ -182,6 +179,13 @@ class Pipeline:
         return self.mode is Mode.PAGE or source.is_in_document
 
 
+def _work(
+    options: Options, mode: Mode, finish: Callable[[Page], T], engine: Any
+) -> Callable[[Sequence[PageSource]], list[T | ImageError]]:
+    """In a worker process, compose the same pipeline from its own engine."""
+    return partial(engine.pipeline(options, mode)._read_chunk, finish)
+
+
 def _on_paper(
     image: Image.Image, regions: Sequence[Detection]
 ) -> tuple[Sequence[Detection], Ink | None]:
@@ -189,12 +193,3 @@ def _on_paper(
     regions = with_whole_columns(regions)
     ink = Ink.of(image, [region.ribbon for region in regions])
     return trimmed(regions, ink) if ink else regions, ink
-
-
-def _is_large(page: PageSource) -> bool:
-    source = page.source
-    if isinstance(source, Image.Image):
-        return source.width * source.height > _LARGE_PIXELS
-    if isinstance(source, str | os.PathLike):
-        return os.path.isfile(source) and os.path.getsize(source) > _LARGE_BYTES  # noqa: PTH113, PTH202
-    return isinstance(source, bytes) and len(source) > _LARGE_BYTES

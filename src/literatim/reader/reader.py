@@ -4,8 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from pathlib import Path
-from typing import Any, Literal, TypeAlias, Unpack, cast, overload
+from typing import Any, Literal, Self, TypeAlias, Unpack, cast, overload
 
 import numpy as np
 from PIL import Image
@@ -16,9 +15,8 @@ from literatim.imaging.load import ImageSource
 from literatim.imaging.pages import one_image, pages_in
 from literatim.imaging.paging import Pages, Paging
 from literatim.matching.options import FindOptions, VerifyOptions, paging_of
-from literatim.models.hub import RECOGNISERS
 from literatim.options import Options, resolve, takes_options
-from literatim.reader.engine import Engine, or_raise
+from literatim.reader.engine import Engine, anchored, or_raise
 from literatim.reader.pipeline import Mode
 from literatim.results import Match, Photo, Reading, Verification
 
@@ -36,6 +34,8 @@ class Reader:
         second_model: The same, for `effort="best"`. "ppocr", downloaded on first use, unless given.
         device: Where ONNX Runtime runs the models, such as "cuda". "cpu", unless given.
         threads: How many threads to work on. One for each core, up to four, unless given.
+        processes: How many worker processes read a long stream. They start when one first comes,
+            and end with the reader or at `close`. None are started, unless given.
         decode: For PARSeq: "ar", from left to right, or "nar", all characters at once.
         refine: For PARSeq: how often the text is read again. 1 after "ar" and 2 after "nar",
             unless given.
@@ -54,20 +54,37 @@ class Reader:
         second_model: str | os.PathLike[str] | None = None,
         device: str = "cpu",
         threads: int | None = None,
+        processes: int = 1,
         decode: Literal["ar", "nar"] | None = None,
         refine: int | None = None,
         detector: str | os.PathLike[str] | None = None,
     ) -> None:
-        if threads is not None and not (isinstance(threads, int) and threads >= 1):
-            raise OptionError(f"threads must be a whole number from 1 up, not {threads!r}")
+        for name, count in (
+            ("threads", 1 if threads is None else threads),
+            ("processes", processes),
+        ):
+            if not (isinstance(count, int) and count >= 1):
+                raise OptionError(f"{name} must be a whole number from 1 up, not {count!r}")
         given = {"device": device, "threads": threads, "decode": decode, "refine": refine}
         models = {"model": model, "second_model": second_model, "detector": detector}
-        self._made_from = tuple((given | {k: _anchored(v) for k, v in models.items()}).items())
+        self._made_from = tuple((given | {k: anchored(v) for k, v in models.items()}).items())
         # For literatim's own packages. It is no part of the public interface.
-        self.engine = Engine(model, second_model, device, threads, decode, refine, detector)
+        self.engine = Engine(
+            model, second_model, device, threads, decode, refine, detector, processes
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the worker processes, if any have started. The reader can still be used."""
+        self.engine.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle what the reader was made from. Each process opens the model once."""
+        """Pickle what the reader was made from. Each process opens the model once, and starts no more."""
         return _reopen, (self._made_from, self.engine.path.stat().st_mtime_ns)
 
     @property
@@ -235,12 +252,6 @@ class Reader:
 @lru_cache(2)
 def _reopen(keywords: tuple[tuple[str, Any], ...], _written: int) -> Reader:
     return Reader(**dict(keywords))
-
-
-def _anchored(model: str | os.PathLike[str] | None) -> str | Path | None:
-    """Make a path absolute, and leave a published model's name as it is."""
-    is_name = isinstance(model, str) and model in RECOGNISERS
-    return cast(str | None, model) if model is None or is_name else Path(model).absolute()
 
 
 def _require_many(images: object, problem: str) -> None:

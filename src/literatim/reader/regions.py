@@ -20,7 +20,7 @@ from literatim.page.evidence import (
 from literatim.page.orientations import Orientation, orientations
 from literatim.page.pieces import Frame, Piece
 from literatim.recognition.crop_reader import CropReader
-from literatim.recognition.crops import GreedyPass, PreparedCrop, RecognisedCrop, legibility
+from literatim.recognition.crops import GreedyPass, RecognisedCrop, legibility
 from literatim.results import Reading
 
 _CHUNK, _CHUNKS_A_THREAD = 16, 3  # small ones, since a second look makes some ten times as long
@@ -39,10 +39,12 @@ class RegionReader:
         longest = turning.longest_lines(self.image, ribbons)
         if not ribbons or turning.is_clear(self._greedy_readings(longest)):
             return 0
-        samples = turning.samples_by_turn(self.image, ribbons)
-        return turning.best_turn(
-            {turn: self._greedy_readings(own) for turn, own in samples.items()}
-        )
+        for count in turning.sample_counts(ribbons):
+            samples = turning.samples_by_turn(self.image, ribbons, count)
+            readings = {turn: self._greedy_readings(own) for turn, own in samples.items()}
+            if count < len(ribbons) and turning.is_surely_upright(readings):
+                return 0
+        return turning.best_turn(readings)
 
     def read_mirrored(
         self, regions: Sequence[Detection]
@@ -67,7 +69,7 @@ class RegionReader:
     def read_greedily(self, regions: Sequence[Detection]) -> list[tuple[Orientation, GreedyPass]]:
         """Read each region in each of its orientations, and return the most legible of each."""
         cuts = [list(orientations(self.image, region)) for region in regions]
-        prepared = [self._prepare(cut.crop) for own in cuts for cut in own]
+        prepared = [self.crops.prepare(cut.crop, is_cut_out=True) for own in cuts for cut in own]
         passes = iter(self.crops.read_greedily(prepared))
         return [
             max(zip(own, passes, strict=False), key=lambda pair: legibility(pair[1].reading))
@@ -96,12 +98,8 @@ class RegionReader:
         ]
 
     def _greedy_readings(self, images: Iterable[Image.Image]) -> list[Reading]:
-        prepared = [self.crops.prepare(image, may_turn=False) for image in images]
+        prepared = [self.crops.prepare(image, may_turn=False, is_cut_out=True) for image in images]
         return [first.reading for first in self.crops.read_greedily(prepared)]
-
-    def _prepare(self, image: Image.Image) -> PreparedCrop:
-        crop = self.crops.prepare(image)
-        return replace(crop, input=replace(crop.input, is_straightened=True))
 
     def _placed(self, crop: RecognisedCrop, cut: Orientation) -> Piece:
         piece = Piece(crop, cut.ribbon, self.frame or Frame(self.image.size), cut.is_stacked)

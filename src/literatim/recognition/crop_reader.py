@@ -40,9 +40,16 @@ class CropReader:
         self._gives_room = not recogniser.config.preprocessing.fixed
         self._second = second and self._with_second(second, options)
 
-    def prepare(self, image: Image.Image, may_turn: bool = True) -> PreparedCrop:
-        """Preprocess a crop. With `rotate`, take the turn in which most characters are clear."""
-        turns = [self._turned(image, turn) for turn in (self._turns if may_turn else (0,))]
+    def prepare(
+        self, image: Image.Image, may_turn: bool = True, is_cut_out: bool = False
+    ) -> PreparedCrop:
+        """Preprocess a crop. With `rotate`, take the turn in which most characters are clear.
+
+        A region that `is_cut_out` of a page has been straightened, and has its margins.
+        """
+        turns = [
+            self._turned(image, turn, is_cut_out) for turn in (self._turns if may_turn else (0,))
+        ]
         if len(turns) == 1:
             return turns[0]
         return max(
@@ -130,10 +137,12 @@ class CropReader:
         rest = best.reading.confidence, crop.input.pixels
         return RecognisedCrop(reading, best.probs, views, crop.size, box, None, *rest)
 
-    def _turned(self, image: Image.Image, turn: int) -> PreparedCrop:
+    def _turned(self, image: Image.Image, turn: int, is_cut_out: bool) -> PreparedCrop:
         turned = image.rotate(turn, expand=True) if turn else image
         crop, room = self._recogniser.preprocess(turned), 0
-        if self._gives_room and (wider := with_room(turned, crop.pixels)):
+        if is_cut_out:
+            crop = replace(crop, is_straightened=True)
+        elif self._gives_room and (wider := with_room(turned, crop.pixels)):
             turned, room = wider
             crop = self._recogniser.preprocess(turned)
         source = source_of(turned, crop.box, len(crop.pixels)) if self.looks_again else None

@@ -34,9 +34,10 @@ class Desk:
     def __init__(self, reader: Reader, has_second_model: bool) -> None:
         self._reader, self.has_second_model = reader, has_second_model
         self.pages_done: dict[str, int] = {}  # for the tickets of the documents being read
+        width = reader.engine.processes
         self._plain = Lane(self._run, limits.MAX_CROPS, 64, limits.MAX_CROP_SECONDS)
         self._searches = Lane(self._run, limits.MAX_CROPS, 1, limits.MAX_CROP_SECONDS)
-        self._photos = Lane(self._run, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS)
+        self._photos = Lane(self._run, limits.MAX_PHOTOS, 1, limits.MAX_PHOTO_SECONDS, width)
         self._documents = Lane(self._run, limits.MAX_DOCUMENTS, 1, limits.MAX_DOCUMENT_SECONDS)
 
     async def answer(

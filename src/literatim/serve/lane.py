@@ -20,7 +20,7 @@ class _Job(Generic[Settings, Result]):
 
 
 class Lane(Generic[Settings, Result]):
-    """A queue with one worker. It never waits for a batch to fill.
+    """A queue with `width` workers. It never waits for a batch to fill.
 
     Cancelling `read` takes its job out of the queue, or stops it if it runs alone.
     """
@@ -31,18 +31,20 @@ class Lane(Generic[Settings, Result]):
         limit: int,
         batch: int,
         seconds: float,
+        width: int = 1,
     ) -> None:
         self._work, self._limit, self._batch, self._seconds = work, limit, batch, seconds
         self._waiting: list[_Job[Settings, Result]] = []
-        self._worker: asyncio.Task[None] | None = None
+        self._width, self._workers = width, list[asyncio.Task[None]]()
 
     async def read(self, settings: Settings, image: bytes) -> Result:
         if len(self._waiting) >= self._limit:
             raise limits.busy()
         answer: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.append(job := _Job(settings, image, answer))
-        if not self._worker or self._worker.done():
-            self._worker = asyncio.create_task(self._drain())
+        self._workers = [worker for worker in self._workers if not worker.done()]
+        if len(self._workers) < self._width:
+            self._workers.append(asyncio.create_task(self._drain()))
         try:
             return await answer
         finally:

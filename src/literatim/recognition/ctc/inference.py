@@ -1,5 +1,7 @@
 """Runs the network over crops: in batches of one width, and long lines in overlapping pieces."""
 
+import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,7 +18,8 @@ from literatim.text.charset import BLANK, Charset
 
 _BATCH_COLUMNS = 1024  # pixels of width in one run; more would fall out of the processor's cache
 _EMPTY_ROW = 0.98  # a second row is dropped if every frame of it is this surely blank
-_PIECE_OVERLAP, _PIECE_GRID = 0.3, 16  # a share of a piece's width; pixels that its start lies on
+_OVERLAP, _GRID = 64, 16  # pixels: that two pieces share, and that their edges lie on
+_REACH = 2  # a piece is up to so many times the widest crop of training, which costs no accuracy
 _WIDE_GAP = 3  # in usual distances between characters
 _MIN_WIDE_GAP = 12  # frames
 
@@ -26,20 +29,15 @@ _charset = lru_cache(4)(Charset)
 def infer(graph: Graph, crops: Sequence[Preprocessed]) -> list[Emissions]:
     """Run the network on each crop. No result depends on the others."""
     widest, charset = graph.config.preprocessing.widths[-1], _charset(graph.config.charset)
-    starts = [_piece_starts(crop.pixels.shape[1], widest) for crop in crops]
-    pieces = [
-        crop.pixels[:, start : start + widest]
-        for crop, own in zip(crops, starts, strict=True)
-        for start in own
-    ]
+    places = [_pieces(crop.pixels.shape[1], _REACH * widest) for crop in crops]
+    pieces = [crop.pixels[:, at] for crop, own in zip(crops, places, strict=True) for at in own]
     results = iter(_run(graph, pieces))
     emissions = []
-    for crop, own in zip(crops, starts, strict=True):
-        rows = next(results)
-        stride = widest // rows.shape[1]
-        for start in own[1:]:
-            rows = _stitch(rows, next(results), start // stride)
-        if len(own) > 1 and " " in charset.index:
+    for crop, own in zip(crops, places, strict=True):
+        parts = list(itertools.islice(results, len(own)))
+        stride = own[0].stop // parts[0].shape[1]
+        rows = _stitched(parts, [at.start // stride for at in own]) if own[1:] else parts[0]
+        if own[-1].stop > widest and " " in charset.index:
             _space_wide_gaps(rows[0], charset.index[" "])
         if len(rows) > 1 and rows[1, :, BLANK].min() > _EMPTY_ROW:
             rows = rows[:1]
@@ -49,9 +47,15 @@ def infer(graph: Graph, crops: Sequence[Preprocessed]) -> list[Emissions]:
     return emissions
 
 
-def _piece_starts(width: int, widest: int) -> list[int]:
-    step = round(widest * (1 - _PIECE_OVERLAP)) // _PIECE_GRID * _PIECE_GRID
-    return [*range(0, width - widest, step), max(width - widest, 0)]
+def _pieces(width: int, widest: int) -> list[slice]:
+    """Cut a line into as few pieces as will do, all of one width."""
+    if width <= widest:
+        return [slice(0, width)]
+    count = math.ceil((width - _OVERLAP) / (widest - _OVERLAP))
+    cells, shared = width // _GRID, _OVERLAP // _GRID
+    size = math.ceil((cells + (count - 1) * shared) / count)
+    starts = ((cells - size) * number // (count - 1) for number in range(count))
+    return [slice(_GRID * start, _GRID * (start + size)) for start in starts]
 
 
 def _run(graph: Graph, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
@@ -68,26 +72,28 @@ def _run(graph: Graph, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
     return [results[number] for number in range(len(pieces))]
 
 
-def _stitch(
-    line: NDArray[np.float32], piece: NDArray[np.float32], start: int
-) -> NDArray[np.float32]:
-    """Join a piece onto a line where both see a gap, so that no letter is lost or read twice.
+def _stitched(pieces: Sequence[NDArray[np.float32]], starts: Sequence[int]) -> NDArray[np.float32]:
+    """Join pieces where both of a pair see a gap, so that no letter is lost or read twice.
 
-    Both are (rows, frames, classes). The overlap's outer thirds hold letters that were cut.
+    Each is (rows, frames, classes). An overlap's outer thirds hold letters that were cut.
     """
-    overlap = line.shape[1] - start
-    third = overlap // 3
-    rows = []
-    for old, new in zip(line, piece, strict=True):
-        gaps = old[start:, BLANK] * new[:overlap, BLANK]
-        clean = gaps[third - 1 : overlap - third] * gaps[third : overlap - third + 1]
-        cut = third + int(clean.argmax())
-        rows.append(np.concatenate((old[: start + cut], new[cut:])))
-    return np.stack(rows)
+    count, frames, classes = pieces[0].shape
+    is_used = any(piece[1:, :, BLANK].min(initial=1) <= _EMPTY_ROW for piece in pieces)
+    line = np.empty((count if is_used else 1, starts[-1] + frames, classes), np.float32)
+    line[:, :frames] = pieces[0][: len(line)]
+    for piece, (before, start) in zip(pieces[1:], itertools.pairwise(starts), strict=True):
+        overlap = before + frames - start
+        third = overlap // 3
+        for old, new in zip(line, piece, strict=False):
+            gaps = old[start : start + overlap, BLANK] * new[:overlap, BLANK]
+            clean = gaps[third - 1 : overlap - third] * gaps[third : overlap - third + 1]
+            cut = third + int(clean.argmax())
+            old[start + cut : start + frames] = new[cut:]
+    return line
 
 
 def _space_wide_gaps(row: Probs, space: int) -> None:
-    """Put a space into each wide gap of a stitched line: no piece may have seen both its sides."""
+    """Put a space into each wide gap of a long line, where the network may have seen only one side."""
     path = row.argmax(axis=1)
     starts = np.flatnonzero((path != BLANK) & (np.diff(path, prepend=BLANK) != 0))
     if len(starts) < 2:

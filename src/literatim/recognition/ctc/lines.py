@@ -32,7 +32,7 @@ class WordPart(NamedTuple):
 def split_into_words(line: Emissions, pixels: Pixels) -> list[WordPart]:
     """Cut a line of one row at its likely spaces. `pixels` are its input."""
     spaces = {0: 0.0} | _cuts(line, pixels) | {line.row_length: 0.0}
-    words = [WordPart(f, _sliced(line, f), spaces[f[1]]) for f in itertools.pairwise(spaces)]
+    words = [WordPart(f, line.sliced(*f), spaces[f[1]]) for f in itertools.pairwise(spaces)]
     decode_ahead([word.emissions for word in words])
     return words
 
@@ -66,15 +66,3 @@ def _cuts(line: Emissions, pixels: Pixels) -> dict[int, float]:
         if after > before + 1 and prob > _LIKELY_SPACE:
             cuts[before + 1 + int(ink[before + 1 : after].argmin())] = prob
     return cuts
-
-
-def _sliced(line: Emissions, part: tuple[int, int]) -> Emissions:
-    """Take a part's frames, with the spaces at its ends as blanks."""
-    probs = line.probs[slice(*part)].copy()
-    if (space := line.charset.index.get(" ")) is not None:
-        is_character = probs[:, BLANK] + probs[:, space] < 0.5
-        outside = (is_character.cumsum() == 0) | (is_character[::-1].cumsum() == 0)[::-1]
-        probs[outside, BLANK] += probs[outside, space]
-        probs[outside, space] = 0
-    left, right = line.x_of(part)
-    return Emissions(probs, line.charset, len(probs), left, right)

@@ -86,6 +86,7 @@ class LanguageModel:
         self._symbols = {letter: number for number, letter in enumerate(table.alphabet, 1)}
         self._letter_costs = table.letter_costs
         self._probs = [math.exp(-STEP * cost) for cost in range(256)]
+        self._word_score = lru_cache(1 << 13)(self._score_word)
         self._token = lru_cache(1 << 14)(self._judge)
 
     def suits(self, text: str) -> bool:
@@ -93,6 +94,8 @@ class LanguageModel:
 
         Otherwise the model would turn each character into whichever letter makes a word.
         """
+        if text.isascii() and self._script == "LATIN":
+            return True
         letters = filter(str.isalpha, text)
         return UNKNOWN not in text and all(_script_of(c) == self._script for c in letters)
 
@@ -122,16 +125,20 @@ class LanguageModel:
         A string one edit from a listed word gets `misspelling` times that word's probability. Only
         here does that count, since a prefix can't show it.
         """
+        words = text.split(" ")
+        spaces = (len(words) - 1) * (_SEPARATOR[" "] + _BONUS)
+        return spaces + sum(self._word_score(word, misspelling) for word in words)
+
+    def _score_word(self, word: str, misspelling: float) -> float:
         state = State()
-        for character in text:
+        for character in word:
             state = self.extend(state, character)
-        tokens = map(self._fold, TOKEN.findall(text) if misspelling else ())
+        tokens = map(self._fold, TOKEN.findall(word) if misspelling else ())
         return self.finish(state) + sum(math.log1p(misspelling * self._misspelt(t)) for t in tokens)
 
     @cached_property
     def _near_misses(self) -> NearMisses:
-        words = dict(zip(self._table.words, self._listed.tolist(), strict=True))
-        return NearMisses(words, self._table.alphabet)
+        return NearMisses(self._table.words, self._listed, self._table.alphabet)
 
     def _near_miss_odds(self, token: str) -> float:
         """The probability of the words that are one edit from a token, over its own."""
@@ -141,7 +148,8 @@ class LanguageModel:
 
     def _fold(self, token: str) -> str:
         """Fold case as the word lists do, so that Straße finds strasse."""
-        return token.translate(self._case_pairs).casefold()
+        is_plain = token.isascii() and self._case_pairs is _USUAL_CASE
+        return token.lower() if is_plain else token.translate(self._case_pairs).casefold()
 
     def _judge(self, token: str) -> _Token:
         word_like, history = self._token(token[:-1])[2:] if len(token) > 1 else (_WORD_LIKE, 0)

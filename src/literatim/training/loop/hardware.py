@@ -1,12 +1,9 @@
 """Chooses the device and the precision."""
 
-import ctypes
-import platform
-
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+from literatim._util.processes import keep_freed_memory
 
 
 def build_accelerator() -> Accelerator:
@@ -19,7 +16,7 @@ def build_accelerator() -> Accelerator:
         torch.set_float32_matmul_precision("high")
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        _keep_freed_memory()
+        keep_freed_memory(1 << 30)
         bf16 = torch.cpu._is_avx512_bf16_supported()
     sharing = DistributedDataParallelKwargs(gradient_as_bucket_view=True)
     return Accelerator(
@@ -27,14 +24,3 @@ def build_accelerator() -> Accelerator:
         mixed_precision="bf16" if bf16 else "no",
         kwargs_handlers=[sharing],
     )
-
-
-def _keep_freed_memory() -> None:
-    """Make the allocator keep freed memory for the next step.
-
-    glibc would hand each step's activations back to the kernel, and fault them in again.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 25)

@@ -79,16 +79,13 @@ def _bare(jpeg: bytes) -> bytes | None:
 
 def _deflated(pdf: Pdf, source: PageSource) -> tuple[Stream, Image.Image]:
     """Store grey as grey, and black and white in one bit."""
-    image = load_page(source).image
-    pixels = np.asarray(image)
-    if (pixels[..., 0] == pixels[..., 1]).all() and (pixels[..., 0] == pixels[..., 2]).all():
-        image = image.getchannel(0)
-        if not any(image.histogram()[1:-1]):
-            image = image.convert("1")
-            return pdf.make_stream(zlib.compress(image.tobytes()), Filter=Name.FlateDecode), image
+    image = load_page(source, keep_grey=True).image
+    if image.mode == "L" and not any(image.histogram()[1:-1]):
+        image = image.convert("1", dither=Image.Dither.NONE)
+        return pdf.make_stream(zlib.compress(image.tobytes()), Filter=Name.FlateDecode), image
     steps = np.diff(np.asarray(image), axis=1, prepend=np.uint8(0))
     predictor = Dictionary(Predictor=2, Colors=len(image.mode), Columns=image.width)
-    content = zlib.compress(steps.tobytes(), 3)
+    content = zlib.compress(steps.tobytes(), 1)
     return pdf.make_stream(content, Filter=Name.FlateDecode, DecodeParms=predictor), image
 
 
