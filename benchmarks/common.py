@@ -19,6 +19,7 @@ from literatim.metrics.correctness import is_right
 from literatim.text.protocol import Protocol
 
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
+LITERATIM = [sys.executable, "-m", "literatim"]
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -45,9 +46,15 @@ def as_files(data: Path, folder: Path) -> list[Crop]:
 
 def read_by_command(folder: Path, *flags: str) -> dict[str, dict]:
     """The JSON of `literatim read`, by path."""
-    command = [sys.executable, "-m", "literatim", "read", folder, "--format", "jsonl", *flags]
+    command = [*LITERATIM, "read", folder, "--format", "jsonl", *flags]
     lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     return {record.pop("path"): record for record in map(json.loads, lines)}
+
+
+def texts_by_command(paths: Sequence[str], *flags: str) -> list[str]:
+    """The text that `literatim read` prints for each of several files."""
+    done = subprocess.run([*LITERATIM, "read", *paths, *flags], capture_output=True, check=True)
+    return [row.partition("\t")[2] for row in done.stdout.decode().split("\n")[:-1]]
 
 
 def accuracies(

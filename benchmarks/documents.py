@@ -2,7 +2,6 @@
 
 import io
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from literatim.imaging.pages import one_image
 from literatim.options import resolve
 from literatim.reader.pipeline import Mode
 
-_ALL_BLOCKS = 3  # Tesseract's mode, in which it finds a page's layout
+ALL_BLOCKS = 3  # Tesseract's mode, in which it finds a page's layout
 
 
 def load_pages(data: Path, part: str) -> list[dict]:
@@ -38,11 +37,11 @@ def main(data: Path, part: str = "test", peers: bool = True, turned: bool = True
 
         engines: dict[str, Callable[[Sequence[str]], list[str]]] = {"literatim": ours}
         if peers:
-            engines["Tesseract"] = lambda paths: tesseract(paths, _ALL_BLOCKS)
+            engines["Tesseract"] = lambda paths: tesseract(paths, ALL_BLOCKS)
             engines["faster-paddle, tiny"] = faster_paddle
         headings = ["word error in order", "on pages with columns", "words missed", "vanished"]
         print_table(
-            [f"{len(pages)} pages", *headings, "seconds a page"],
+            [f"{len(pages)} pages", *headings],
             ([name, *_scored(read, paths, pages)] for name, read in engines.items()),
         )
     tables = TableScore()
@@ -66,14 +65,12 @@ def as_files(pages: list[dict], folder: Path) -> Iterator[str]:
 def _scored(
     read: Callable[[Sequence[str]], list[str]], paths: list[str], pages: list[dict]
 ) -> list[str]:
-    start = time.perf_counter()
-    texts = read(paths)
-    seconds, every, in_columns = time.perf_counter() - start, TextScore(), TextScore()
+    texts, every, in_columns = read(paths), TextScore(), TextScore()
     for page, text in zip(pages, texts, strict=True):
         for score in (every, in_columns)[: 1 + (page["columns"] > 1)]:
             score.add(page["text"], text)
     errors = every.percent(every.edits), in_columns.percent(in_columns.edits)
-    losses = every.percent(every.missed), every.percent(every.vanished), seconds / len(pages)
+    losses = every.percent(every.missed), every.percent(every.vanished)
     return [*(f"{each:.1f}" for each in errors), *(f"{each:.2f}" for each in losses)]
 
 

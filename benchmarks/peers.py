@@ -16,6 +16,7 @@ from benchmarks.common import (
     print_machine,
     print_table,
     set_names,
+    texts_by_command,
 )
 from benchmarks.rivals import PPOCR, Rapid, tesseract
 from literatim import Reader
@@ -41,7 +42,12 @@ def main(data: Path, model: str | None = None) -> None:
         "`best`": _with(ours, effort="best"),
         "`best`, context 1": _with(ours, effort="best", context=1),
     }
-    more = {"PP-OCR as the model, context 0": _with(ppocr, context=0)}
+    more = {
+        "`fast`, the command": _by_command("--effort", "fast"),
+        "`normal`, the command": _by_command(),
+        "`best`, the command": _by_command("--effort", "best", "--second-model", str(PPOCR)),
+    }
+    more |= {"PP-OCR as the model, context 0": _with(ppocr, context=0)}
     if shutil.which("tesseract"):
         more["Tesseract"] = tesseract
     with tempfile.TemporaryDirectory() as scratch:
@@ -68,9 +74,13 @@ def _timed(crops: Sequence[Crop], recognisers: dict[str, Read]) -> Iterator[list
         read(paths[:8])
     for share in range(_SHARES):
         for name, read in recognisers.items():
+            # A command starts once, so it takes all the crops in one turn.
+            if name.endswith("command") and share != _SHARES // 2:
+                continue
+            own = slice(None) if name.endswith("command") else slice(share, None, _SHARES)
             time.sleep(0.3)  # until the last recogniser's threads have stopped spinning
             start = time.perf_counter()
-            texts[name][share::_SHARES] = read(paths[share::_SHARES])
+            texts[name][own] = read(paths[own])
             seconds[name] += time.perf_counter() - start
     for name, spent in seconds.items():
         speed, ratio = f"{len(paths) / spent:,.0f}", seconds["RapidOCR"] / spent
@@ -82,6 +92,11 @@ def _accuracy(name: str, crops: Sequence[Crop], read: Read) -> float:
     for crop, text in zip(crops, read([crop.path for crop in crops]), strict=True):
         score.add(crop.label, text)
     return score.accuracy
+
+
+def _by_command(*flags: str) -> Read:
+    """From its start to its exit, with its worker processes."""
+    return lambda paths: texts_by_command(paths, *flags)
 
 
 def _with(reader: Reader, **options: object) -> Read:

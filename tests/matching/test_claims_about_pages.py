@@ -220,3 +220,28 @@ def test_the_command_leads_with_what_counts(run, tmp_path):
     assert "{+This is not a VAT" in run("verify", image, "--transcript", said).out
     said.write_text('{"tax": 79}')
     assert run("verify", image, "--transcript", said).out == "confirmed\t1 of 1 fields confirmed\n"
+
+
+TWO_INVOICES = ("Invoice AB-1001", "Total 120.50", "Invoice AB-2002", "Total 987.00")
+
+
+@pytest.mark.parametrize(
+    ("order", "verdict"),
+    [((0, 1, 2, 3), "confirmed"), ((2, 3, 0, 1), "confirmed"), ((0, 3, 2, 1), "unsure")],
+)
+def test_a_total_under_the_number_of_another_invoice_is_not_confirmed(reader, order, verdict):
+    claim = "\n".join(TWO_INVOICES[at] for at in order)
+    assert reader.verify(sheet(TWO_INVOICES), claim).verdict == verdict
+
+
+def test_a_total_that_is_claimed_twice_is_corrected_to_the_one_in_its_place(reader):
+    claim = "\n".join(TWO_INVOICES[at] for at in (0, 1, 2, 1))
+    assert reader.verify(sheet(TWO_INVOICES), claim).corrected == "\n".join(TWO_INVOICES)
+
+
+def test_no_field_is_corrected_to_the_value_of_another_label(reader):
+    claim = [{"invoice": "AB-1001", "total": "987.00"}, {"invoice": "AB-2002", "total": "120.50"}]
+    image = sheet([line.split() for line in TWO_INVOICES], (60, 300))
+    check = reader.verify(image, claim)
+    assert check.verdict != "confirmed"
+    assert [each["invoice"] for each in json.loads(check.corrected)] == ["AB-1001", "AB-2002"]

@@ -7,6 +7,7 @@ import random
 
 import numpy as np
 import pytest
+from invoice import PROSE, sheet
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from support import MONO, SANS, SERIF, decode, draw, seen
 
@@ -253,3 +254,10 @@ def test_a_huge_page_that_is_a_coarse_scan_is_not_enlarged():
     [page] = map(load_page, pages_in(as_pdf(draw("a").resize((2400, 2000)), 72)))
     assert page.image.size == pytest.approx((2400, 2000), abs=2)
     assert page.size == pytest.approx((6667, 5556), abs=4)
+
+
+@pytest.mark.parametrize("size", [8, 10, 13])
+def test_tiny_print_on_a_large_page_of_ordinary_type_is_read(reader, size):
+    page = sheet(PROSE * 5, size=(1400, 1200))
+    page.paste(draw("Offer ends on 31 March", "#999", size=size), (60, 1100))
+    assert "31 March" in reader.read_photo(page).text

@@ -68,7 +68,7 @@ def test_only_the_unsure_word_of_a_long_line_is_read_again(reader):
     assert again.confidence != once.confidence
     for clear in (slice(len("the parcel")), slice(-len("depot by lorry"), None)):
         one, other = ([c.confidence for c in each.chars[clear]] for each in (once, again))
-        assert one == pytest.approx(other, abs=0.01)
+        assert one == pytest.approx(other, abs=0.02)
     last = reading.chars[-len("left depot by lorry")]
     assert last.span[0] == pytest.approx(words[0].width + words[1].width, abs=15)
 

@@ -375,3 +375,14 @@ def test_on_a_phone_a_page_is_zoomed_a_near_tap_selects_and_boxes_follow_each_ot
     page.click("#zoom-in")
     assert page.locator("#picture").bounding_box()["width"] > 1.4 * width
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_two_downloads_at_once_both_arrive_and_a_box_leaves_the_pdf_whole(page):
+    give(page, DOCUMENT)
+    shows(page, "UNIVERSITI", "Gate 47")
+    drag(page, (50, 195), (200, 240))
+    shows(page, "Gate 47")
+    with page.expect_download(lambda saved: saved.suggested_filename.endswith(".pdf")) as pdf:
+        page.click("#outputs [value=pdf]")
+        page.click("#outputs [value=markdown]")
+    assert "Café" in pypdfium2.PdfDocument(pdf.value.path())[1].get_textpage().get_text_range()

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from PIL import Image
 
 from literatim._util.logs import log
+from literatim._util.processes import keep_freed_memory
 from literatim._util.progress import display
 from literatim.cli.console import progress_bar, say
 from literatim.errors import ReadingWarning
@@ -34,6 +35,7 @@ def as_a_program() -> Iterator[None]:
         undo.callback(setattr, log, "propagate", log.propagate)
         log.propagate = False
         undo.callback(display.reset, display.set(progress_bar if sys.stderr.isatty() else None))
+        keep_freed_memory()
         if threading.current_thread() is threading.main_thread():
             usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
             undo.callback(signal.signal, signal.SIGTERM, usual)

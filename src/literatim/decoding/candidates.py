@@ -80,7 +80,7 @@ def extended(candidates: Candidates, views: Views, *searches: list[Hypothesis]) 
 
 
 def of_a_line(parts: Sequence[Candidates], best: Sequence[str], views: Views) -> Candidates:
-    """Join the parts' candidates: the literal texts, the `best`, and each change to one of those."""
+    """Join the parts' candidates: the literal texts, the `best`, and each single change to it."""
     literal = [part.literal for part in parts]
     changes = (
         [*best[:at], text, *best[at + 1 :]]

@@ -167,7 +167,7 @@ class Ribbon:
         return source.transform(size, Image.Transform.MESH, mesh, blend)
 
     def _as_level_box(self, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
-        """The whole pixels that it covers, if it is as good as a level rectangle inside an image."""
+        """The whole pixels that it covers, if it is long, nearly level, and inside the image."""
         if len(self.top) > 2 or self.length < _LONG * self.thickness:
             return None
         (a, b), (d, c) = self.top.tolist(), self.bottom.tolist()

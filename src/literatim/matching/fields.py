@@ -27,6 +27,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s,:\[\]{}"]+')
 _CHARACTER = re.compile(r"(?:\\u[dD][89abAB]..)?\\u....|\\.|.", re.DOTALL)
 _DERIVED = re.compile(r"\d{4}-\d\d-\d\d|[A-Z]{2,3}|0\.\d+")  # a date, a currency, a rate
 _MAX_PLACES = 200
+_TAKEN = (-1, -1)  # in place of a row that another record has
 
 
 class _Object(list[tuple[str, object]]):
@@ -165,7 +166,7 @@ class FieldChecker:
         if votes[row] < 2 and not self._labels.is_a_row_of_cells(row):
             return None
         if row in self._rows:
-            return -1, -1  # another record has it
+            return _TAKEN
         self._rows.add(row)
         return row
 
@@ -183,9 +184,14 @@ class FieldChecker:
             return self._found(value, option, doubts[option]), option.seen
         if row and (near := next((o for o in options if self._may_be_of(row, o.seen)), None)):
             return self._found(value, near, True), near.seen
+        named = {at for place in labelled for at in place}
+        own = next((o for o in options if o.seen[0] in named), None)
+        is_free = own and own.seen[0] not in self.locator.taken and named.isdisjoint(inside)
+        if own and is_free and (inside or row == _TAKEN):  # the record may fill several rows
+            return self._found(value, own, True), own.seen
         free = [place for place in allowed if place[0] not in self.locator.taken] or allowed
         if place := max(free, key=lambda each: self._likeness(value, each), default=None):
-            return [self._against(value, place, bool(options), bool(labelled))], place
+            return [self._against(value, place, bool(options), place[0] in named)], place
         return self._unlabelled(value, has_no_room=bool(row))
 
     def _in_its_row(self, labelled: list[Place], row: Row) -> list[Place]:

@@ -1,11 +1,13 @@
 """Checks the lines of a claim against a document: locates each, and then compares it."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from literatim.matching.claims import FORMULA, ClaimLine
-from literatim.matching.comparing import Comparer
+from literatim.matching.comparing import Comparer, by_clarity
+from literatim.matching.document import SeenWord
 from literatim.matching.findings import Finding, Mend, difference_at, escaped, replacing, text_of
 from literatim.matching.locating import Locator, Stretch
 from literatim.matching.table_checks import Located, cell_by_cell, check_tables
@@ -30,6 +32,10 @@ def check_lines(
         if line.table is not None and not is_exact and (cells := cell_by_cell(line, keys, locator)):
             stretches = cells
             findings += (each for cell in cells for each in comparer.compare(line, [cell]))
+        elif is_exact and located and (twin := _twin_after(located[-1], stretches[0], comparer)):
+            findings.append(
+                _misplaced(line, twin, comparer, _is_a_repeat(line, stretches, locator))
+            )
         elif _is_a_repeat(line, stretches, locator):
             findings.append(_repeated(line, stretches, comparer))
         else:
@@ -90,6 +96,33 @@ def unclaimed(comparer: Comparer, taken: set[int], located: Sequence[Located]) -
         )
 
 
+def _twin_after(before: Located, stretch: Stretch, comparer: Comparer) -> list[SeenWord]:
+    """In a form that is repeated, find the line that stands where the claim has this one.
+
+    So the total of one invoice is not confirmed under the number of another.
+    """
+    words, count = comparer.index.words, len(stretch.seen)
+    if not before.seen or before.line.table is not None or not count:
+        return []
+    first, after = stretch.seen[0], max(before.seen) + 1
+    heads = [words[at] for at in before.seen], words[max(first - len(before.seen), 0) : first]
+    lines = words[after : after + count], [words[at] for at in stretch.seen]
+    forms = [{re.sub(r"[\d.,]*\d", "0", text_of(each)) for each in pair} for pair in (heads, lines)]
+    differ = all(text_of(one) != text_of(other) for one, other in (heads, lines))
+    are_alike = all(len(own) == 1 and re.search(r"[^\W\d]{3}", min(own)) for own in forms)
+    return list(lines[0]) if differ and are_alike and forms[0] != forms[1] else []
+
+
+def _misplaced(
+    line: ClaimLine, twin: Sequence[SeenWord], comparer: Comparer, is_a_repeat: bool
+) -> Finding:
+    """Lines may come in any order, so only one that was claimed already is surely wrong."""
+    span = line.words[0].start, line.words[-1].end
+    verdict, chance = by_clarity(twin) if is_a_repeat else ("unsure", 0.1)
+    mends = replacing(comparer.claim, line.words, text_of(twin), False)
+    return Finding(difference_at(comparer.claim, span, twin, verdict), chance, mends)
+
+
 def _is_a_repeat(line: ClaimLine, stretches: Sequence[Stretch], locator: Locator) -> bool:
     seen = [at for stretch in stretches for at in stretch.seen]
     is_long = len(line.words) > 1 and sum(len(word.text) for word in line.words) >= _MIN_REPEAT
@@ -105,11 +138,8 @@ def _is_a_repeat(line: ClaimLine, stretches: Sequence[Stretch], locator: Locator
 def _repeated(line: ClaimLine, stretches: Sequence[Stretch], comparer: Comparer) -> Finding:
     claim, span = comparer.claim, (line.words[0].start, line.words[-1].end)
     near = [comparer.index.words[at] for at in stretches[0].seen]
-    gone = (
-        line.span
-        if line.table is not None
-        else (span[0] - claim.source[: span[0]].endswith("\n"), span[1])
-    )
+    head = claim.source[: span[0]].removesuffix("\n").removesuffix("\r")
+    gone = line.span if line.table is not None else (len(head), span[1])
     return Finding(difference_at(claim, span, (), "contradicted", near), 1e-3, [Mend(*gone, "")])
 
 

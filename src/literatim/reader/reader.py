@@ -84,7 +84,7 @@ class Reader:
         self.engine.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle what the reader was made from. Each process opens the model once, and starts no more."""
+        """Pickle what the reader was made from. Each process opens it once, with no workers."""
         return _reopen, (self._made_from, self.engine.path.stat().st_mtime_ns)
 
     @property

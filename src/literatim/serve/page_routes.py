@@ -59,7 +59,8 @@ def page_routes(desk: Desk) -> APIRouter:
         ticket: Ticket = None,
         **fields: Any,
     ) -> Response:
-        fields |= {"text": text, "complete": complete}
+        # A browser sends each line break as two characters, which would move all offsets.
+        fields |= {"text": text.replace("\r\n", "\n"), "complete": complete}
         fields |= {"ignore_case": lenient, "ignore_punctuation": lenient}
         job = _job(page_jobs.verify, page, box, ticket)
         return await desk.answer(request, image, job, **fields)

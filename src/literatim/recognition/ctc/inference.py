@@ -93,7 +93,7 @@ def _stitched(pieces: Sequence[NDArray[np.float32]], starts: Sequence[int]) -> N
 
 
 def _space_wide_gaps(row: Probs, space: int) -> None:
-    """Put a space into each wide gap of a long line, where the network may have seen only one side."""
+    """Put a space into each wide gap of a long line. No piece may have seen both its sides."""
     path = row.argmax(axis=1)
     starts = np.flatnonzero((path != BLANK) & (np.diff(path, prepend=BLANK) != 0))
     if len(starts) < 2:

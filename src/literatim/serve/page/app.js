@@ -2,8 +2,9 @@
 
 import { $ } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
+import { clamp } from "./geometry.js";
 import { watchInputs } from "./inputs.js";
-import { Outputs } from "./outputs.js";
+import { Outputs, hintFor } from "./outputs.js";
 import { Channel, get } from "./server.js";
 import { Stage } from "./stage.js";
 import { matchesView, readingView, verificationView } from "./views.js";
@@ -32,7 +33,7 @@ const MODES = {
 const stage = new Stage($("picture"), { point: (number) => point(number, "list"), box: boxChanged });
 const [outputs, answers, pictures] = [new Outputs(), new Channel(), new Channel()];
 let [file, mode, items, timer, opened] = [null, "read", [], null, 0];
-let [shownPage, pageCount, maxPages, defaultContext] = [0, 0, 1, 0]; // no pages while no file is open
+let [shownPage, askedPage, pageCount, maxPages, defaultContext] = [0, 0, 0, 1, 0]; // no pages while no file is open
 
 const contextField = () => ({ context: $("context").disabled ? null : $("context").value });
 
@@ -94,13 +95,13 @@ async function ask(isTyping) {
     if (!answer) return;
     const view = { answer, ...MODES[mode].view(answer, mode === "read" ? here : where, pageCount > 1) };
     show(view);
-    const all = mode === "read" ? { fields: { ...fields, ...contextField() }, pages } : {};
+    const all = mode === "read" ? { fields: { ...fields, ...contextField() }, pages, allPages: pageCount <= maxPages && pageCount } : {};
     if (view.text || all.pages > 1) outputs.offer({ name: file.name, view, ...all });
     if (stage.box) (items[0]?.node ?? $("message")).scrollIntoView({ block: "nearest" });
   } catch (error) {
     const isUnfinished = isTyping && error.message.startsWith("the pattern is invalid");
     if (isUnfinished) show(null, "Not a whole pattern yet. Enter says why.");
-    else show(null, inPlainWords(error), "fault");
+    else show(null, inPlainWords(error) + (pages > 1 && mode !== "read" ? hintFor(error) : ""), "fault");
   }
 }
 
@@ -121,6 +122,7 @@ function setMode(chosen) {
 }
 
 function boxChanged() {
+  $("notice").textContent = "";
   $("unbox").hidden = !stage.box;
   update();
 }
@@ -138,6 +140,8 @@ function clearBox() {
 // A result that covers all pages stays. Any other is worked out anew.
 async function turnTo(number) {
   const isKept = mode !== "read" && scope().pages > 1;
+  $("page").value = askedPage = number;
+  if (stage.box) $("notice").textContent = `The box on page ${shownPage} was cleared.`;
   let image;
   try {
     image = await pictures.post("page/picture", { image: file, page: number });
@@ -145,12 +149,13 @@ async function turnTo(number) {
   } catch (error) {
     answers.cancel();
     stage.show(null);
+    if (pageCount) shownPage = number;
     return show(null, inPlainWords(error), "fault");
   }
   [shownPage, pageCount] = [number, image.pages];
   stage.show(image);
   showPager();
-  if (isKept) stage.mark(items, shownPage);
+  if (isKept && !$("message").matches(".fault")) stage.mark(items, shownPage);
   else show(null, ""), update();
 }
 
@@ -169,7 +174,7 @@ function showPager() {
 // The mode and what was typed stay for the next file. An example brings its own.
 async function open(name, read, example) {
   const turn = ++opened;
-  for (const each of [answers, pictures, outputs]) each.cancel();
+  for (const each of [answers, pictures]) each.cancel();
   clearTimeout(timer);
   [shownPage, pageCount, $("all").checked] = [0, 0, true];
   $("result").hidden = $("settings").hidden = false;
@@ -199,8 +204,9 @@ async function openFiles([first, ...others]) {
 
 function takeText(text) {
   if (!pageCount) return false;
-  $("claim").value = text;
   setMode("verify");
+  $("claim").select();
+  document.execCommand("insertText", false, text); // unlike setting the value, this can be undone
   return true;
 }
 
@@ -223,9 +229,9 @@ $("box").onclick = () => setBoxing(!stage.isBoxing);
 $("unbox").onclick = clearBox;
 $("zoom-in").onclick = () => stage.zoom.by(ZOOM_STEP);
 $("zoom-out").onclick = () => stage.zoom.by(1 / ZOOM_STEP);
-$("page").onchange = () => $("page").reportValidity() && $("page").value && turnTo(Number($("page").value));
-$("previous").onclick = () => shownPage > 1 && turnTo(shownPage - 1);
-$("next").onclick = () => shownPage < pageCount && turnTo(shownPage + 1);
+$("page").onchange = () => turnTo(clamp(Math.round($("page").value) || shownPage, 1, pageCount));
+$("previous").onclick = () => askedPage > 1 && turnTo(askedPage - 1);
+$("next").onclick = () => askedPage < pageCount && turnTo(askedPage + 1);
 for (const id of ["effort", "lenient", "complete", "all"]) $(id).onchange = () => update();
 $("code").onchange = () => setMode("find");
 $("claim").oninput = () => update({ delay: PAUSE });

@@ -7,7 +7,7 @@ export function watchInputs(listener) {
     const text = event.clipboardData.getData("text/plain");
     // A spreadsheet adds a picture of the copied cells, and a file manager adds the file's name.
     const isText = text.trim() && ![...files].some(({ name }) => text.includes(name));
-    if (isText && event.target.matches?.("textarea, input:not([type])")) return;
+    if (isText && event.target.matches?.("textarea, input:not([type]), input[type=number]")) return;
     if (isText && listener.text(text)) return event.preventDefault();
     if (!files.length) return;
     event.preventDefault();

@@ -8,8 +8,9 @@ import { linesTable } from "./views.js";
 const ENDINGS = { text: ".txt", markdown: ".md", csv: ".csv", json: ".json", pdf: "-searchable.pdf" };
 const SHOWN = 2000; // milliseconds for which "Copied." stays
 
+export const hintFor = ({ message }) => (/^image: page/.test(message) ? ". To work on a good page, untick “all pages”." : "");
+
 export class Outputs {
-  #channel = new Channel();
   #offer = null;
   #timer;
 
@@ -20,21 +21,19 @@ export class Outputs {
   }
 
   // An offer has the `name` of the file and the `view`. That of a reading also has the `fields` of a
-  // request for all that it stands for, and the number of `pages` in that.
+  // request for all that it stands for, the number of `pages` in that, and of `allPages`.
   offer(offer) {
     this.#offer = offer;
+    if ($("saving").matches(".fault")) this.#say("");
     for (const button of $("outputs").querySelectorAll("button")) button.disabled = !offer;
     $("correction").hidden = !offer?.view.corrected;
     $("corrected").textContent = offer?.view.corrected ?? "";
   }
 
-  cancel() {
-    this.#channel.cancel();
-    this.#say("");
-  }
-
   async #download(kind) {
-    const { name, view, fields, pages } = this.#offer;
+    let { name, view, fields, pages, allPages } = this.#offer;
+    // A searchable PDF has all pages, and so all of them are read, if the server takes so many.
+    if (kind === "pdf") [fields, pages] = [{ ...fields, box: null, page: allPages ? null : fields.page }, allPages || 1];
     const isOnShow = !fields || (pages === 1 && kind !== "markdown" && kind !== "pdf");
     try {
       const content = isOnShow ? contentOf(kind, view) : await this.#readAll(kind, fields, pages);
@@ -42,7 +41,7 @@ export class Outputs {
       save(name, ENDINGS[kind], content);
       this.#say("");
     } catch (error) {
-      this.#say(error.message.replace(/^image/, name), "fault");
+      this.#say(error.message.replace(/^image/, () => name) + (pages > 1 && kind !== "pdf" ? hintFor(error) : ""), "fault");
     }
   }
 
@@ -50,8 +49,7 @@ export class Outputs {
     const report = (done) => this.#say(pages > 1 ? `Reading for the download: ${done} of ${pages} pages…` : "Reading…", "working");
     report(0);
     const format = kind === "csv" ? "json" : kind;
-    const request = { ...fields, format, box: kind === "pdf" ? null : fields.box };
-    const answer = await this.#channel.post("page/download", request, report);
+    const answer = await new Channel().post("page/download", { ...fields, format }, report);
     return answer && format === "json" ? contentOf(kind, { answer, table: linesTable(answer.pages) }) : answer;
   }
 
