@@ -41,8 +41,8 @@ def command(
 
     with model_errors():
         config = ModelConfig.load(model)
-    if not config.capabilities.is_ctc:
-        raise OptionError("only a CTC model has a word prior, and a confidence to calibrate")
+    if not (config.capabilities.is_ctc or config.capabilities.modes):
+        raise OptionError("only a CTC model or PARSeq has a confidence to calibrate")
     sources = load_sources(
         Data(real=tuple(data), fonts=fonts, leaves_out=for_every_dataset(leaves_out or ())),
         config,

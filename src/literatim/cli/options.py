@@ -14,7 +14,7 @@ from literatim.options import OPTIONS, About, F, keyword, with_parameters
 PHOTOS = "Whole photos"
 
 Model = Annotated[
-    str | None, Option(help="A folder or a file, or a published model such as ppocr or parseq.")
+    str | None, Option(help="A folder, a file, parseq-mini, or a download such as ppocr.")
 ]
 SecondModel = Annotated[str | None, Option(help="The same, for --effort best. Default: ppocr.")]
 Device = Annotated[str, Option(help="Where ONNX Runtime runs the models, such as cuda.")]
@@ -33,7 +33,8 @@ LeavesOut = Annotated[
     str | None,
     Option(
         metavar="LIST",
-        help="What the labels leave out: case, punctuation, spaces, separators, second-row.",
+        help="What the labels leave out: case, punctuation, spaces, separators, trademarks, "
+        "second-row.",
     ),
 ]
 Fonts = Annotated[

@@ -38,7 +38,7 @@ def write_model(
     preprocessing = config.preprocessing
     pixels = torch.zeros(2, preprocessing.height, preprocessing.widths[0], 3, dtype=torch.uint8)
     if isinstance(network, Parseq):  # it alone is two graphs
-        graphs = _parseq_graphs(network, pixels, int8 is not None)
+        graphs = _parseq_graphs(network, pixels, config, int8)
     else:
         graphs = {GRAPH: _graph(network, pixels, config, int8)}
     if not config.capabilities.detects:
@@ -64,7 +64,9 @@ def _graph(
     return graph if int8 is None else quantise_statically(graph, int8)
 
 
-def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onnx.ModelProto]:
+def _parseq_graphs(
+    network: Parseq, pixels: Tensor, config: ModelConfig, int8: Sequence[Pixels] | None
+) -> dict[str, onnx.ModelProto]:
     """Trace PARSeq's encoder and one step of its decoder.
 
     The decoder stays in float32: it is a small part of the work, and it sees a whole batch.
@@ -74,12 +76,15 @@ def _parseq_graphs(network: Parseq, pixels: Tensor, int8: bool) -> dict[str, onn
     def cache(kind: str) -> _Axes:
         return {n: batch | {2 if "values" in n else 3: kind} for n in cache_names(kind, layers)}
 
-    image = dict.fromkeys(cache_names("image", layers), batch)
-    if int8:
+    given, image = batch, dict.fromkeys(cache_names("image", layers), batch)
+    if not config.preprocessing.fixed:
+        given, image = batch | {2: "width"}, cache("image")
+    if int8 is None or config.capabilities.static_int8:
+        encoder = _trace(network, (pixels,), {"pixels": given}, image)
+        encoder = encoder if int8 is None else quantise_statically(encoder, int8)
+    else:
         single: _Axes = {name: {} for name in image}
         encoder = quantise_dynamically(_trace(network, (pixels[:1],), {"pixels": {}}, single))
-    else:
-        encoder = _trace(network, (pixels,), {"pixels": batch}, image)
     with torch.no_grad():
         seen = network(pixels)
     past = [part for keys, values in seen for part in (keys[..., :1], values[:, :, :1])]

@@ -27,8 +27,12 @@ class Evidence(NamedTuple):
         return 1.0, *odds, self.agreement or 0.0, length, float(self.is_code)
 
 
-def confidence_of(evidence: Evidence, calibration: Calibration) -> float:
-    """Apply the model's logistic regression."""
+def confidence_of(
+    evidence: Evidence, calibration: Calibration, second_look: Calibration | None = None
+) -> float:
+    """Apply the model's logistic regression, or its own one for crops that had a second look."""
+    if second_look and evidence.agreement is not None:
+        calibration = second_look
     if not evidence.optical:
         return 0.0
     logit = sum(map(operator.mul, calibration.weights, evidence.features()))

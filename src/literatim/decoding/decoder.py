@@ -182,8 +182,7 @@ class CtcDecoder:
         return BestTexts(candidates.literal, hypotheses, candidates.agreement)
 
     def confidence(self, evidence: Evidence) -> float:
-        own = None if evidence.agreement is None else self.second_look_calibration
-        return confidence_of(evidence, own or self.calibration)
+        return confidence_of(evidence, self.calibration, self.second_look_calibration)
 
     @property
     def _misspelling(self) -> float:

@@ -14,11 +14,15 @@ class Token(NamedTuple):
     place: float  # from 0 at the left edge to 1 at the right
 
 
-def chars_of(text: str, literal: str, tokens: Sequence[Token], width: float) -> tuple[Char, ...]:
+def chars_of(
+    text: str, literal: str, tokens: Sequence[Token], left: float, right: float
+) -> tuple[Char, ...]:
     inferred = changed(literal, text)
     # Attention can stray, but the characters are known to run from left to right.
     edges = edges_between(sorted(token.place for token in tokens), 0.5) if tokens else []
-    spans = itertools.pairwise(round(min(max(edge, 0), 1) * width) for edge in edges)
+    spans = itertools.pairwise(
+        round(left + min(max(edge, 0), 1) * (right - left)) for edge in edges
+    )
     return tuple(
         Char(text[at], min(token.prob, 1.0), at in inferred, span)
         for at, (token, span) in enumerate(zip(tokens, spans, strict=True))

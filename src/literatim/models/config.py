@@ -1,7 +1,7 @@
 """`config.json`: everything about a model but its weights."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ CONFIG, GRAPH, WEIGHTS = "config.json", "model.onnx", "model.safetensors"
 DECODER_GRAPH = "decoder.onnx"  # of PARSeq models
 BUNDLED = Path(__file__).parent.parent / "bundled" / "recogniser"
 BUNDLED_DETECTOR = BUNDLED.with_name("detector")
+BUNDLED_PARSEQ = BUNDLED.with_name("parseq-mini")
 DETECTION = "detection"  # the `method` of a detector, whose charset is empty
 
 
@@ -54,7 +55,7 @@ class Calibration:
 class Capabilities:
     """What a kind of model can do. Ask this, and never test a method's name."""
 
-    is_ctc: bool = False  # so it takes a language model, and its confidence is calibrated
+    is_ctc: bool = False  # so it takes a language model
     modes: bool = False  # it takes `decode` and `refine`
     detects: bool = False  # it finds text, and reads none
     static_int8: bool = True  # quantising it needs sample inputs
@@ -95,7 +96,9 @@ class ModelConfig:
 
     @property
     def capabilities(self) -> Capabilities:
-        return _CAPABILITIES.get(self.decoding.method, Capabilities())
+        usual = _CAPABILITIES.get(self.decoding.method, Capabilities())
+        # A PARSeq of any width stands on a CTC model's trunk, and is quantised as that is.
+        return usual if self.preprocessing.fixed else replace(usual, static_int8=True)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"

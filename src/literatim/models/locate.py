@@ -6,11 +6,15 @@ from pathlib import Path
 
 from literatim._util.files import cache_folder
 from literatim.errors import ModelError, missing_extra
-from literatim.models.config import BUNDLED, BUNDLED_DETECTOR, CONFIG
+from literatim.models.config import BUNDLED, BUNDLED_DETECTOR, BUNDLED_PARSEQ, CONFIG
 from literatim.models.hub import RECOGNISERS
 
 BUNDLED_NAME = "literatim"  # of the recogniser
-BUNDLED_MODELS = {BUNDLED_NAME: BUNDLED, "detector": BUNDLED_DETECTOR}
+BUNDLED_MODELS = {
+    BUNDLED_NAME: BUNDLED,
+    "parseq-mini": BUNDLED_PARSEQ,
+    "detector": BUNDLED_DETECTOR,
+}
 _CHECKPOINTS = (".pt", ".pth", ".bin", ".ckpt")
 
 
@@ -43,7 +47,8 @@ def model_folder(model: str | os.PathLike[str] | None, flag: str = "--model") ->
         raise ModelError(
             f"{model}: {'not a model' if path.exists() else 'no such model'}; expected a model "
             f"folder, a PP-OCR folder or .onnx file, a PARSeq checkpoint "
-            f"({', '.join(_CHECKPOINTS)}), or one of {BUNDLED_NAME}, {', '.join(RECOGNISERS)}"
+            f"({', '.join(_CHECKPOINTS)}), or one of {BUNDLED_NAME}, parseq-mini, "
+            f"{', '.join(RECOGNISERS)}"
         )
     folder = cache_folder() / "imported-1" / key
     if not folder.is_dir():

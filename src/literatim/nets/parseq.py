@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.models.config import Decoding
 from literatim.nets.conv_attention import STRIDE, ConvAttentionSettings, Frames
+from literatim.nets.counted_frames import CountedFrames, CountedSettings
 from literatim.nets.network import Network, choose
 from literatim.nets.stages.trunk import Columns, TrunkSettings
 from literatim.nets.two_stream import KeysValues, TwoStreamDecoder, TwoStreamSettings
@@ -37,18 +38,19 @@ class _PlacedFrames(nn.Module):
 
     def __init__(self, settings: ConvAttentionSettings, size: tuple[int, int]) -> None:
         super().__init__()
-        self.width, self.columns = settings.width, size[1] // STRIDE
+        self.width, self.rows = settings.width, 1
         self.frames = Frames(settings, size[0])
-        self.positions = nn.Parameter(torch.randn(1, self.columns, self.width) * 0.3)
+        self.positions = nn.Parameter(torch.randn(1, size[1] // STRIDE, self.width) * 0.3)
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.frames.encode(pixels, self.positions)
 
 
-# An encoder has a `width` and `columns`, and gives (batch, rows * columns, width).
+# An encoder has a `width` and `rows`, and gives (batch, rows * columns, width).
 _ENCODERS = {
     "vit": (Vit, VitSettings),
     "conv-attention": (_PlacedFrames, ConvAttentionSettings),
+    "counted": (CountedFrames, CountedSettings),
     "stages": (Columns, TrunkSettings),
 }
 
@@ -60,9 +62,9 @@ class Parseq(Network):
         self, settings: ParseqSettings, preprocessing: Preprocessing, classes: int
     ) -> None:
         super().__init__()
-        if not preprocessing.fixed:
-            raise ValueError("PARSeq needs one input size: set preprocessing.fixed and one width")
         build, options = choose(_ENCODERS, settings.encoder, "architecture.encoder.")
+        if not (preprocessing.fixed or build is CountedFrames):
+            raise ValueError("PARSeq needs one input size: set preprocessing.fixed and one width")
         self.encoder = build(options, (preprocessing.height, preprocessing.widths[0]))
         self.decoder = TwoStreamDecoder(settings.decoder, self.encoder.width, classes)
         self.decoding = Decoding("parseq", settings.decoder.max_length)
@@ -71,11 +73,15 @@ class Parseq(Network):
     def forward(self, pixels: Tensor) -> list[KeysValues]:
         return self.decoder.remember(self.encoder(pixels))
 
+    def trunk_module(self) -> nn.Module:
+        return getattr(self.encoder, "frames", self.encoder)  # type: ignore[no-any-return]
+
     def x_positions(self, attention: Tensor) -> Tensor:
         """Locate each query by its attention, from 0 at the left edge to 1 at the right."""
-        columns = self.encoder.columns
-        weights = attention.reshape(attention.shape[0], attention.shape[1], -1, columns).sum(2) ** 4
-        centres = (torch.arange(columns, device=attention.device) + 0.5) / columns
+        rows = attention.reshape(attention.shape[0], attention.shape[1], self.encoder.rows, -1)
+        weights = rows.sum(2) ** 4
+        numbers = torch.ones_like(weights[0, 0]).cumsum(0)  # unlike `arange`, traced for any width
+        centres = (numbers - 0.5) / numbers[-1]
         return (weights * centres).sum(2) / weights.sum(2)
 
     def copy_classes(self, name: str, old: Tensor, new: Tensor) -> None:

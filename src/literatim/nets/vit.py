@@ -28,9 +28,9 @@ class Vit(nn.Module):
     def __init__(self, settings: VitSettings, size: tuple[int, int]) -> None:
         super().__init__()
         down, across = settings.patch
-        self.width, self.columns = settings.width, size[1] // across
+        self.width, self.rows = settings.width, size[0] // down
         self.patches = nn.Conv2d(3, self.width, (down, across), (down, across))
-        self.positions = nn.Parameter(torch.empty(1, size[0] // down * self.columns, self.width))
+        self.positions = nn.Parameter(torch.empty(1, self.rows * (size[1] // across), self.width))
         self.layers = nn.Sequential(*(_Layer(settings) for _ in range(settings.layers)))
         self.norm = nn.LayerNorm(self.width, _EPSILON)
         nn.init.trunc_normal_(self.positions, std=0.02)

@@ -36,7 +36,7 @@ from literatim.matching.options import (
 from literatim.matching.strictness import Strictness
 from literatim.matching.verdicts import Rules
 from literatim.models.hub import RECOGNISERS, SECOND_MODEL_NAME
-from literatim.models.locate import model_folder, model_name
+from literatim.models.locate import model_folder, model_name, names_bundled
 from literatim.options import Options, resolve
 from literatim.page.assembly import as_photo, as_reading
 from literatim.page.pieces import Page
@@ -185,8 +185,8 @@ class Engine:
 
 
 def anchored(model: ModelName | None) -> str | Path | None:
-    """Make a path absolute, and leave a published model's name as it is."""
-    is_name = isinstance(model, str) and model in RECOGNISERS
+    """Make a path absolute, and leave the name of a bundled or published model as it is."""
+    is_name = isinstance(model, str) and (model in RECOGNISERS or names_bundled(model))
     return cast(str | None, model) if model is None or is_name else Path(model).absolute()
 
 

@@ -29,7 +29,7 @@ class Reader:
     """Reads crops of text. One reader may be shared by any number of threads, and pickled.
 
     Args:
-        model: A model folder; a published model's name, such as "ppocr" or "parseq"; a PP-OCR
+        model: A model folder; "parseq-mini"; a published model's name, such as "ppocr"; a PP-OCR
             folder or ONNX file; or a PARSeq checkpoint. The bundled model, unless given.
         second_model: The same, for `effort="best"`. "ppocr", downloaded on first use, unless given.
         device: Where ONNX Runtime runs the models, such as "cuda". "cpu", unless given.

@@ -14,7 +14,6 @@ from literatim.decoding.candidates import NBest
 from literatim.decoding.decoder import CtcDecoder
 from literatim.decoding.notices import with_notices
 from literatim.errors import OptionError
-from literatim.imaging.stems import with_room
 from literatim.imaging.views import source_of
 from literatim.options import Options
 from literatim.recognition.base import Recogniser, Scorer
@@ -37,7 +36,6 @@ class CropReader:
         self._recogniser, self.decoder = recogniser, recogniser.decoder(options)
         self._turns = _TURNS if options["rotate"] else _TURNS[:1]
         self.looks_again = options["effort"] != "fast"
-        self._gives_room = not recogniser.config.preprocessing.fixed
         self._second = second and self._with_second(second, options)
 
     def prepare(
@@ -129,26 +127,15 @@ class CropReader:
     def _recognised(self, crop: PreparedCrop, views: list[Any], best: NBest) -> RecognisedCrop:
         models, box = (self._recogniser.name, *best.reading.models), crop.input.box
         reading = with_notices(replace(best.reading, rotation=crop.rotation, models=models), box)
-        width = crop.size[crop.rotation // 90 % 2]
-        if box[0] < 0 or box[2] > width:  # it was given room
-            spans = np.clip([char.span for char in reading.chars], 0, width).tolist()
-            chars = (replace(c, span=tuple(s)) for c, s in zip(reading.chars, spans, strict=True))
-            reading = replace(reading, chars=tuple(chars))
         rest = best.reading.confidence, crop.input.pixels
         return RecognisedCrop(reading, best.probs, views, crop.size, box, None, *rest)
 
     def _turned(self, image: Image.Image, turn: int, is_cut_out: bool) -> PreparedCrop:
         turned = image.rotate(turn, expand=True) if turn else image
-        crop, room = self._recogniser.preprocess(turned), 0
+        crop = self._recogniser.preprocess(turned)
         if is_cut_out:
             crop = replace(crop, is_straightened=True)
-        elif self._gives_room and (wider := with_room(turned, crop.pixels)):
-            turned, room = wider
-            crop = self._recogniser.preprocess(turned)
         source = source_of(turned, crop.box, len(crop.pixels)) if self.looks_again else None
-        if room:
-            left, top, right, bottom = crop.box
-            crop = replace(crop, box=(left - room, top - room, right - room, bottom - room))
         return PreparedCrop(crop, source, image.size, turn)
 
     def _first_views(self, crops: Sequence[PreparedCrop]) -> list[Any]:

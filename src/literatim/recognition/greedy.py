@@ -107,7 +107,7 @@ class GreedyRecogniser:
         for [(arrays, width)] in batch:
             tokens, confidence = GREEDY_DECODERS[self.config.decoding.method](*arrays)
             text = self._charset.decode(token.class_id for token in tokens)
-            chars = chars_of(text, text, tokens, width)
+            chars = chars_of(text, text, tokens, 0, width)
             reading = Reading(text, min(confidence, 1.0), text, chars)
             readings.append(NBest(reading, {text: reading.confidence}))
         return readings

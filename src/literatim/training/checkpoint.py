@@ -78,8 +78,7 @@ class Checkpoint:
 
     def compact(self) -> "Checkpoint":
         """The position and the weights alone, with matrices in float16: small enough to commit."""
-        weights = {k: w.half() if w.ndim > 1 else w for k, w in self.weights.items()}
-        return replace(self.of_weights(self.config, weights), position=self.position)
+        return replace(self.of_weights(self.config, halved(self.weights)), position=self.position)
 
     @classmethod
     def of_model(cls, folder: Path) -> "Checkpoint":
@@ -123,6 +122,11 @@ class Checkpoint:
 
     def _under(self, prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+
+def halved(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Round the matrices to float16. The vectors are few, and some need their range."""
+    return {name: each.half() if each.ndim > 1 else each for name, each in weights.items()}
 
 
 def is_checkpoint(path: Path) -> bool:

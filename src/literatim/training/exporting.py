@@ -60,7 +60,7 @@ def images_in(paths: Iterable[Path]) -> list[ImageSource]:
 def export(model: str, out: Path, int8: bool, images: Sequence[ImageSource] = ()) -> None:
     """Write a model or a checkpoint as a new model folder.
 
-    Int8 ranges, but for PARSeq's, are set on rendered crops and on some of `images`.
+    Int8 ranges, where a model needs them, are set on rendered crops and on some of `images`.
     """
     if model.lower().endswith(".safetensors"):
         source = Checkpoint.load(Path(model))

@@ -28,6 +28,7 @@ class NewModel:
     architecture: dict[str, Any]
     charset: str = WESTERN
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    trunk: str | None = None  # a model or a checkpoint, whose trunk this one starts with
 
     def __post_init__(self) -> None:
         Charset(self.charset)
@@ -96,6 +97,7 @@ class Schedule:
     optimiser: str = "muon"  # for the hidden matrices; or "adamw"
     one_cycle: float | None = None  # a cosine up for this share of the run and one down, instead
     average: float = 0.0  # over this last share of the run, the rate holds and weights are averaged
+    freeze_trunk: bool = False  # train only what lies after it
 
     def __post_init__(self) -> None:
         limits = [limit for limit in (self.minutes, self.samples, self.epochs) if limit is not None]
@@ -140,7 +142,8 @@ class Recipe:
     data: Data = field(default_factory=Data)
     orders: int = 6  # of permutation language modelling; 1 is left to right alone
     seed: int = 0
-    int8: bool = True  # how a CTC model is exported
+    int8: bool = True  # how a CTC model, or a PARSeq on its trunk, is exported
+    float16: bool = False  # how a recogniser's weights are stored, for further training
     workers: int | None = None  # that render for each process; by default, spare cores with a GPU
     checkpoint_minutes: float = 2
     validation_minutes: float = 8
@@ -218,6 +221,8 @@ def _parse(path: Path, loads: Callable[[str], Any], heirs: tuple[Path, ...] = ()
             base = _base_of(path, values.pop("extends"), (*heirs, path.resolve()))
             values = _merged(json.loads(base.to_json()), values)
         recipe = settings.parse(Recipe, values, folder=path.parent)
+        if (model := recipe.model) and model.trunk:
+            recipe = replace(recipe, model=replace(model, trunk=as_start(model.trunk, path.parent)))
         return recipe.starting_from(recipe.start, path.parent) if recipe.start else recipe
     except ValueError as error:
         raise OptionError(f"{path}: {error}") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from literatim.errors import OptionError
 from literatim.models.config import ModelConfig
 from literatim.models.locate import BUNDLED_MODELS, model_folder
 from literatim.nets.architectures import build_network, restore_network
@@ -25,9 +26,11 @@ def starting_model(recipe: Recipe) -> Path | None:
 
 
 def starting_point(recipe: Recipe) -> Checkpoint:
-    start = _new(recipe.model) if recipe.model and not recipe.start else load_start(recipe.start)
+    new = None if recipe.start else recipe.model
+    start = _new(new) if new else load_start(recipe.start)
     lacking = Charset(start.config.charset).unknown(FULL) if recipe.full_charset else ""
-    return with_characters(start, lacking) if lacking else start
+    start = with_characters(start, lacking) if lacking else start
+    return _with_trunk(start.config, new.trunk, recipe.seed) if new and new.trunk else start
 
 
 def load_start(name: str | None) -> Checkpoint:
@@ -64,6 +67,26 @@ def _new(model: NewModel) -> Checkpoint:
         decoding = build_network(model.architecture, model.preprocessing, 1).decoding
     config = ModelConfig(model.charset, model.preprocessing, model.architecture, decoding)
     return Checkpoint(config, TrainerState(), {})
+
+
+def _with_trunk(config: ModelConfig, name: str, seed: int) -> Checkpoint:
+    """Start a new network, with the trunk of another."""
+    source = load_start(name)
+    given = restore_network(source.config, source.weights).trunk_module().state_dict()
+    torch.manual_seed(seed)
+    network = restore_network(config, {})
+    trunk = network.trunk_module()
+    for key, weights in trunk.state_dict().items():
+        if trunk is network and key.startswith("head."):
+            continue  # its classes are the new model's own
+        if key not in given or given[key].shape != weights.shape:
+            raise OptionError(
+                f"model.trunk: the trunk of {name} does not fit this architecture, at {key}. "
+                f"Its own is {source.config.architecture}, with "
+                f"{len(source.config.charset) + 1} classes"
+            )
+        weights.copy_(given[key])
+    return Checkpoint.of_weights(config, network.state_dict())
 
 
 def _by_analogy(classes: Tensor, known: Charset, added: str, is_bias: bool) -> None:

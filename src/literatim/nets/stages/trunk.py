@@ -56,6 +56,8 @@ class Maps(nn.Module):
 class Columns(nn.Module):
     """Encodes a crop into frames. `placed` adds the positions that a decoder needs."""
 
+    rows = 1
+
     def __init__(self, settings: TrunkSettings, size: tuple[int, int], placed: bool = True) -> None:
         super().__init__()
         self.maps = Maps(settings, size)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,10 +12,10 @@ from literatim.decoding.beam import Probs
 from literatim.decoding.emissions import Emissions, decode_ahead
 from literatim.imaging.load import Pixels
 from literatim.imaging.preprocessing import Preprocessed
+from literatim.recognition.batches import batches_of_one_width
 from literatim.recognition.ctc.graph import Graph
 from literatim.text.charset import BLANK, Charset
 
-_BATCH_COLUMNS = 1024  # pixels of width in one run; more would fall out of the processor's cache
 _EMPTY_ROW = 0.98  # a second row is dropped if every frame of it is this surely blank
 _OVERLAP, _GRID = 64, 16  # pixels: that two pieces share, and that their edges lie on
 _REACH = 2  # a piece is up to so many times the widest crop of training, which costs no accuracy
@@ -59,16 +58,10 @@ def _pieces(width: int, widest: int) -> list[slice]:
 
 
 def _run(graph: Graph, pieces: Sequence[Pixels]) -> list[NDArray[np.float32]]:
-    by_width = defaultdict(list)
-    for number, piece in enumerate(pieces):
-        by_width[piece.shape[1]].append(number)
     results: dict[int, NDArray[np.float32]] = {}
-    for width, numbers in by_width.items():
-        size = max(_BATCH_COLUMNS // width, 1)
-        for start in range(0, len(numbers), size):
-            batch = numbers[start : start + size]
-            scores = graph.run(np.stack([pieces[number] for number in batch]))
-            results.update(zip(batch, scores, strict=True))
+    for batch in batches_of_one_width(pieces):
+        scores = graph.run(np.stack([pieces[number] for number in batch]))
+        results.update(zip(batch, scores, strict=True))
     return [results[number] for number in range(len(pieces))]
 
 

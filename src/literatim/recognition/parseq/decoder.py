@@ -1,7 +1,11 @@
-"""Turns encoded images into readings. With no options, they are those of the authors' code."""
+"""Turns encoded images into readings.
+
+With no options and no calibration, they are those of the authors' code.
+"""
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,40 +14,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from literatim.decoding.candidates import NBest
-from literatim.decoding.confidence import share_out
+from literatim.decoding.confidence import Evidence, confidence_of, share_out
 from literatim.decoding.constraint import Constraint, unconstrained
 from literatim.decoding.contradiction import is_far_behind, looks_the_same
 from literatim.decoding.notices import no_match
 from literatim.decoding.spans import Token, chars_of
+from literatim.imaging.margins import Box
+from literatim.models.config import Calibration
 from literatim.recognition.parseq import modes
 from literatim.recognition.parseq.search import Found, best_texts
 from literatim.results import Alternative, Reading
 from literatim.text.charset import Charset
+from literatim.text.lm.codes import is_code
 
 _NARROW_LETTER = 0.5  # of the crop's height
 _RIVALS = 4  # texts beyond the alternatives, which take their share of the doubt
 
 
 class Encoded(NamedTuple):
-    """The encoder's output for one crop, and the size of its image."""
+    """The encoder's output for one crop, and the part of its image that was read."""
 
     memory: list[modes.Floats]
-    width: float
-    height: float
+    box: Box
 
 
 @dataclass(frozen=True)
 class ParseqDecoder:
     model: modes.ParseqModel
     charset: Charset
+    calibration: Calibration
     mode: str
     refinements: int
     constraint: Constraint | None = None
     alternatives: int = 0
 
     def decode(self, views: Sequence[Sequence[Encoded]]) -> list[NBest]:
-        if not (batch := [only for [only] in views]):
-            return []
+        by_shape = defaultdict(list)
+        for number, [crop] in enumerate(views):
+            by_shape[crop.memory[0].shape].append(number)
+        results: dict[int, NBest] = {}
+        for numbers in by_shape.values():
+            results.update(zip(numbers, self._decode([views[n][0] for n in numbers]), strict=True))
+        return [results[number] for number in range(len(views))]
+
+    def _decode(self, batch: Sequence[Encoded]) -> list[NBest]:
         memory = [np.concatenate(parts) for parts in zip(*(c.memory for c in batch), strict=True)]
         literal = outputs = modes.all_at_once(self.model, memory, len(batch))
         if not self.constraint:
@@ -79,11 +93,19 @@ class ParseqDecoder:
             if is_unlikely and not looks_the_same(self._spell(best.tokens), literal):
                 return no_match(literal)
         text = self._spell(best.tokens)
-        chars = chars_of(text, literal, best.tokens, crop.width)
-        reading = Reading(text, best.prob, literal, chars, warning=self._warning(crop, text))
+        chars = chars_of(text, literal, best.tokens, crop.box[0], crop.box[2])
+        confidence = self._confidence(text, best.prob)
+        reading = Reading(text, confidence, literal, chars, warning=self._warning(crop, text))
         if self.alternatives:
             return replace(reading, alternatives=self._alternatives(crop, reading))
         return reading
+
+    def _confidence(self, text: str, prob: float) -> float:
+        if not self.calibration.crops:
+            return prob
+        if len(text) >= self.model.max_length:
+            return 0.0  # the decoder has never seen a text go on from here
+        return confidence_of(evidence_of(text, prob), self.calibration)
 
     def _as_listed(self, found: Found, constraint: Constraint) -> list[Token]:
         """Drop the spaces that were passed over, and take the case of the nearest entry."""
@@ -107,8 +129,8 @@ class ParseqDecoder:
         return share_out(reading.text, reading.confidence, scores, self.alternatives)
 
     def _warning(self, crop: Encoded, text: str) -> str | None:
-        limit = self.model.max_length
-        if crop.width <= limit * _NARROW_LETTER * crop.height and len(text) < limit:
+        limit, (left, top, right, bottom) = self.model.max_length, crop.box
+        if right - left <= limit * _NARROW_LETTER * (bottom - top) and len(text) < limit:
             return None
         return (
             f"this model reads at most {limit} characters, and the crop may hold more; "
@@ -117,6 +139,11 @@ class ParseqDecoder:
 
     def _spell(self, tokens: list[Token]) -> str:
         return self.charset.decode(token.class_id for token in tokens)
+
+
+def evidence_of(text: str, prob: float) -> Evidence:
+    """PARSeq has one probability, in which sight and words can't be told apart."""
+    return Evidence(prob, prob, None, len(text), is_code(text))
 
 
 class _Text(NamedTuple):

@@ -17,17 +17,23 @@ def cache_names(kind: str, layers: int) -> list[str]:
     return [f"{kind}_{part}_{layer}" for layer in range(layers) for part in ("keys", "values")]
 
 
+def is_large(config: ModelConfig) -> bool:
+    """Whether one crop is work enough for all of the threads, as it is for a ViT."""
+    return not config.capabilities.static_int8
+
+
 class OnnxParseq:
-    """PARSeq's two graphs. One crop is work enough for all of the threads."""
+    """PARSeq's two graphs."""
 
     def __init__(
         self, folder: Path, config: ModelConfig, threads: int, device: str = "cpu"
     ) -> None:
         self.classes, self.max_length = len(config.charset) + 1, config.decoding.max_length
+        threads = threads if is_large(config) else 1
         self._encoder = open_session(folder / GRAPH, threads, device)
         self._decoder = open_session(folder / DECODER_GRAPH, threads, device)
         require_classes(self._decoder, self.classes, folder)
-        # An int8 encoder takes one crop at a time: it scales activations by what it is given.
+        # An int8 ViT takes one crop at a time: it scales activations by what it is given.
         self._at_once = 1 if self._encoder.get_inputs()[0].shape[0] == 1 else _AT_ONCE
         layers = len(self._encoder.get_outputs()) // 2
         self._names = [*cache_names("image", layers), *_INPUT_NAMES]

@@ -1,6 +1,7 @@
 """The recogniser for PARSeq models."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -10,7 +11,9 @@ from literatim.errors import OptionError
 from literatim.imaging.preprocessing import Preprocessed
 from literatim.models.config import ModelConfig
 from literatim.options import Options, changed_in
+from literatim.recognition.batches import batches_of_one_width
 from literatim.recognition.parseq.decoder import Encoded, ParseqDecoder
+from literatim.recognition.parseq.graphs import is_large
 from literatim.recognition.parseq.modes import ParseqModel
 from literatim.text.charset import Charset
 
@@ -20,8 +23,6 @@ _NEED_A_LANGUAGE_MODEL = ("context", "language", "vocabulary")
 
 
 class ParseqRecogniser:
-    threads_share_a_crop = True
-
     def __init__(
         self,
         model: ParseqModel,
@@ -34,7 +35,7 @@ class ParseqRecogniser:
             raise OptionError(f"decode is 'ar' or 'nar', not {decode!r}")
         if refine is not None and not (isinstance(refine, int) and 0 <= refine <= _MAX_REFINEMENTS):
             raise OptionError(f"refine must be from 0 to {_MAX_REFINEMENTS}, not {refine!r}")
-        self.name = name
+        self.name, self.threads_share_a_crop = name, is_large(config)
         self.config, self._model, self._refine = config, model, refine
         self._mode, self._charset = decode or config.decoding.mode, Charset(config.charset)
 
@@ -42,13 +43,12 @@ class ParseqRecogniser:
         return self.config.preprocessing.apply(image)
 
     def infer(self, crops: Sequence[Preprocessed]) -> list[Encoded]:
-        if not crops:
-            return []
-        memory = self._model.encode(np.stack([crop.pixels for crop in crops]))
-        return [
-            Encoded([array[row : row + 1] for array in memory], *crop.box[2:])
-            for row, crop in enumerate(crops)
-        ]
+        encoded = {}
+        for numbers in batches_of_one_width([crop.pixels for crop in crops]):
+            memory = self._model.encode(np.stack([crops[number].pixels for number in numbers]))
+            for row, number in enumerate(numbers):
+                encoded[number] = Encoded([a[row : row + 1] for a in memory], crops[number].box)
+        return [encoded[number] for number in range(len(crops))]
 
     def second_look(self, source: Image.Image, crop: Preprocessed, first: Encoded) -> None:
         return None
@@ -68,9 +68,13 @@ class ParseqRecogniser:
             )
         usual = own.refinements if self._mode == own.mode else _DEFAULT_REFINEMENTS[self._mode]
         refinements = usual if self._refine is None else self._refine
-        return ParseqDecoder(
-            self._model, self._charset, self._mode, refinements, constraint, options["alternatives"]
+        return replace(
+            self.greedy_decoder(),
+            mode=self._mode,
+            refinements=refinements,
+            constraint=constraint,
+            alternatives=options["alternatives"],
         )
 
     def greedy_decoder(self) -> ParseqDecoder:
-        return ParseqDecoder(self._model, self._charset, "nar", 0)
+        return ParseqDecoder(self._model, self._charset, self.config.calibration, "nar", 0)

@@ -1,28 +1,44 @@
 """Settles what a model folder needs after training: the context dial's ends, and its confidence."""
 
-from collections.abc import Sequence
+import math
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from literatim.data.holdout import Part
+from literatim.decoding.confidence import Evidence, confidence_of
 from literatim.errors import DataError
+from literatim.imaging.load import load_image
 from literatim.metrics.calibration import calibration_error
 from literatim.metrics.correctness import CONFIDENCE_FORGIVES
-from literatim.models.config import Context, ModelConfig
+from literatim.models.config import Calibration, Context, ModelConfig
+from literatim.options import resolve
 from literatim.reader.reader import Reader
+from literatim.recognition.crop_reader import CropReader
+from literatim.recognition.parseq.decoder import evidence_of
+from literatim.recognition.parseq.graphs import OnnxParseq
+from literatim.recognition.parseq.recogniser import ParseqRecogniser
 from literatim.text.omissions import parse_omissions
-from literatim.training.calibration.confidence_fit import MIN_CROPS, fitted, outcomes
+from literatim.training.calibration.confidence_fit import (
+    MIN_CROPS,
+    fitted,
+    outcomes,
+    weigh_evidence,
+)
 from literatim.training.calibration.lm_weight import (
     Labelled,
     best_weight,
     default_context,
     judging_sets,
 )
-from literatim.training.calibration.observations import Observer, decoder_at
+from literatim.training.calibration.observations import Observer
 from literatim.training.recognition.real import RealCrop, RealCrops
 from literatim.training.recognition.sources import Sources
+
+_Outcomes = list[tuple[Evidence, bool]]
 
 _SURE = 0.9  # a reading this confident is far more often right than its label
 _MAX_FORGIVEN, _FEW = 0.1, 5  # a share of those, and a count that may be chance
@@ -36,13 +52,14 @@ class Calibrated:
 
     def describe(self) -> str:
         context = self.config.context
-        dial = f"context 1 weighs words by {context.weight}, and the default is {context.default}"
+        dial = f"context 1 weighs words by {context.weight}, and the default is {context.default}; "
+        dial *= self.config.capabilities.is_ctc
         if self.error is None:
-            return f"{dial}; too few held-out crops to fit the confidence again"
+            return f"{dial}too few held-out crops to fit the confidence again"
         kept = (
             "" if self.is_new else "a new fit of the confidence was no better, so the old stays; "
         )
-        return f"{dial}; {kept}the calibration error on held-out crops is {self.error:.1f} points"
+        return f"{dial}{kept}the calibration error on held-out crops is {self.error:.1f} points"
 
 
 def has_enough(real: RealCrops) -> bool:
@@ -75,6 +92,37 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
 
     With no `pairs`, the dial keeps its ends and its default, unless that harms the held-out crops.
     """
+    config = ModelConfig.load(folder)
+    if config.capabilities.is_ctc:
+        result = _calibrate_ctc(folder, sources, pairs)
+    else:
+        result = _calibrate_parseq(folder, config, sources)
+    result.config.save(folder)
+    return result
+
+
+def _calibrate_parseq(folder: Path, config: ModelConfig, sources: Sources) -> Calibrated:
+    if not has_enough(sources.real):
+        return Calibrated(config, None)
+    raw = replace(config, calibration=Calibration())
+    recogniser = ParseqRecogniser(OnnxParseq(folder, raw, 1), raw, None, None, "")
+    reader = CropReader(recogniser, resolve())
+
+    def judged(part: Part) -> _Outcomes:
+        crops = sources.all_held_out(part)
+        read = (reader.recognise([reader.prepare(load_image(c.pixels))])[0].reading for c in crops)
+        return [
+            (evidence_of(reading.text, reading.confidence), _exact(crop, reading.text))
+            for crop, reading in zip(crops, read, strict=True)
+        ]
+
+    evidence, right = zip(*judged(Part.CALIBRATION), strict=True)
+    fit = replace(weigh_evidence(evidence, right), crops=len(right))
+    checking = judged(Part.VALIDATION)
+    return _better(config, replace(config, calibration=fit), lambda _: checking)
+
+
+def _calibrate_ctc(folder: Path, sources: Sources, pairs: int) -> Calibrated:
     observer, enough = Observer.of(folder), has_enough(sources.real)
     config = observer.recogniser.config
     fitting, checking = (
@@ -89,34 +137,39 @@ def calibrate(folder: Path, sources: Sources, pairs: int) -> Calibrated:
         observed = observer.observe(image for each in sets for image in each.images)
         default = default_context(config, [each.strings for each in sets], observed, real.codes)
         config = replace(config, context=Context(weight, default))
-    if _right(config, real, config.context.default) < _right(config, real, 0):
+    if _context_harms(config, real):
         config = replace(config, context=replace(config.context, default=0.0))
-    result = Calibrated(config, None)
-    if enough:
-        new = fitted(config, fitting)
-        (old_loss, old_error), (new_loss, new_error) = (
-            _judge(config, checking),
-            _judge(new, checking),
-        )
-        result = (
-            Calibrated(new, new_error, True)
-            if new_loss < old_loss
-            else Calibrated(config, old_error)
-        )
-    result.config.save(folder)
-    return result
+    if not enough:
+        return Calibrated(config, None)
+    return _better(
+        config,
+        fitted(config, fitting),
+        lambda each: list(outcomes(each, checking, "normal", each.context.default)),
+    )
 
 
-def _judge(config: ModelConfig, real: Labelled) -> tuple[float, float]:
-    """Compute the Brier score and the calibration error of the confidence, by default."""
-    evidence, right = zip(*outcomes(config, real, "normal", config.context.default), strict=True)
-    confidences = list(map(decoder_at(config, 0).confidence, evidence))
-    brier = float(np.square(np.subtract(confidences, right)).mean())
-    return brier, calibration_error(confidences, right)
+def _better(
+    old: ModelConfig, new: ModelConfig, check: Callable[[ModelConfig], _Outcomes]
+) -> Calibrated:
+    """Take the new fit if its Brier score is the lower."""
+
+    def judge(config: ModelConfig) -> tuple[float, float]:
+        evidence, right = zip(*check(config), strict=True)
+        confidences = [confidence_of(e, config.calibration, config.second_look) for e in evidence]
+        brier = float(np.square(np.subtract(confidences, right)).mean())
+        return brier, calibration_error(confidences, right)
+
+    (old_loss, old_error), (new_loss, new_error) = judge(old), judge(new)
+    return Calibrated(new, new_error, True) if new_loss < old_loss else Calibrated(old, old_error)
 
 
-def _right(config: ModelConfig, real: Labelled, context: float) -> int:
-    return sum(right for _, right in outcomes(config, real, "normal", context))
+def _context_harms(config: ModelConfig, real: Labelled) -> bool:
+    """Whether the default context loses more crops than it gains, by over a standard error."""
+    alone, default = (
+        [right for _, right in outcomes(config, real, "normal", context)]
+        for context in (0, config.context.default)
+    )
+    return sum(alone) - sum(default) > math.sqrt(sum(map(operator.ne, alone, default)))
 
 
 def _exact(crop: RealCrop, text: str) -> bool:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
-_OUTER = re.compile(r"\b(head|embedding|positions)\b")
+_OUTER = re.compile(r"\b(head|embedding|positions|letters)\b")
 _MOMENTUM = 0.95
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024: steep at zero, so five steps suffice
 
@@ -23,13 +23,15 @@ def build_optimisers(
     hidden: list[Tensor] = []
     others: list[Tensor] = []
     for name, parameter in network.named_parameters():
+        if not parameter.requires_grad:
+            continue
         is_matrix = parameter.ndim > 1 and parameter.shape[1] > 3
         (hidden if muon and is_matrix and not _OUTER.search(name) else others).append(parameter)
     groups = [
         {"params": [p for p in others if p.ndim > 1], "weight_decay": weight_decay},
         {"params": [p for p in others if p.ndim <= 1], "weight_decay": 0.0},
     ]
-    if not muon:
+    if not (muon and hidden):
         return [AdamW(groups)]
     return [Muon(hidden, weight_decay, precision), AdamW(groups, betas=(0.9, 0.98))]
 

@@ -29,6 +29,7 @@ from literatim.training.recognition.sources import Sources
 
 _MAX_SQUEEZE = 1.35  # a rendered crop that is wider still than the widest batch is passed over
 _GENTLE = 0.25  # of `hard_share`, for the datasets that are hard already
+_LIKE_LENGTHS = 4  # characters
 _INT8_CROPS = 200
 
 
@@ -56,16 +57,19 @@ class Stream(IterableDataset[Batch]):
 
     def __iter__(self) -> Iterator[Batch]:
         cv2.setNumThreads(0)
-        waiting: dict[int, list[tuple[Pixels, Label]]] = defaultdict(list)
+        waiting: dict[tuple[int, int], list[tuple[Pixels, Label]]] = defaultdict(list)
         ready: deque[Batch] = deque()
         owed = 0
+        # PARSeq's decoder works through every text's padding, once for each order.
+        by_length = self.config.capabilities.modes and not self.config.preprocessing.fixed
         for pixels, label in self.examples():
             height, width = pixels.shape[:2]
-            waiting[width].append((pixels, label))
+            kind = (width, len(label.text) // _LIKE_LENGTHS if by_length else 0)
+            waiting[kind].append((pixels, label))
             owed -= pixels.size
             share = 1 if self.config.preprocessing.fixed else 4 * height / width
-            if len(waiting[width]) >= self.batch * share:
-                images, labels = zip(*waiting.pop(width), strict=True)
+            if len(waiting[kind]) >= self.batch * share:
+                images, labels = zip(*waiting.pop(kind), strict=True)
                 ready.append(Batch(torch.from_numpy(np.stack(images)), list(labels)))
             # Widths fill up at random. Making up for each batch before the next gives every step
             # the same rendering to do, or processes would wait for the unluckiest among them.

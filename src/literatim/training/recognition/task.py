@@ -13,7 +13,7 @@ from literatim.errors import OptionError
 from literatim.nets.architectures import restore_network
 from literatim.text.charset import Charset
 from literatim.training.calibration.calibrate import calibrate
-from literatim.training.checkpoint import Checkpoint
+from literatim.training.checkpoint import Checkpoint, halved
 from literatim.training.loop.task import Batch, Shard
 from literatim.training.recipe import Recipe
 from literatim.training.recognition.objectives import OBJECTIVES
@@ -66,13 +66,15 @@ class RecognitionTask:
         return self._validation.run(self.loss, device)
 
     def export(self, end: Checkpoint, out: Path) -> None:
-        recipe = self._recipe
-        if not end.config.capabilities.is_ctc:
-            write_model(out, end.model_config, end.model_weights)
+        recipe, can = self._recipe, end.config.capabilities
+        weights = halved(end.model_weights) if recipe.float16 else end.model_weights
+        if not (can.is_ctc or can.modes):
+            write_model(out, end.model_config, weights)
             return
-        log.info("exporting to %s and calibrating", "int8" if recipe.int8 else "float32")
-        ranges = int8_crops(self._sources, end.config) if recipe.int8 else None
-        write_model(out, end.model_config, end.model_weights, ranges)
+        is_int8 = recipe.int8 and can.static_int8
+        log.info("exporting to %s and calibrating", "int8" if is_int8 else "float32")
+        ranges = int8_crops(self._sources, end.config) if is_int8 else None
+        write_model(out, end.model_config, weights, ranges)
         log.info("%s", calibrate(out, self._sources, recipe.calibration_pairs).describe())
 
     def _real_share(self, run_samples: float | None) -> float:

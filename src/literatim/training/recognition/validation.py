@@ -12,13 +12,14 @@ from literatim.data.holdout import Part
 from literatim.imaging.load import Pixels
 from literatim.imaging.preprocessing import Preprocessing
 from literatim.metrics.reliance import measure_reliance
+from literatim.recognition.batches import batches_of_one_width
 from literatim.synth.crops.pairs import matched_sets
 from literatim.text.protocol import Protocol
 from literatim.training.recognition.objectives.base import Objective
 from literatim.training.recognition.real import RealCrop
 from literatim.training.recognition.sources import Sources
 
-_BATCH = 64
+_BATCH_COLUMNS = 8192
 _ENOUGH_TO_WATCH = 150  # crops
 
 
@@ -74,13 +75,8 @@ def held_out_by_dataset(sources: Sources) -> dict[str, list[RealCrop]]:
 
 @torch.no_grad()
 def _transcribe(objective: Objective, crops: Sequence[Pixels], device: torch.device) -> list[str]:
-    by_width = defaultdict(list)
-    for number, crop in enumerate(crops):
-        by_width[crop.shape[1]].append(number)
     read: dict[int, str] = {}
-    for numbers in by_width.values():
-        for start in range(0, len(numbers), _BATCH):
-            chosen = numbers[start : start + _BATCH]
-            pixels = torch.from_numpy(np.stack([crops[number] for number in chosen]))
-            read.update(zip(chosen, objective.transcribe(pixels.to(device)), strict=True))
+    for batch in batches_of_one_width(crops, _BATCH_COLUMNS):
+        pixels = torch.from_numpy(np.stack([crops[number] for number in batch]))
+        read.update(zip(batch, objective.transcribe(pixels.to(device)), strict=True))
     return [read[number] for number in range(len(crops))]
