@@ -9,10 +9,10 @@ INSTALL := $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-newest test-lowest lint pytest format install-check bench words figures long-run keep \
-	release release-keep detector-run detector-keep detector-release
+	release release-keep detector-run detector-keep detector-release parseq-mini
 
 demo: .venv/base
-	$(BIN)/literatim read examples
+	$(BIN)/literatim read examples/*.jpg examples/*.png
 
 test: lint pytest
 
@@ -51,9 +51,10 @@ install-check:
 bench: .venv/dev
 	$(BIN)/python -m benchmarks.peers $(DATA)
 	$(BIN)/python -m benchmarks.context
-	$(BIN)/python -m benchmarks.footprint $(DATA)/test
+	$(BIN)/python -m benchmarks.latency $(DATA)/test --backgrounds $(DATA)/backgrounds
+	$(BIN)/python -m benchmarks.speed $(DATA)
+	$(BIN)/python -m benchmarks.features $(DATA)
 	$(BIN)/python -m benchmarks.quality $(DATA)
-	$(BIN)/python -m benchmarks.card $(DATA)
 	$(BIN)/python -m benchmarks.misreads $(DATA)
 	$(BIN)/python -m benchmarks.lines
 	$(BIN)/python -m benchmarks.fidelity $(DATA)
@@ -72,7 +73,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks.server $(DATA)/test
 	$(BIN)/python -m benchmarks.bulk $(DATA)/test
 
-# The bundled models' training. docs/model.md explains the steps.
+# The bundled models' training. CONTRIBUTING.md explains the steps.
 KEPT := checkpoints/default.safetensors
 KEPT_RELEASE := checkpoints/release.safetensors
 KEPT_DETECTOR := checkpoints/detector.safetensors
@@ -99,6 +100,10 @@ runs/release:
 release-keep: .venv/dev
 	$(BIN)/python scripts/keep_checkpoint.py runs/release --kept $(KEPT_RELEASE)
 
+parseq-mini: .venv/dev
+	$(TRAIN) $(DATA)/train $(DATA)/extra/lettering.parquet $(DATA)/extra/print.parquet \
+		--recipe parseq-mini --out runs/parseq-mini --resume
+
 detector-run: .venv/dev
 	$(TRAIN) $(DATA)/pages/train --recipe detector-long --from $(LAST_DETECTOR) --out runs/detector
 
@@ -114,6 +119,7 @@ words: .venv/dev
 figures: .venv/dev
 	$(BIN)/python scripts/draw_examples.py
 	$(BIN)/python scripts/draw_masks.py
+	$(BIN)/python scripts/draw_attention.py
 	$(BIN)/python scripts/draw_page.py
 
 $(BIN)/pip:

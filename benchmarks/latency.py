@@ -1,10 +1,7 @@
-"""Latency, start-up, memory and the renderer's speed."""
+"""The time that one call takes in Python, and the renderer's speed."""
 
 import itertools
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -20,20 +17,12 @@ from literatim.synth.effects.textures import Textures
 from literatim.synth.fonts.families import Fonts
 from literatim.synth.strings.words import Words
 
-_COMMAND = [sys.executable, "-m", "literatim", "read"]
-# A child's peak starts from its parent's size, so a small parent stands between.
-_PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
 
 def main(data: Path, backgrounds: Path | None = None) -> None:
     print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         paths = [crop.path for crop in as_files(data, Path(scratch))]
-        rows = (_latency(paths[::5]), _command(paths, Path(scratch)), _rendering(backgrounds))
+        rows = (_latency(paths[::10]), _rendering(backgrounds))
         print_table(["measure", "figure"], itertools.chain(*rows))
 
 
@@ -52,24 +41,11 @@ def _latency(paths: list[str]) -> Iterator[tuple[str, str]]:
         yield f"one file, warm reader, {name}", figure
 
 
-def _command(paths: list[str], scratch: Path) -> Iterator[tuple[str, str]]:
-    starts = _seconds(
-        lambda path: subprocess.run([*_COMMAND, path], capture_output=True, check=True), paths[:9]
-    )
-    yield "`literatim read` of one file, start to exit", f"{statistics.median(starts):.2f} s"
-    for count in (5_000, 50_000):
-        (folder := scratch / str(count)).mkdir()
-        for number, path in zip(range(count), itertools.cycle(paths)):
-            os.link(path, folder / f"{number}{Path(path).suffix}")
-        peak = subprocess.check_output([sys.executable, "-c", _PEAK, *_COMMAND, folder])
-        yield f"peak memory, {count:,} files", f"{int(peak) * 1024 / 1e6:.0f} MB"
-
-
 def _rendering(backgrounds: Path | None) -> Iterator[tuple[str, str]]:
     cv2.setNumThreads(0)
     renderer = Renderer(Materials(Fonts.for_training(), Words.western(), Textures(backgrounds)), 0)
-    times = _seconds(lambda _: renderer.draw(), range(40_000))
-    for name, part in (("first 5,000 crops", times[:5000]), ("first 40,000 crops", times)):
+    times = _seconds(lambda _: renderer.draw(), range(20_000))
+    for name, part in (("first 5,000 crops", times[:5000]), ("first 20,000 crops", times)):
         yield f"renderer, one core, {name}", f"{len(part) / sum(part):,.0f} a second"
 
 

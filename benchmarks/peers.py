@@ -25,6 +25,7 @@ from literatim.text.protocol import Protocol
 
 _SHARES = 4  # the recognisers take turns on each, so that the machine's drift is shared
 _OTHERS = ("codes/test.parquet", "plates/test.parquet", "field")
+_PARSEQ_MODES = (("nar", 0), ("nar", 2), ("ar", 0), ("ar", 1))
 _DISPLAYS = "seven_segment"  # on which the decimal point counts
 
 Read = Callable[[list[str]], list[str]]
@@ -38,6 +39,7 @@ def main(data: Path, model: str | None = None) -> None:
         "`fast`, context 0": _with(ours, effort="fast", context=0),
         "`fast`": _with(ours, effort="fast"),
         "`normal`, the default": _with(ours),
+        "`normal`, context 0": _with(ours, context=0),
         "`normal`, context 1": _with(ours, context=1),
         "`best`": _with(ours, effort="best"),
         "`best`, context 1": _with(ours, effort="best", context=1),
@@ -47,6 +49,9 @@ def main(data: Path, model: str | None = None) -> None:
         "`normal`, the command": _by_command(),
         "`best`, the command": _by_command("--effort", "best", "--second-model", str(PPOCR)),
     }
+    for decode, refine in _PARSEQ_MODES:
+        parseq = Reader("parseq-mini", decode=decode, refine=refine, threads=CORES)
+        more[f"`parseq-mini`, `{decode}`, refine {refine}"] = _with(parseq, effort="fast")
     more |= {"PP-OCR as the model, context 0": _with(ppocr, context=0)}
     if shutil.which("tesseract"):
         more["Tesseract"] = tesseract

@@ -1,8 +1,7 @@
-"""Whole images, beside RapidOCR's whole pipeline: real ones, drawn pages, and text-free tiles."""
+"""Real photos at each effort. Then drawn pages and text-free tiles, beside RapidOCR."""
 
 import io
 import itertools
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -41,25 +40,18 @@ def main(
     print_machine()
     reader = Reader(model, detector=detector, second_model=PPOCR, threads=CORES)
     pipelines: Pipelines = {"literatim": _at("normal", reader)}
-    efforts = {f"literatim, `{effort}`": _at(effort, reader) for effort in ("fast", "best")}
+    efforts = {f"`{effort}`": _at(effort, reader) for effort in ("fast", "normal", "best")}
     if peers:
         pipelines["RapidOCR"] = Rapid().read_photo
-    on_real = pipelines | efforts if peers else pipelines
     sets: dict[str, list[Sample]] = defaultdict(list)
     if held_out:
         for page in Pages.load(find_all([data / "pages/train"])).held_out:
             sets[Path(page.origin).stem] += [page] * bool(page.transcript)
     else:
         sets |= {Path(name).stem: list(find_all([data / name])[0].pages()) for name in _SETS}
-    headings = [
-        "set",
-        "pipeline",
-        "labelled words read",
-        "right of those returned",
-        "seconds an image",
-    ]
+    headings = ["set", "effort", "labelled words read", "right of those returned"]
     print_table(
-        headings, (row for each in sets.items() if each[1] for row in _real(*each, on_real))
+        headings, (row for each in sets.items() if each[1] for row in _real(*each, efforts))
     )
     headings = ["dpi", "pipeline", "words read", "character error rate"]
     print_table(headings, _drawn(pipelines, Typesetter(2 if held_out else 1), pages))
@@ -78,23 +70,11 @@ def _at(effort: str, reader: Reader) -> Callable[[bytes], str]:
 
 
 def _real(name: str, pages: list[Sample], pipelines: Pipelines) -> Iterator[list[object]]:
-    scores, seconds = defaultdict(WordScore), defaultdict(float)
-    for read in pipelines.values():
-        read(pages[0].content())
-    for page, (pipeline, read) in itertools.product(pages, pipelines.items()):
-        time.sleep(0.1 * (len(pipelines) > 1))  # until the last one's threads have stopped spinning
-        start = time.perf_counter()
-        text = read(page.content())
-        seconds[pipeline] += time.perf_counter() - start
-        scores[pipeline].add(page.transcript, text)
-    for pipeline, score in scores.items():
-        yield [
-            name,
-            pipeline,
-            score.recall,
-            score.precision,
-            f"{seconds[pipeline] / len(pages):.2f}",
-        ]
+    for pipeline, read in pipelines.items():
+        score = WordScore()
+        for page in pages:
+            score.add(page.transcript, read(page.content()))
+        yield [name, pipeline, score.recall, score.precision]
 
 
 def _drawn(pipelines: Pipelines, typesetter: Typesetter, count: int) -> Iterator[list[object]]:
