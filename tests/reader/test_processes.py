@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 
@@ -79,6 +80,39 @@ def test_the_command_prints_the_same_with_any_number_of_processes(run, tmp_path,
     assert not forks
     assert run("read", path, "--format", "jsonl", "--processes", 2).out == alone
     assert len(forks) == 2 * (sys.platform == "linux")
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_generator_may_reuse_its_file_and_loses_nothing_by_failing(tmp_path, processes):
+    texts, read = ["Apple", "Berry"] * 35, []
+
+    def frames():
+        for text in texts:
+            draw(text).save(tmp_path / "frame.png")
+            yield tmp_path / "frame.png"
+        raise EOFError
+
+    with Reader(processes=processes) as shared:
+        list(shared.read_pages(TIFF))
+        with pytest.raises(EOFError):
+            read.extend(each.text for each in shared.read_all(frames()))
+    assert read == texts
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_reader_works_after_a_close_in_mid_stream_and_in_a_forked_child():
+    with Reader(processes=2) as shared:
+        next(pages := shared.read_pages(TIFF))
+        shared.close()
+        assert len(list(pages)) == len(PAGES) - 1
+        if not (child := os.fork()):
+            signal.alarm(60)
+            os._exit(len(list(shared.read_pages(TIFF, pages="1-3"))))
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
+
+
+def test_a_missing_file_is_missing_whatever_pages_are_asked_for(run):
+    assert "No such file" in run("read", "gone.pdf", "--pages", 2).err
 
 
 def test_the_number_of_processes_is_checked():

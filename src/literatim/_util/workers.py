@@ -24,6 +24,7 @@ Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _POLL = 0.2  # seconds between two looks at the deadline, or at the parent
+_GRACE = 0.5  # seconds by which a parent that got the same SIGTERM can end its pool first
 _AHEAD = 3  # jobs for each process; one slow job holds up the others only after these
 
 _state: Any = None  # of this process, if it is a worker
@@ -39,7 +40,12 @@ class Workers(Generic[State]):
     def __init__(self, count: int, open_state: Callable[[], State]) -> None:
         self.count, self._open_state, self.forks = count, open_state, False
         self._pool: futures.Executor | None = None
-        self._lock = threading.Lock()
+        self._lock, self._owner = threading.Lock(), os.getpid()
+
+    @property
+    def are_ours(self) -> bool:
+        """False in a forked copy of their owner, which can neither use nor end them."""
+        return self._owner == os.getpid()
 
     @property
     def have_started(self) -> bool:
@@ -55,6 +61,7 @@ class Workers(Generic[State]):
         pending: deque[futures.Future[Done]] = deque()
         try:
             for job in jobs:
+                pool = self._started()  # a new one, if `close` was called meanwhile
                 pending.append(pool.submit(_run, recipe, job, seconds_left()))
                 while pending and (len(pending) >= _AHEAD * self.count or pending[0].done()):
                     yield _result_of(pending.popleft())
@@ -68,7 +75,7 @@ class Workers(Generic[State]):
                 future.cancel()
 
     def close(self) -> None:
-        if pool := self._pool:
+        if self.are_ours and (pool := self._pool):
             self._end(pool)
 
     def _started(self) -> futures.Executor:
@@ -111,7 +118,7 @@ def _start(open_state: Callable[[], object], parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends us
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, lambda *_: threading.Timer(_GRACE, os._exit, [1]).start())
     threading.Thread(target=end_with_the_parent, daemon=True).start()
     keep_freed_memory()
     _state = open_state()

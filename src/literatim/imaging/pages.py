@@ -27,6 +27,7 @@ from literatim.imaging.paging import Paging
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _AS_IT_IS = Paging()
+_COPIED = 50_000_000  # bytes; a larger file may yet be refused by its header
 _LEAST_DPI = 100  # a lower one is an editor's default, and says nothing of the image
 
 
@@ -72,9 +73,12 @@ class PageImage:
 def one_image(source: ImageSource, name: str | None = None) -> PageSource:
     """Take a source for a single image, which a document then fails to be.
 
-    A caller may reuse an array, or close an image or a file, so those are copied now.
+    A caller may reuse an array or a path, or close an image or a file, so those are copied now.
     """
     name = name or describe(source)
+    with contextlib.suppress(OSError, ValueError):  # loading it will say why
+        if isinstance(source, str | os.PathLike) and 0 < Path(source).stat().st_size <= _COPIED:
+            source = Path(source).read_bytes()
     if isinstance(source, str | bytes | os.PathLike):
         return PageSource(source, name)
     try:
@@ -113,7 +117,9 @@ def _all_pages(source: ImageSource | ImageError, name: str, paging: Paging) -> l
     source = _rereadable(source)
     if not isinstance(source, str | bytes | os.PathLike):
         return [replace(one_image(source, name), paging=paging)]
-    head, whole = _head(source), PageSource(source, name, paging=paging)
+    if not (head := _head(source)):
+        load_image(source, name)  # which says why nothing could be read
+    whole = PageSource(source, name, paging=paging)
     if is_pdf(head):
         units = enumerate(pdf.units_of_pages(source, name, paging.password))
         return [replace(whole, number=n + 1, frame=n, is_pdf=True, unit=unit) for n, unit in units]

@@ -74,7 +74,7 @@ class Parseq(Network):
         return self.decoder.remember(self.encoder(pixels))
 
     def trunk_module(self) -> nn.Module:
-        return getattr(self.encoder, "frames", self.encoder)  # type: ignore[no-any-return]
+        return getattr(self.encoder, "frames", self.encoder)
 
     def x_positions(self, attention: Tensor) -> Tensor:
         """Locate each query by its attention, from 0 at the left edge to 1 at the right."""

@@ -79,7 +79,25 @@ class Pipeline:
     def stream(
         self, sources: Iterable[PageSource], finish: Callable[[Page], T]
     ) -> Iterator[tuple[PageSource, T | ImageError]]:
-        """Read lazily and in order. Each page is finished at once, which frees its evidence."""
+        """Read lazily and in order. Each page is finished at once, which frees its evidence.
+
+        If `sources` itself fails, the pages that it gave are still read, and its error comes last.
+        """
+        failures: list[Exception] = []
+
+        def until_failure() -> Iterator[PageSource]:
+            try:
+                yield from sources
+            except Exception as error:
+                failures.append(error)
+
+        yield from self._stream(until_failure(), finish)
+        if failures:
+            raise failures.pop()
+
+    def _stream(
+        self, sources: Iterable[PageSource], finish: Callable[[Page], T]
+    ) -> Iterator[tuple[PageSource, T | ImageError]]:
         usual = _CHUNK_WITH_VIEWS if self.crops.looks_again else _CHUNK
         chunks, sharing = chunks_of(sources, usual, self._is_page), self.sharing
         with (

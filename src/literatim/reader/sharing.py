@@ -32,7 +32,7 @@ class Sharing:
             least = PAGE_COST + 1
         self._streams.add(stream)
         try:
-            yield costing(chunks, least)
+            yield costing(chunks, least) if workers.are_ours else (False, chunks)
         finally:
             self._streams.discard(stream)
 
@@ -57,7 +57,7 @@ def _portable(page: PageSource) -> PageSource:
     """A worker has a working directory of its own, and lacks our pipes, such as /dev/stdin."""
     if not isinstance(page.source, str | os.PathLike):
         return page
-    path = os.path.realpath(page.source) if os.path.isfile(page.source) else None  # noqa: PTH113
     with contextlib.suppress(OSError, ValueError):
-        return replace(page, source=path or Path(page.source).read_bytes())
+        path = Path(os.path.realpath(page.source))
+        return replace(page, source=path if path.is_file() else Path(page.source).read_bytes())
     return page

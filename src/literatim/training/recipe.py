@@ -97,7 +97,7 @@ class Schedule:
     optimiser: str = "muon"  # for the hidden matrices; or "adamw"
     one_cycle: float | None = None  # a cosine up for this share of the run and one down, instead
     average: float = 0.0  # over this last share of the run, the rate holds and weights are averaged
-    freeze_trunk: bool = False  # train only what lies after it
+    freeze_trunk: bool = False  # of a recogniser: train only what lies after it
 
     def __post_init__(self) -> None:
         limits = [limit for limit in (self.minutes, self.samples, self.epochs) if limit is not None]

@@ -45,8 +45,6 @@ class Trainer:
         self._network, self._schedule = task.network, task.schedule
         self._config, self._position = start.config, replace(start.position)
         self._network.to(on.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if self._schedule.freeze_trunk:
-            self._network.freeze_trunk()
         self._shared = on.prepare(task.loss)
         self._optimisers = build_optimisers(
             self._network,

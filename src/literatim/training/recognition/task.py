@@ -31,6 +31,8 @@ class RecognitionTask:
         self.schedule = recipe.schedule.counted(self._real_crops, recipe.data.real_share)
         torch.manual_seed(recipe.seed + start.position.step)
         self.network = restore_network(start.config, start.weights)
+        if self.schedule.freeze_trunk:
+            self.network.freeze_trunk()
         charset = Charset(start.config.charset)
         self.loss = OBJECTIVES[self.network.objective](self.network, charset, recipe.orders)
         if self.loss.needs_boxes and self._real_crops and recipe.data.real_share:
