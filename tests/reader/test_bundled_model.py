@@ -194,3 +194,10 @@ def test_a_crop_that_is_cut_to_its_ink_gains_and_loses_no_stem(reader, text, siz
     reading = reader.read(tight, context=0)
     assert reading.text == text
     assert 0 <= reading.chars[0].span[0] < reading.chars[-1].span[1] <= tight.width
+
+
+@pytest.mark.parametrize("squeeze", [0.55, 0.7, 1])
+def test_a_long_line_of_narrow_type_keeps_its_double_letters(reader, squeeze):
+    text = "the committee will fill a little bill for 1117 illicit balloons in Mississippi"
+    line = draw(text)
+    assert reader.read(line.resize((round(squeeze * line.width), line.height))).text == text

@@ -59,17 +59,33 @@ class Preprocessing:
         """Choose the input's width for a crop of this shape, and `stretch` times the usual."""
         natural = self.height * aspect
         wanted = stretch * max(natural + self.extra_width, natural * self.stretch)
-        if wanted > 1.1 * self.widths[-1]:  # a long line, whose time goes by its width
-            wanted = max(wanted * _LONG_LINE_SHARE, self.widths[-1])
         if wanted > 1.1 * self.widths[-1]:
             return self.height * math.ceil(min(wanted / self.height, _MAX_HEIGHTS))
         return min(self.widths, key=lambda width: abs(width - wanted))
 
     def _resize(self, image: Image.Image, box: Box) -> Pixels:
         left, top, right, bottom = box
-        size = (self.width_for((right - left) / (bottom - top)), self.height)
+        width = self.width_for(aspect := (right - left) / (bottom - top))
+        if width > self.widths[-1]:
+            # Crowded letters share frames, and one of a double is lost. Roomy ones waste time.
+            pitch = _stem_pitch(image, box) * width / (right - left)
+            width = self.width_for(aspect, min(max(_PITCH / pitch, _NARROWEST), _WIDEST))
+        size = (width, self.height)
         return np.asarray(image.resize(size, Image.Resampling.BILINEAR, box, reducing_gap=2.0))
 
 
-_LONG_LINE_SHARE = 0.8  # of the width that a word would get; narrower lines lose letters
+def _stem_pitch(image: Image.Image, box: Box) -> float:
+    """The usual distance in pixels from one stroke to the next, along the middle of a line."""
+    left, top, right, bottom = box
+    middle = int(top + 0.55 * (bottom - top))
+    row = np.asarray(image.crop((int(left), middle, int(right), middle + 1)).convert("L"))[0]
+    edges = np.flatnonzero(np.diff(row > (int(row.min()) + 2 * row.mean() + int(row.max())) / 4))
+    if len(edges) < 8:
+        return math.inf
+    pitches = np.sort(edges[2:] - edges[:-2])
+    return float(pitches[: 3 * len(pitches) // 4].mean())  # the rest span spaces
+
+
+_PITCH = 8.5  # pixels of input from one stroke to the next, which a long line is scaled to
+_NARROWEST, _WIDEST = 0.85, 1.4  # times the usual width
 _MAX_HEIGHTS = 400  # bounds the work when trimming leaves a sliver

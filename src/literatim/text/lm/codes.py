@@ -1,6 +1,5 @@
 """Codes: plates, serial numbers and amounts, whose spelling no knowledge of words can help."""
 
-import itertools
 import re
 from collections.abc import Collection
 
@@ -10,14 +9,16 @@ _LONG_RUN = re.compile(r"[^\W\d_]{4}")
 _CODE_SIGNS = re.compile(r"[<>=_\\{}^#]|\d[A-Z]+\d|\d{3}[A-Z]|[A-Z]\d{3}")
 _MISREAD_NUMBER = re.compile(r"[\d.,]+[OolI][\d.,]+")
 _MIN_DIGIT_SHARE, _SHORT = 0.25, 3
-_SWITCH = -0.7  # log-odds of going from letters to digits or back, within a token
+_PLATE = re.compile(r"[A-Z]{4,6}\d{2,4}[A-Z]?")  # whose groups of letters have run together
+_NUMBER_WITH_A_LOOKALIKE = re.compile(r"\d+[OoIl]\d*|[OoIl]\d{3,}")
+_LOOKALIKE = -1.4  # log-odds of such a number
 _LISTED = 10.0  # and of being one of the user's own words
 
 
 def is_code(text: str) -> bool:
     """Whether a text is largely digits, with nothing in it that could be a word."""
     digits = sum(map(str.isdigit, text))
-    if not digits or _LONG_RUN.search(text):
+    if not digits or (_LONG_RUN.search(text) and not _PLATE.fullmatch(text)):
         return False
     if any(len(t) == _SHORT and t.isalpha() and t[1:].islower() for t in TOKEN.findall(text)):
         return False
@@ -42,5 +43,5 @@ class CodeModel:
         return sum(map(self._token_score, TOKEN.findall(text)))
 
     def _token_score(self, token: str) -> float:
-        switches = sum(a.isdigit() != b.isdigit() for a, b in itertools.pairwise(token))
-        return _SWITCH * switches + _LISTED * (token.casefold() in self._own)
+        is_odd = bool(_NUMBER_WITH_A_LOOKALIKE.fullmatch(token))
+        return _LOOKALIKE * is_odd + _LISTED * (token.casefold() in self._own)
