@@ -169,7 +169,7 @@ class Sheet:
     def passport(self) -> Iterator[str]:
         self._face = self._fonts.families["ocr-b"][0]
         names = (self._words.draw(self._rng).upper() for _ in range(3))
-        lines = "P<UTO{}<<{}<{}".format(*names), fill("#########UTO#######F#######", self._rng)
+        lines = "P<UTO{}<<{}<{}".format(*names), fill("##########UTO#######F#######", self._rng)
         for row, (line, end) in enumerate(zip(lines, ("", fill("##", self._rng)), strict=True)):
             yield self._write(line[:40].ljust(44 - len(end), "<") + end, 0, row)
 

@@ -69,6 +69,15 @@ def test_context_leaves_a_code_to_sight(places):
     assert reading.text == reading.literal
 
 
+def test_the_form_of_a_passports_line_tells_its_o_from_its_zero():
+    before, after = "L898902C36UT", "7408122F1204159ZE184226B<<<<<10"
+    line = seen(before, {"0": 0.97, "O": 0.03}, after)
+    reading = decode(line, context=0.3)
+    assert (reading.text, reading.literal) == (f"{before}O{after}", f"{before}0{after}")
+    assert reading.chars[len(before)].inferred
+    assert decode(line, context=0).text == reading.literal
+
+
 def test_a_vocabulary_still_speaks_for_its_codes():
     code = seen("W", {"O": 0.6, "E": 0.4}, "B4471")
     assert decode(code, context=0.5, vocabulary=["WEB4471"]).text == "WEB4471"

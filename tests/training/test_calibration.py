@@ -82,7 +82,7 @@ def test_a_heavier_prior_must_gain_more_than_chance_would(gained, lost, chosen):
     [
         ("near_miss", {"statiom": 0.7, "station": 0.3}, 3, 5),  # autocorrected, of 500
         ("random", {"xqzvbkw": 0.9, "welcome": 0.1}, 5, 6),
-        ("code", {"5B1": 0.6, "581": 0.4}, 5, 6),
+        ("code", {"5O1": 0.6, "501": 0.4}, 5, 6),
     ],
 )
 def test_the_default_is_the_most_context_that_harms_next_to_nothing(
@@ -93,7 +93,7 @@ def test_the_default_is_the_most_context_that_harms_next_to_nothing(
         sets, codes = [clear] * 500, labelled()
         if member == "code":
             codes = labelled(
-                (count, "5B1", observed(doubt)), (500 - count, "77", observed({"77": 1}))
+                (count, "5O1", observed(doubt)), (500 - count, "77", observed({"77": 1}))
             )
         else:
             sets[:count] = [clear._replace(**{member: observed(doubt)})] * count

@@ -1,7 +1,7 @@
 """Turns emissions into a reading: the one place where word knowledge comes in."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -35,6 +35,7 @@ from literatim.models.config import Calibration, ModelConfig
 from literatim.options import Options
 from literatim.results import Alternative, Char, Reading
 from literatim.text.charset import UNKNOWN, Charset
+from literatim.text.lm import passports
 from literatim.text.lm.codes import CodeModel, codes_in, is_code
 from literatim.text.lm.language_model import LanguageModel, language_model_for
 
@@ -95,7 +96,7 @@ class CtcDecoder:
         self, views: Views, candidates: Candidates | None = None, checked: bool = False
     ) -> Reading:
         """Read a crop. With `checked`, another model has seen that the best text is there."""
-        candidates = candidates or self.candidates(views)
+        candidates = self._as_a_passport(candidates or self.candidates(views))
         best = self.ranked(candidates)
         text, literal, evidence = best.text, best.literal, best.evidence
         if self.constraint and not (
@@ -189,6 +190,15 @@ class CtcDecoder:
         """The odds of a misspelling. They fade at weights that are meant for ordinary words."""
         beyond = max(self.lm_weight - _LIGHT_WEIGHT, 0)
         return math.exp(MISSPELLING_LOG_ODDS - _MISSPELLING_FADE * beyond)
+
+    def _as_a_passport(self, candidates: Candidates) -> Candidates:
+        """Pool the texts that are one line of a passport, but for their `O`s and `0`s."""
+        if len(candidates.literal) != passports.LENGTH or not self.lm or self.constraint:
+            return candidates
+        probs: dict[str, float] = defaultdict(float)
+        for text, prob in candidates.probs.items():
+            probs[passports.in_its_form(text)] += prob
+        return replace(candidates, probs=dict(probs))
 
     def _lm_scores(self, lm: LanguageModel | CodeModel, candidates: Candidates) -> list[float]:
         """Score each text. One that changes a code in a line gains only what it does as a code."""

@@ -187,8 +187,9 @@ class FieldChecker:
         named = {at for place in labelled for at in place}
         own = next((o for o in options if o.seen[0] in named), None)
         is_free = own and own.seen[0] not in self.locator.taken and named.isdisjoint(inside)
-        if own and is_free and (inside or row == _TAKEN):  # the record may fill several rows
-            return self._found(value, own, True), own.seen
+        is_in_a_form = own and row and self._labels.is_beside(value.key, own.seen)
+        if own and is_free and (inside or row == _TAKEN or is_in_a_form):
+            return self._found(value, own, True), own.seen  # the record may fill several rows
         free = [place for place in allowed if place[0] not in self.locator.taken] or allowed
         if place := max(free, key=lambda each: self._likeness(value, each), default=None):
             return [self._against(value, place, bool(options), place[0] in named)], place

@@ -111,6 +111,11 @@ class Labels:
         values = [place for number in numbers for place in self._values(number, is_in_a_list)]
         return values if numbers else self._by_start.get(text, [])
 
+    def is_beside(self, key: str, seen: Place) -> bool:
+        """Whether a value has its key as a label on its left, as in a form."""
+        numbers = self._by_text.get("".join(words_of_label(key)), ())
+        return any(seen[0] in place for number in numbers for place in self._beside(number))
+
     def sharing_a_word(self, words: set[str]) -> Iterator[tuple[set[str], list[Place]]]:
         """Yield the words and the values of each label that has one of these words."""
         for number in {n for word in words for n in self._by_word.get(word, ())[:_MAX_LABELS]}:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from literatim.imaging.load import Pixels
 from literatim.imaging.ribbons import Ribbon
@@ -18,8 +19,8 @@ from literatim.page.vertical import is_vertical
 from literatim.recognition.crops import RecognisedCrop, legibility
 
 # Of `crop_features` alone; and of those and `page_features` together.
-CROP_WEIGHTS = (-8.84, 1.39, 0.83, -1.76, 1.47, -5.06, -3.63, 8.4, 0.07)
-PAGE_WEIGHTS = (-8.98, 1.0, 0.47, -0.29, 1.12, -5.69, -4.99, 3.62, 0.45, 1.32, 0.48, 0.05)
+CROP_WEIGHTS = (-8.94, 1.41, 0.85, -1.52, 1.72, -5.45, -3.64, 8.12, 0.46)
+PAGE_WEIGHTS = (-8.79, 0.95, 0.38, 0.16, 0.78, -6.05, -5.24, 3.28, 0.76, 1.52, 0.09, 0.48)
 MIN_PAGE_HEIGHT = 36  # pixels, for three lines
 _MIN_PRIOR_LOGIT = -2.5  # below it, the detector is not asked
 _REGISTRATION = re.compile(r"(?=(.*\d){2}|.*[A-Z].*\d|\d.*[A-Z])[A-Z\d][A-Z\d ·-]{3,11}")
@@ -61,6 +62,9 @@ def crop_features(crop: RecognisedCrop) -> tuple[float, ...]:
     has_its_shape = (
         1.6 < width / height < 2.5 and height < _SMALL_PLATE and 2 < len(reading.text) < 13
     )
+    depths = _row_gaps(crop.thumbnail)
+    above, below = (half.max() for half in np.array_split(depths, 2))
+    has_its_shape &= not (above < 0.3 and below > 0.8)  # a plate has a caption over its number
     return (
         1.0,
         math.log2(min(bottom - top, 1000) / MIN_PAGE_HEIGHT),
@@ -69,7 +73,8 @@ def crop_features(crop: RecognisedCrop) -> tuple[float, ...]:
         float(len(reading.text) < 3),
         float(bool(is_a_plate)),  # whose slogan and state are no part of its text
         float(has_its_shape and reading.text.isupper()),  # and so may be one that spells a word
-        *_row_gaps(crop.thumbnail),
+        float(depths.max()),
+        math.sqrt((depths > 0.5).mean()),
     )
 
 
@@ -82,13 +87,12 @@ def page_features(crop: RecognisedCrop, page: Page) -> tuple[float, ...]:
     return math.asinh(gain), math.log2(1 + sum(map(bool, lines))), float(not page.lines)
 
 
-def _row_gaps(thumbnail: Pixels) -> tuple[float, float]:
-    """How empty the emptiest row between two busier ones is, and the share of such rows."""
+def _row_gaps(thumbnail: Pixels) -> NDArray[np.float64]:
+    """For each row, how much emptier it is than the busiest rows on both sides, from 0 to 1."""
     grey = thumbnail[:, :, 1].astype(np.int16)
     busy = np.abs(grey[:, 1:] - grey[:, :-1]).sum(axis=1)
     around = np.minimum(np.maximum.accumulate(busy), np.maximum.accumulate(busy[::-1])[::-1])
-    depths = (around - busy) / (around + 0.04 * busy.max() + 1)
-    return float(depths.max()), float(np.sqrt((depths > 0.5).mean()))
+    return np.divide(around - busy, around + 0.04 * busy.max() + 1)
 
 
 def _is_cut(region: Ribbon, size: tuple[int, int]) -> bool:

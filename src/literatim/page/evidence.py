@@ -19,7 +19,7 @@ from literatim.results import Char, Reading
 from literatim.text.charset import UNKNOWN
 
 # A logistic regression, which scripts/fit_text_odds.py fits on held-out pages.
-WEIGHTS = (-8.46, 8.49, 2.2, 2.27, 0.88)
+WEIGHTS = (-7.89, 7.75, 2.89, 0.72, 1.37)
 MIN_TEXT_LOGIT = 1.25  # below it, few regions are read right and many are no text
 PREFILTER_LOGIT = 0.25  # after the greedy pass, since a second look may make up the rest
 BOX_THRESHOLD = 0.5  # of the detector's score; a region below it is never kept, so it is not read

@@ -87,12 +87,17 @@ class Run:
             recipe.seed,
             recipe.orders,
         )
-        text = json.dumps([parts, inputs], default=asdict, sort_keys=True)
+        text = json.dumps([parts, inputs], default=_as_first_hashed, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:10]
 
     def folder(self, out: Path, inputs: str) -> Path:
         readable = re.sub(r"[^a-z0-9]+", "-", self.name.lower()).strip("-")
         return out / f"{readable[:80]}-{self.fingerprint(inputs)}"
+
+
+def _as_first_hashed(settings: Any) -> dict[str, Any]:
+    """Leave out the unused keys that later releases added, so that stored runs stay known."""
+    return {k: v for k, v in asdict(settings).items() if v or k not in ("trunk", "freeze_trunk")}
 
 
 def run_name(model: str, ratio: float, images_per_word: int | None = None) -> str:

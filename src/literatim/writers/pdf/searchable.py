@@ -85,6 +85,7 @@ def _sheets(inputs: Iterable[Sequence[PageSource]], read: Read) -> Iterator[_She
     photos = read(sheet.source for sheet in to_read if _needs_text(sheet))
     for sheet in listed:
         yield sheet._replace(photo=next(photos)) if _needs_text(sheet) else sheet
+    next(photos, None)  # raises the error of an input that `read` met while it looked ahead
 
 
 def _listed(pages: Sequence[PageSource]) -> Iterator[_Sheet]:
