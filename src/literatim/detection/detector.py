@@ -73,7 +73,7 @@ class CoreDetector:
     def __init__(self, folder: Path, device: str) -> None:
         if not ModelConfig.load(folder).capabilities.detects:
             raise ModelError(f"{folder}: this is a recogniser, and no detector; give it as --model")
-        self._session = open_session(folder / GRAPH, device=device)
+        self._session = open_session(folder / GRAPH, device=device, keeps_memory=False)
 
     def find(self, image: Image.Image, executor: Executor = SERIAL) -> list[Detection]:
         found = self._maps(image, executor).lines()

@@ -55,7 +55,8 @@ def render(
         dpi = paging.dpi or _suitable_dpi(things, square_inches, unit)
         dpi = round(min(dpi, math.sqrt(MAX_PIXELS / square_inches)), 2)
         with contextlib.closing(page.render(dpi * unit / 72)) as bitmap:
-            return bitmap.to_pil().convert("RGB"), dpi
+            image = bitmap.to_pil()  # an RGB one is a copy already, and outlives the bitmap
+            return image if image.mode == "RGB" else image.convert("RGB"), dpi
 
 
 class OwnText(NamedTuple):

@@ -32,19 +32,24 @@ class _OneRunAtATime(onnxruntime.InferenceSession):  # type: ignore[misc]
             return super().run(*arguments)
 
 
-def open_session(path: Path, threads: int = 1, device: str = "cpu") -> onnxruntime.InferenceSession:
-    """Open a graph on a device such as "cpu", "cuda" or "cuda:1"."""
+def open_session(
+    path: Path, threads: int = 1, device: str = "cpu", keeps_memory: bool = True
+) -> onnxruntime.InferenceSession:
+    """Open a graph on a device such as "cpu", "cuda" or "cuda:1".
+
+    Unless it `keeps_memory`, what a run has used is free for the rest of the program afterwards.
+    """
     if os.environ.get("ORT_DISABLE_TELEMETRY") == "1":  # the host may have loaded it before us
         onnxruntime.disable_telemetry_events()
     provider, settings = _provider_for(device)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    options.enable_cpu_mem_arena = keeps_memory
+    options.enable_mem_pattern = False  # it would plan a block for each shape, and shapes vary
     # Idle threads of one graph would otherwise spin on the cores that the next graph needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    kind = onnxruntime.InferenceSession
-    if provider == _DEVICES["directml"][0]:
-        kind, options.enable_mem_pattern = _OneRunAtATime, False
+    kind = _OneRunAtATime if provider == _DEVICES["directml"][0] else onnxruntime.InferenceSession
     try:
         session = kind(
             path.read_bytes(),
