@@ -31,6 +31,7 @@ def main() -> None:
             if (text := run("literatim", "read", "sign.jpg").stdout.strip()) != EXPECTED:
                 raise SystemExit(f"installed from {source}, it read {text!r}")
             run("literatim", "verify", "label.jpg", "Lot KB-40715")
+            run("literatim", "verify", "sign.jpg", EXPECTED, "--model", "parseq-mini")
             run("python", "-c", "import torch", status=1)
             if "pip install" not in run("literatim", "train", "--out", "model", status=2).stderr:
                 raise SystemExit("train did not name the extra that it lacks")

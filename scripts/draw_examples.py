@@ -59,8 +59,13 @@ def on_a_wall(sign: Image.Image, degrees: float) -> Image.Image:
 
 def worn() -> Image.Image:
     word, patch = board(("Hospital",), (140, 42, 34), (255, 255, 255)), (124, 20, 150, 56)
-    word.paste(word.filter(ImageFilter.GaussianBlur(5.8)).crop(patch), patch)
+    word.paste(word.filter(ImageFilter.GaussianBlur(4.7)).crop(patch), patch)
     return word
+
+
+def blurred() -> Image.Image:
+    word = board(("Building",), (238, 232, 214), (40, 44, 60))
+    return word.filter(ImageFilter.GaussianBlur(4.2))
 
 
 def regular(family: str, size: int) -> ImageFont.FreeTypeFont:
@@ -103,6 +108,7 @@ def main() -> None:
     notice = on_a_wall(board(NOTICE, (29, 79, 145), (255, 255, 255)), -3)
     notice.save(EXAMPLES / "notice.jpg", quality=90)
     invoice().save(ON_THE_PAGE / "invoice.png", dpi=(200, 200), optimize=True)
+    blurred().save(EXAMPLES / "blurred.jpg", quality=90)
     screenshot().save(EXAMPLES / "code.png", optimize=True)
     for name in ("label.jpg", "invoice.png"):
         shutil.copy(ON_THE_PAGE / name, EXAMPLES)

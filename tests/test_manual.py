@@ -10,23 +10,27 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+_PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 _PROGRAMS = {"ocrmypdf": ["tesseract"], "pdftotext": ["pdftotext"]}  # that a command needs
 
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/verifying.md", "docs/finding.md", "docs/frames.md", "docs/output.md"],
+    [page for page in _PAGES if re.search(r"print\(.*\)  # ", (ROOT / page).read_text("utf-8"))],
 )
 def test_the_examples_run(page, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
-    code = "\n".join(re.findall(r"```python\n(.*?)```", Path(page).read_text("utf-8"), re.DOTALL))
+    blocks = re.findall(r"```python\n(.*?)```", Path(page).read_text("utf-8"), re.DOTALL)
+    code = "\n".join(block for block in blocks if re.search(r"print\(.*\)  # ", block))
     exec(code, {})
     promised = re.findall(r"print\(.*\)  # (.*)", code)
     assert promised
     assert capsys.readouterr().out.splitlines() == promised
 
 
-@pytest.mark.parametrize("page", ["docs/output.md"])
+@pytest.mark.parametrize(
+    "page", [page for page in _PAGES if "```console" in (ROOT / page).read_text("utf-8")]
+)
 def test_the_commands_print_what_the_manual_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
