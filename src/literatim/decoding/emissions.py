@@ -1,5 +1,6 @@
 """What a CTC network saw of one crop."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -83,7 +84,11 @@ Views: TypeAlias = Sequence[Emissions]  # of one crop; the first is the crop as 
 
 def decode_ahead(batch: Sequence[Emissions]) -> None:
     """Work out `greedy` for many emissions together, which is far quicker than one by one."""
-    if batch := [each for each in batch if each.known.greedy is None]:
-        found = decode_greedily([each.probs for each in batch], batch[0].charset)
-        for each, greedy in zip(batch, found, strict=True):
+    by_charset = defaultdict(list)  # a model with thousands of classes gives each crop its own few
+    for each in batch:
+        if each.known.greedy is None:
+            by_charset[each.charset].append(each)
+    for charset, own in by_charset.items():
+        found = decode_greedily([each.probs for each in own], charset)
+        for each, greedy in zip(own, found, strict=True):
             each.known.greedy = greedy
