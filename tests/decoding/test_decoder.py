@@ -8,6 +8,8 @@ from support import decode, seen
 
 from literatim import OptionError
 from literatim.decoding.constraint import Constraint
+from literatim.decoding.emissions import Emissions, decode_ahead
+from literatim.text.charset import Charset
 
 DOUBTFUL = seen("UNIVERSIT", {"I": 0.6, "Y": 0.4})
 
@@ -208,3 +210,10 @@ def test_alternatives_come_best_first_and_share_the_remaining_doubt():
 def test_a_wrong_option_names_its_cause(options, cause):
     with pytest.raises(OptionError, match=cause):
         decode(DOUBTFUL, **options)
+
+
+def test_each_crop_of_a_batch_is_spelt_with_its_own_characters():
+    frames = np.eye(3, dtype=np.float32)[[1, 0, 2]]
+    batch = [Emissions(frames, Charset(own), 3, 0, 3) for own in ("ab", "xy")]
+    decode_ahead(batch)
+    assert [each.greedy.text for each in batch] == ["ab", "xy"]

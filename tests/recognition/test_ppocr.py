@@ -106,9 +106,3 @@ def test_right_to_left_text_comes_in_logical_order(visual, logical):
     assert reading.text == logical
     placed = "".join(c.text for c in sorted(reading.chars, key=lambda c: c.span))
     assert placed == visual.translate(str.maketrans("()", ")("))
-
-
-def test_crops_with_different_characters_are_read_in_one_batch(ppocr):
-    texts = ["77", "Harbour Road", "xyz", "EXIT 4"]
-    readings = Reader(ppocr).read_all(map(draw, texts), effort="fast")
-    assert [reading.text for reading in readings] == texts
