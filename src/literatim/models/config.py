@@ -98,7 +98,9 @@ class ModelConfig:
     def capabilities(self) -> Capabilities:
         usual = _CAPABILITIES.get(self.decoding.method, Capabilities())
         # A PARSeq of any width stands on a CTC model's trunk, and is quantised as that is.
-        return usual if self.preprocessing.fixed else replace(usual, static_int8=True)
+        if usual.modes and not self.preprocessing.fixed:
+            return replace(usual, static_int8=True)
+        return usual
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n"

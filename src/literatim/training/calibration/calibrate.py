@@ -1,7 +1,5 @@
 """Settles what a model folder needs after training: the context dial's ends, and its confidence."""
 
-import math
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,6 +30,7 @@ from literatim.training.calibration.lm_weight import (
     Labelled,
     best_weight,
     default_context,
+    is_clearly_better,
     judging_sets,
 )
 from literatim.training.calibration.observations import Observer
@@ -53,7 +52,8 @@ class Calibrated:
     def describe(self) -> str:
         context = self.config.context
         dial = f"context 1 weighs words by {context.weight}, and the default is {context.default}; "
-        dial *= self.config.capabilities.is_ctc
+        if not self.config.capabilities.is_ctc:
+            dial = ""
         if self.error is None:
             return f"{dial}too few held-out crops to fit the confidence again"
         kept = (
@@ -169,7 +169,7 @@ def _context_harms(config: ModelConfig, real: Labelled) -> bool:
         [right for _, right in outcomes(config, real, "normal", context)]
         for context in (0, config.context.default)
     )
-    return sum(alone) - sum(default) > math.sqrt(sum(map(operator.ne, alone, default)))
+    return is_clearly_better(alone, default)
 
 
 def _exact(crop: RealCrop, text: str) -> bool:

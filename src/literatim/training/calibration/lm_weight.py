@@ -79,12 +79,12 @@ def lightest_of_the_best(right: Mapping[float, Sequence[bool]]) -> float:
     Accuracy is flat around its peak, and the harm to near misses is not.
     """
     best = max(right.values(), key=sum)
+    return min(weight for weight in right if not is_clearly_better(best, right[weight]))
 
-    def is_as_good(weight: float) -> bool:
-        differing = sum(map(operator.ne, best, right[weight]))
-        return sum(best) - sum(right[weight]) <= math.sqrt(differing)
 
-    return min(filter(is_as_good, right))
+def is_clearly_better(one: Sequence[bool], other: Sequence[bool]) -> bool:
+    """Whether more of the same crops are right in `one`, by over a standard error."""
+    return sum(one) - sum(other) > math.sqrt(sum(map(operator.ne, one, other)))
 
 
 def default_context(
